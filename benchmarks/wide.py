@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 import duckmetrics
+from duckmetrics.backtest.requests import AVAILABLE
+from duckmetrics.language.parameters import Kind
 from duckmetrics.metrics import METRICS
-from duckmetrics.parameters import Kind
-from duckmetrics.tables.requests import AVAILABLE
 
 from . import data
 from .measure import seconds

@@ -5,11 +5,11 @@ from pathlib import Path
 import duckdb
 
 import duckmetrics
+from duckmetrics.language.parameters import Kind, Parameter
+from duckmetrics.language.registry import Metric
 from duckmetrics.macros.functions import AGGREGATE, signature
 from duckmetrics.macros.pack import ANOFOX_METRICS, ANOFOX_PREFIX
 from duckmetrics.metrics import METRICS
-from duckmetrics.parameters import Kind, Parameter
-from duckmetrics.registry import Metric
 
 INTRODUCTION = f"""\
 # Reference
@@ -72,7 +72,7 @@ def entry(metric: Metric, con: duckdb.DuckDBPyConnection) -> str:
     facts = [f"Call: `{metric.name}({', '.join(signature(metric))})`", f"Formula: `{formula}`"]
     if metric.goal:
         best = "the nominal level" if metric.goal.best is None else f"{metric.goal.best:g}"
-        facts.append(f"Unit: {UNITS[metric.unit]}. Best: {best}.")
+        facts.append(f"Dimension: {UNITS[metric.dimension]}. Best: {best}.")
     if metric.family.aggregates:
         arguments = ", ".join(signature(metric, aggregate=True)) if metric.scale else "…"
         memory = "streams" if metric.streams else "gathers"

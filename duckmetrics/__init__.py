@@ -7,8 +7,8 @@ from .metrics import METRICS
 from .version import __version__
 
 if TYPE_CHECKING:
+    from .api import compare, evaluate
     from .loader import connect, install, uninstall
-    from .tables import compare, evaluate
 
 __all__ = ["__version__", "compare", "connect", "evaluate", "install", "uninstall"]
 __all__ += list(METRICS)
@@ -25,9 +25,9 @@ def __getattr__(name: str) -> Callable[..., Any]:
 
         return getattr(loader, name)  # type: ignore[no-any-return]
     if name in ("compare", "evaluate"):
-        from . import tables
+        from . import api
 
-        return getattr(tables, name)  # type: ignore[no-any-return]
+        return getattr(api, name)  # type: ignore[no-any-return]
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

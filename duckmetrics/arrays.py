@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from .expression import Grain, argument
 from .kernels.calls import score_call
 from .kernels.lists import Array, Lists, cores
 from .kernels.scoring import Batch, score
+from .language.expression import Per, argument
+from .language.misuse import MisuseError
+from .language.parameters import AXES, NESTED, PERIOD, Kind, Parameter
+from .language.program import prepare
+from .language.registry import Bundle, Metric
 from .metrics import METRICS, scikit_learn
-from .misuse import MisuseError
-from .parameters import AXES, NESTED, PERIOD, Kind, Parameter
-from .program import prepare
-from .registry import Kernel, Metric
 
 
 @cache
@@ -74,7 +74,7 @@ def _by_row(metric: Metric, passed: dict[str, Any]) -> Any:
         arguments |= {p.name: _nested(np.empty((rows, *[0] * _depth(p)))) for p in lists}
     else:
         arguments |= {p.name: _lists(p, values, rows, single) for p in lists}
-    scores = score_call(Kernel((metric,)), arguments, cores())
+    scores = score_call(Bundle((metric,)), arguments, cores())
     found = {
         name: column.astype(np.int64) if metric.is_count(name) else column
         for name, column in zip(metric.scores, scores, strict=True)
@@ -197,7 +197,7 @@ def _output_weights(metric: Metric, passed: dict[str, Any]) -> Array:
     if weighted := passed[metric.weights.name] is not None:
         weights = _numbers(metric.weights, passed[metric.weights.name])
         columns[metric.weights.name] = np.broadcast_to(weights, y_true.shape).ravel()
-    formula = metric.output_weight(argument("y_true", Grain.POINT))
+    formula = metric.output_weight(argument("y_true", Per.POINT))
     program = prepare([formula], metric.inputs, metric.weights if weighted else None)
     offsets = np.arange(len(y_true) + 1) * y_true.shape[1]
     [spreads] = score(program, Batch(offsets, columns, {}, {}), cores())

@@ -7,21 +7,20 @@ import pyarrow as pa
 from pyspark.sql import functions
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
-from .tables.backtest import Backtest, find_setting
-from .tables.layout import HistoryLayout, Layout
-from .tables.names import Names
-from .tables.panel import Setting
-from .tables.requests import Request
-from .tables.sources import is_spark
+from .backtest.column_parts import HistoryLayout, Layout
+from .backtest.options import Options
+from .backtest.panel import Setting
+from .backtest.reading import Backtest, find_setting
+from .backtest.requests import Request
+from .inputs.sources import is_spark
 
 BUCKETS_PER_PARTITION = 8  # a worker holds one bucket of series in memory at a time
 _BUCKET = "bucket"
 
 
-def evaluate_on_spark(
-    data: Any, history: Any, names: Names, requests: Sequence[Request] | None, period: int
-) -> Any:
-    if names.by is not None:
+def evaluate_on_spark(data: Any, options: Options, requests: Sequence[Request] | None) -> Any:
+    history = options.history
+    if options.by is not None:
         raise ValueError(
             "by= does not run on Spark: leave it out and aggregate the per-series scores, or write"
             " the frames to Parquet and pass the paths, which are read in bounded memory"
@@ -31,9 +30,7 @@ def evaluate_on_spark(
     frames = [data] if history is None else [data, history]
     # A worker sees timestamps in the session's zone, and must give them back in UTC.
     schemas = [to_arrow_schema(frame.schema, timezone="UTC") for frame in frames]
-    setting = find_setting(
-        schemas[0], schemas[1] if history is not None else None, names, period, 1
-    )
+    setting = find_setting(schemas[0], schemas[1] if history is not None else None, options, 1)
 
     parts = [part for part in (setting.layout, setting.history) if part is not None]
 

@@ -6,11 +6,11 @@ import re
 import runpy
 
 import pytest
-from commands import CHECKOUT
 
 import duckmetrics
-from duckmetrics.macros.statement import ROW_GROUP
-from duckmetrics.misuse import LONGEST_LIST, MOST_CELLS
+from duckmetrics.language.misuse import LONGEST_LIST, MOST_CELLS
+from duckmetrics.macros.checks.statement import ROW_GROUP
+from support.commands import CHECKOUT
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 EXAMPLE = re.compile(

@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 import duckdb
 import pyarrow as pa
 
-from ..macros.text import identifier, literal
-from ..tables.columns import is_numeric, is_text
-from ..tables.partitions import progress
+from ..inputs.arrow_types import is_numeric, is_text
+from ..progress import progress
+from ..quoting import identifier, literal
 from .terminal import CONTROLS, printable
 
 _EXTENSIONS = {".csv": "csv", ".json": "json", ".parquet": "parquet", ".pq": "parquet"}

@@ -17,7 +17,8 @@ import duckdb
 from .. import loader
 from ..macros.functions import AGGREGATE
 from ..macros.pack import ANOFOX_METRICS, pack, script
-from ..macros.text import IS_OURS, literal
+from ..macros.text import IS_OURS
+from ..quoting import literal
 
 NO_SHELL = (
     "the duckdb shell was not found. Install it with `pip install duckdb-cli`"

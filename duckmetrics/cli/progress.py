@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..tables.partitions import progress
+from ..progress import progress
 from .terminal import printable
 
 QUIET_SECONDS = 1.0  # work that is done by then shows nothing

@@ -7,13 +7,13 @@ from contextlib import ExitStack
 import duckdb
 import pyarrow as pa
 
-from ..tables import compare, evaluate
-from ..tables.csv_types import Reading
-from ..tables.files import plain_fault
-from ..tables.names import Names
-from ..tables.requests import parse_metrics
+from ..api import compare, evaluate
+from ..backtest.options import Options
+from ..backtest.requests import parse_metrics
+from ..inputs.csv.types import Reading
+from ..inputs.files import plain_fault
 from . import output
-from .inputs import Inputs
+from .opening import Inputs
 from .progress import showing_progress
 
 COLUMNS = ("actual", "models", "series", "time", "cutoff", "weights")
@@ -55,10 +55,8 @@ def _run(options: argparse.Namespace, stack: ExitStack) -> None:
         if options.command == "score":
             table = evaluate(data, options.metrics, by=options.by, **shared)
         elif options.html:
-            names = Names.of(**columns, baseline=options.baseline)
-            table, page = report(
-                data, history, names, options.period, options.metric, options.baseline
-            )
+            chosen = Options.of(options.baseline, **shared)
+            table, page = report(data, chosen, options.metric, options.baseline)
             with output.whole_file(options.html) as file:
                 file.write_text(page, encoding="utf-8")
         else:

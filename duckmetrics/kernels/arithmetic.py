@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..expression import Expr
+from ..language.expression import Expr
 
 
 def _priced(price: Any, x: Any, out: Any = None) -> Any:

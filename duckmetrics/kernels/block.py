@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..expression import Expr, Grain
-from ..formula import ROUNDING
+from ..language.expression import Expr, Per
+from ..language.vocabulary import ROUNDING
 from .arithmetic import Evaluator
 from .lists import Array, Lists, has_nan, offsets_of
 from .plan import Plan
@@ -49,13 +49,13 @@ class Block(Evaluator):
 
     def operand(self, arg: Expr, of: Expr) -> Any:
         value = self(arg)
-        if arg.grain < of.grain and np.ndim(value):
+        if arg.per < of.per and np.ndim(value):
             return value[0] if len(value) == 1 else value.repeat(self.lengths)
         return value
 
     def where(self, expr: Expr) -> Any:
         test, then, otherwise = expr.args
-        if test.grain < Grain.POINT or otherwise.grain < Grain.POINT:
+        if test.per < Per.POINT or otherwise.per < Per.POINT:
             return super().where(expr)
         holds = self(test)
         if np.count_nonzero(holds) > self.size // 8:
@@ -120,7 +120,7 @@ class Block(Evaluator):
 
     def _column(self, x: Expr) -> Array:
         value: Array = self(x)
-        if x.grain == Grain.SERIES and np.ndim(value):
+        if x.per == Per.SERIES and np.ndim(value):
             return value.repeat(self.lengths)
         return value if np.ndim(value) else np.full(self.size, value)
 
@@ -137,11 +137,11 @@ class _Chosen(Evaluator):
         self.block, self.places = block, places
 
     def __call__(self, expr: Expr) -> Any:
-        if expr.grain == Grain.POINT and expr not in self.block.known:
+        if expr.per == Per.POINT and expr not in self.block.known:
             return super().__call__(expr)
         if not np.ndim(value := self.block(expr)):
             return value
-        if expr.grain == Grain.POINT:
+        if expr.per == Per.POINT:
             return value.take(self.places)
         return value.take(np.searchsorted(self.block.offsets, self.places, side="right") - 1)
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..expression import Expr
-from ..misuse import (
+from ..language.expression import Expr
+from ..language.misuse import (
     LEVEL_COUNT,
     LONGEST_LIST,
     MOST_CELLS,
@@ -15,8 +15,8 @@ from ..misuse import (
     too_long,
     unequal_lengths,
 )
-from ..parameters import AXES, HISTORY, ORDER_BY, PAIRED, PERIOD, Kind, Parameter
-from ..registry import Kernel
+from ..language.parameters import AXES, HISTORY, ORDER_BY, PAIRED, PERIOD, Kind, Parameter
+from ..language.registry import Bundle
 from .arithmetic import Evaluator
 from .cells import Cells, Scattered
 from .lists import Array, Lists, has_nan, offsets_of
@@ -25,13 +25,13 @@ from .scales import scales_of
 from .scoring import Batch, score
 
 
-def score_call(kernel: Kernel, arguments: Mapping[str, Any], threads: int = 1) -> list[Array]:
-    """The kernel's scores for each series.
+def score_call(bundle: Bundle, arguments: Mapping[str, Any], threads: int = 1) -> list[Array]:
+    """The bundle's scores for each series.
 
     A number is a float, or an array with one for each series. Anything else is `Lists`, with a
     list for each series; those of a nested argument hold `Lists` in turn.
     """
-    passed = [p for p in kernel.parameters if p.name in arguments]
+    passed = [p for p in bundle.parameters if p.name in arguments]
     lead = arguments[passed[0].name]
     _check_size(passed[0].name, lead.lengths, LONGEST_LIST)
     axis = next((p for p in passed if p.kind in AXES), None)
@@ -50,10 +50,10 @@ def score_call(kernel: Kernel, arguments: Mapping[str, Any], threads: int = 1) -
                 columns[name] = value.values
             else:
                 cells[name] = _inner_lists(name, value, axis, arguments)
-    if kernel.scales:
+    if bundle.scales:
         history = _history(passed[0].name, arguments)
-        numbers |= scales_of(kernel.scales, history, arguments[PERIOD.name], threads)
-    return score(kernel.program(arguments), Batch(lead.offsets, columns, numbers, cells), threads)
+        numbers |= scales_of(bundle.scales, history, arguments[PERIOD.name], threads)
+    return score(bundle.program(arguments), Batch(lead.offsets, columns, numbers, cells), threads)
 
 
 def _check_lengths(first: str, expected: Array, second: str, lengths: Array) -> None:

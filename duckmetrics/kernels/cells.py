@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..expression import Expr
-from ..formula import simpson_weights, trapezoid
+from ..language.expression import Expr
+from ..language.vocabulary import simpson_weights, trapezoid
 from .arithmetic import Evaluator
 from .lists import Array, Rows, by_length, has_nan, matrix, run_all
 from .plan import Plan

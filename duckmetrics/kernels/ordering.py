@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..misuse import MisuseError, repeated
+from ..language.misuse import MisuseError, repeated
 from .lists import Array, Lists, Rows, by_length, matrix, run_all
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..expression import (
+from ..language.expression import (
     CELL_REDUCTIONS,
     REDUCTIONS,
     Expr,
@@ -14,8 +14,8 @@ from ..expression import (
     stages,
     walk,
 )
-from ..formula import NULL, count, total
-from ..program import Program
+from ..language.program import Program
+from ..language.vocabulary import NULL, count, total
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..expression import Expr
-from ..formula import count
+from ..language.expression import Expr
+from ..language.vocabulary import count
 from .arithmetic import Evaluator
 from .block import Block, Points
 from .lists import BLOCK, Array, Lists, by_length, distinct, offsets_of, run_all

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..formula import WEIGHT_TOLERANCE
+from ..language.vocabulary import WEIGHT_TOLERANCE
 from .lists import BLOCK, Array, Lists, by_length, has_nan, matrix
 
 SAMPLE = 2**14

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..parameters import Scale
-from ..program import scale_program
+from ..language.parameters import Scale
+from ..language.program import scale_program
 from .lists import Array, Lists
 from .scoring import Batch, score, score_prefixes
 

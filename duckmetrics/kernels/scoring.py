@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..expression import Expr, Grain, argument
-from ..misuse import MisuseError
-from ..program import Program
+from ..language.expression import Expr, Per, argument
+from ..language.misuse import MisuseError
+from ..language.program import Program
 from .arithmetic import Evaluator
 from .block import Points
 from .cells import Cells, reduce_cells
@@ -49,7 +49,7 @@ def score_pooled(
     """
     first = next(iter(batches()))[0]
     plan = _plan(program, first)
-    numbers = {argument(n, Grain.SERIES): v for n, v in first.numbers.items() if not np.ndim(v)}
+    numbers = {argument(n, Per.SERIES): v for n, v in first.numbers.items() if not np.ndim(v)}
     del first
 
     def parts() -> Iterator[tuple[Points, Array]]:
@@ -75,10 +75,10 @@ def _plan(program: Program, batch: Batch) -> Plan:
 
 
 def _points(plan: Plan, batch: Batch, threads: int) -> Points:
-    columns = {argument(name, Grain.POINT): column for name, column in batch.columns.items()}
-    numbers = {argument(name, Grain.SERIES): number for name, number in batch.numbers.items()}
+    columns = {argument(name, Per.POINT): column for name, column in batch.columns.items()}
+    numbers = {argument(name, Per.SERIES): number for name, number in batch.numbers.items()}
     if batch.cells:
-        cells = {argument(name, Grain.CELL): source for name, source in batch.cells.items()}
+        cells = {argument(name, Per.CELL): source for name, source in batch.cells.items()}
         spread = {
             expr: np.repeat(number, np.diff(batch.offsets)) if np.ndim(number) else number
             for expr, number in numbers.items()

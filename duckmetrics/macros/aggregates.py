@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from ..expression import REDUCTIONS, Expr, Grain, outermost, walk
-from ..misuse import MOST_CELLS
-from ..parameters import AXES, Kind, Parameter
-from ..registry import Kernel, Metric
+from ..language.expression import REDUCTIONS, Expr, Per, outermost, walk
+from ..language.misuse import MOST_CELLS
+from ..language.parameters import AXES, Kind, Parameter
+from ..language.registry import Bundle, Metric
 from .arithmetic import Known, defined
+from .checks.lengths import axis_problems, level_problem, size_problem
 from .points import at_point, counted
 from .results import result
-from .shapes import axis_problems, level_problem, size_problem
 from .text import Scope, case, unless_problem
 
 _OVER_ROWS = {"total": "sum", "mean": "avg", "largest": "max", "smallest": "min"}
@@ -28,7 +28,7 @@ def streamed(
     numbers = {p.expr: value for p, value in groups.items() if p.kind is Kind.NUMBER}
 
     def variant(passed: list[str]) -> str:
-        program = Kernel((metric,)).program(passed)
+        program = Bundle((metric,)).program(passed)
 
         def reduce(expr: Expr) -> str:
             def value(row: Known) -> str:
@@ -36,7 +36,7 @@ def streamed(
 
             # A list is built again wherever it is named.
             used = {e: in_row[e] for e in in_row if e in program.inputs or e in walk([expr])}
-            has_lists = any(e.grain == Grain.CELL for e in used)
+            has_lists = any(e.per == Per.CELL for e in used)
             return f"{_OVER_ROWS[expr.op]}({scope.let(used, value) if has_lists else value(used)})"
 
         def finish(bound: Known) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from ..expression import Expr, Grain
+from ..language.expression import Expr, Per
 from .text import INFINITY, PRIVATE, Macro, case, present, private
 
 Known: TypeAlias = Mapping[Expr, str]  # the SQL for arguments and for reductions
@@ -42,7 +42,7 @@ def render(expr: Expr, known: Known) -> str:
     if expr.op == "constant":
         return _constant(expr.detail)
     operands = [render(arg, known) for arg in expr.args]
-    if expr.grain == Grain.SERIES:
+    if expr.per == Per.SERIES:
         if expr.op == "maximum":
             return private("maximum", *operands)
         if expr.op in ("less", "less_equal") and expr.args[1].args and expr.args[1] not in known:

@@ -1,12 +1,13 @@
 """The macros that are not metrics: the list of functions, the version, and a scorecard."""
 
+from ..language.parameters import Kind, Parameter
+from ..language.registry import Metric
 from ..metrics import METRICS
-from ..parameters import Kind, Parameter
-from ..registry import Metric
+from ..quoting import literal
 from ..version import __version__
+from .checks.types import NUMBER, as_double, type_problem
 from .functions import AGGREGATE, signature
-from .text import PRIVATE, Macro, case, literal, message, present, private, unless_problem
-from .types import NUMBER, as_double, type_problem
+from .text import PRIVATE, Macro, case, message, present, private, unless_problem
 
 SCORECARD = ("mae", "rmse", "me", "mape", "smape", "wape", "r2")
 _NAME_PART = r'("([^"]|"")+"|[^"./\\]+)'  # of database.schema.table
@@ -27,7 +28,7 @@ def _functions() -> Macro:
             "arguments": ", ".join(signature(metric)),
             "aggregate": metric.name + AGGREGATE if metric.family.aggregates else "",
             "family": metric.family.title,
-            "unit": metric.unit,
+            "unit": metric.dimension,
             "best": metric.goal.best if metric.goal and metric.goal.best is not None else "",
             "description": metric.summary,
         }

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Literal, TypeAlias
 
-from ..parameters import Kind, Parameter
-from ..registry import Metric, shared_kernel
+from ..language.parameters import Kind, Parameter
+from ..language.registry import Metric, bundle_named
+from ..quoting import literal
 from .results import packed
-from .text import PRIVATE, call, literal, private, unless_problem
+from .text import PRIVATE, call, private, unless_problem
 
 Engine: TypeAlias = Literal["numpy", "sql"]
 Texts: TypeAlias = Mapping[Parameter, str]
@@ -16,16 +17,16 @@ TICKET_UDF = PRIVATE + "ticket"
 
 
 def _on_numpy(caller: str, metric: Metric, values: Texts, flags: Texts, problems: list[str]) -> str:
-    name = metric.kernel or metric.name
-    kernel = shared_kernel(name)
-    # Once constants are folded, every metric of a kernel makes the very same call.
-    passed = [flags.get(p, "false") for p in kernel.parameters if p.omissible]
-    ticket = [call(TICKET_UDF, "txid_current()", literal(metric.name))] * kernel.is_shared
+    name = metric.bundle or metric.name
+    bundle = bundle_named(name)
+    # Once constants are folded, every metric of a bundle makes the very same call.
+    passed = [flags.get(p, "false") for p in bundle.parameters if p.omissible]
+    ticket = [call(TICKET_UDF, "txid_current()", literal(metric.name))] * bundle.is_shared
     request = call("concat_ws", "','", literal(name), *passed, *ticket)
     left_out = {Kind.NUMBER: "NULL::DOUBLE", Kind.POINTS: "NULL::DOUBLE[]"}
-    arguments = [values.get(p) or left_out[p.kind] for p in kernel.parameters]
+    arguments = [values.get(p) or left_out[p.kind] for p in bundle.parameters]
     answer = call(KERNEL_UDF, request, *arguments)
-    scores = [f"{answer}['scores'][{kernel.fields.index(field) + 1}]" for field in metric.scores]
+    scores = [f"{answer}['scores'][{bundle.fields.index(field) + 1}]" for field in metric.scores]
     return unless_problem(caller, [*problems, f"{answer}['problem']"], packed(metric, scores))
 
 

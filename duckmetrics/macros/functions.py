@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 
+from ..language.parameters import HISTORY, ORDER_BY, PAIRED, PERIOD, Kind, Parameter
+from ..language.registry import Metric
 from ..metrics import METRICS
-from ..parameters import HISTORY, ORDER_BY, PAIRED, PERIOD, Kind, Parameter
-from ..registry import Metric
+from ..quoting import literal
 from .aggregates import streamed
+from .checks.order import order_problem, pairing_problem
+from .checks.types import IN_AGGREGATE_FORM, IN_LIST_FORM, as_double, is_passed, type_problem
 from .engines import SCORE_LISTS, Engine
-from .guard import order_problem, pairing_problem
-from .text import Macro, Scope, case, literal, message, unless_problem
-from .types import IN_AGGREGATE_FORM, IN_LIST_FORM, as_double, is_passed, type_problem
+from .text import Macro, Scope, case, message, unless_problem
 
 AGGREGATE = "_agg"
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Mapping
 
-from ..expression import REDUCTIONS, Expr, Grain, argument, reused, stages
-from ..formula import given
-from ..misuse import LONGEST_LIST
-from ..parameters import AXES, HISTORY, NESTED, ORDER_BY, PERIOD, Kind, Parameter, Scale
-from ..program import Program, scale_program
-from ..registry import Kernel, Metric
+from ..language.expression import REDUCTIONS, Expr, Per, argument, reused, stages
+from ..language.misuse import LONGEST_LIST
+from ..language.parameters import AXES, HISTORY, NESTED, ORDER_BY, PERIOD, Kind, Parameter, Scale
+from ..language.program import Program, scale_program
+from ..language.registry import Bundle, Metric
+from ..language.vocabulary import given
 from .arithmetic import Known, defined, render
+from .checks.lengths import any_problem, complete, list_problems, order_problems, size_problem
 from .points import at_point, counted, in_stages
 from .results import result
-from .shapes import any_problem, complete, list_problems, order_problems, size_problem
 from .text import PRIVATE, Macro, Scope, call, case, first_of, private, unless_problem
 
 _OVER_POINTS = {
@@ -91,11 +91,11 @@ def _with_scale(
 def _score(
     metric: Metric, values: Mapping[Parameter, str], flags: Mapping[Parameter, str], scope: Scope
 ) -> str:
-    program = Kernel((metric,)).program([p.name for p in values])
+    program = Bundle((metric,)).program([p.name for p in values])
     lists = {p: v for p, v in values.items() if p.kind not in (Kind.NUMBER, Kind.HISTORY)}
     numbers = {p.expr: defined(v) for p, v in values.items() if p.kind is Kind.NUMBER}
     if metric.scale:
-        numbers[argument(metric.scale.name, Grain.SERIES)] = values[HISTORY]
+        numbers[argument(metric.scale.name, Per.SERIES)] = values[HISTORY]
     columns = {p.expr: value for p, value in lists.items() if p.kind not in AXES}
     for axis in (p for p in lists if p.kind in AXES):
         places = lists[axis]
@@ -134,7 +134,7 @@ def _forecasts_by_point(forecasts: str, quantiles: str, scope: Scope) -> str:
 
 def _zippable(column: Expr, values: str) -> str:
     """DuckDB 1.x cannot zip a list cast from [NULL, NULL], but can zip a copy of it."""
-    if column.grain == Grain.CELL:
+    if column.per == Per.CELL:
         # 1.4 pads a NULL list of lists from uninitialised memory, so add a missing point.
         return f"list_append({values}, NULL)"
     if not values.isidentifier():  # naming it twice would cost more than the copy
@@ -153,7 +153,7 @@ def _reduce(
     """Run the program's reductions over lists with a value for each point."""
     # SQL spells out each use in full, so what branches and is used again gets a name as well.
     branching = (e for e in reused(program.roots) if e.op in ("where", "maximum"))
-    passes = stages(program.roots, REDUCTIONS, {e for e in branching if e.grain == Grain.SERIES})
+    passes = stages(program.roots, REDUCTIONS, {e for e in branching if e.per == Per.SERIES})
     zipped = call("list_zip", *map(_zippable, columns, columns.values()))
 
     def fields(point: str) -> dict[Expr, str]:
@@ -190,5 +190,5 @@ def _reduce(
     if not numbers and not others and only.op != "quantile":
         return run(zipped, {}, masked=True)
     kept = scope.each(zipped, lambda point: counted(program, fields(point)), "list_filter")
-    points = argument("points", Grain.POINT)
+    points = argument("points", Per.POINT)
     return scope.let({points: kept, **numbers}, lambda bound: run(bound[points], bound, False))

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from ..metrics import METRICS
 from ..version import __version__
-from . import arithmetic, catalogue, guard, points, quantiles, types
+from . import arithmetic, catalogue, points, quantiles
+from .checks import order, types
 from .engines import Engine
 from .functions import aggregate_form, list_form
 from .lists import list_macro, scale_macro
@@ -20,7 +21,7 @@ ANOFOX_METRICS = (
 
 def pack(engine: Engine, taken: Collection[str] = ()) -> list[Macro]:
     """The macros, but for those whose names the user has `taken`."""
-    macros = [*arithmetic.HELPERS, *types.HELPERS, *guard.helpers(engine)]
+    macros = [*arithmetic.HELPERS, *types.HELPERS, *order.helpers(engine)]
     if engine == "sql":
         scales = dict.fromkeys(metric.scale for metric in METRICS.values() if metric.scale)
         macros += [*points.helpers(), *quantiles.helpers(), *map(scale_macro, scales)]

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from ..expression import CELL_REDUCTIONS, Expr, Grain, argument, node, stages, walk
-from ..formula import simpson_weights, trapezoid
-from ..program import Program
+from ..language.expression import CELL_REDUCTIONS, Expr, Per, argument, node, stages, walk
+from ..language.program import Program
+from ..language.vocabulary import simpson_weights, trapezoid
 from .arithmetic import Known, render
 from .text import INFINITY, PRIVATE, Macro, Scope, case, present, private
 
@@ -13,7 +13,7 @@ def counted(program: Program, known: Known) -> str:
     tests = []
     for expr in program.inputs:
         value = known[expr]
-        if expr.grain == Grain.POINT:
+        if expr.per == Per.POINT:
             tests.append(f"isfinite({value})" if program.finite_only else present(value))
         elif expr is program.draws:
             tests.append(present(f"list_min({value})"))
@@ -65,18 +65,16 @@ def _reduce_cells(scope: Scope) -> Callable[[Expr, Known], str]:
     def listed(x: Expr, known: Known) -> str:
         if x in known:
             return known[x]
-        lead, *others = (
-            e for e in walk([x], CELL_REDUCTIONS) if e in known and e.grain == Grain.CELL
-        )
+        lead, *others = (e for e in walk([x], CELL_REDUCTIONS) if e in known and e.per == Per.CELL)
 
         def body(cell: str, place: str) -> str:
-            cells = {lead: cell, node("rank", grain=Grain.CELL): place}
+            cells = {lead: cell, node("rank", per=Per.CELL): place}
             return render(x, {**known, **cells, **{e: f"{known[e]}[{place}]" for e in others}})
 
         return scope.each_at(known[lead], body)
 
     def reduce(expr: Expr, known: Known) -> str:
-        if expr.grain == Grain.CELL:
+        if expr.per == Per.CELL:
             return listed(expr, known)
         cells = listed(expr.args[0], known)
         if expr.op == "nth":
@@ -98,7 +96,7 @@ _OVER_CELLS = {
 
 def _simpson() -> Macro:
     scope = Scope("_simpson")
-    left, right, *heights = (argument(name, Grain.CELL) for name in ("l", "r", "a", "b", "c"))
+    left, right, *heights = (argument(name, Per.CELL) for name in ("l", "r", "a", "b", "c"))
     first, middle, last = (
         w * h for w, h in zip(simpson_weights(left, right), heights, strict=True)
     )

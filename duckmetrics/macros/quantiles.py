@@ -1,6 +1,6 @@
 """The quantile of a list, in pure SQL."""
 
-from ..formula import WEIGHT_TOLERANCE
+from ..language.vocabulary import WEIGHT_TOLERANCE
 from .text import PRIVATE, Macro, Scope, case, present
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ..program import Program
-from ..registry import Metric
+from ..language.program import Program
+from ..language.registry import Metric
 from .arithmetic import Known, defined, render
 from .text import message, unless_problem
 

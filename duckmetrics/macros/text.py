@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import count
 from typing import TypeVar
 
+from ..quoting import literal
+
 PRIVATE = "_duckmetrics_"
 SIGNATURE = "(duckmetrics)"  # ends the comment of each public macro, and so marks it as ours
 IS_OURS = f"(starts_with(function_name, '{PRIVATE}') OR ends_with(comment, '{SIGNATURE}') IS TRUE)"
@@ -29,14 +31,6 @@ class Macro:
             comment = literal(f"{self.comment} {SIGNATURE}")
             found.append(f"COMMENT ON MACRO {'TABLE ' * self.table}{self.name} IS {comment}")
         return found
-
-
-def literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def call(function: str, *arguments: str) -> str:

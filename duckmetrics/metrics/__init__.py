@@ -1,6 +1,6 @@
 """The formulas. Importing this package fills the registry, in the manual's order."""
 
-from ..registry import METRICS
+from ..language.registry import METRICS
 
 # isort: off
 from . import point, fit, scaled, probabilistic, functional, scikit_learn  # noqa: F401

@@ -1,7 +1,9 @@
 """Goodness of fit."""
 
-from ..expression import Expr
-from ..formula import (
+from ..language.expression import Expr
+from ..language.parameters import Count, Number, Score, Series
+from ..language.registry import FIT, Family
+from ..language.vocabulary import (
     NULL,
     count,
     given,
@@ -13,8 +15,6 @@ from ..formula import (
     where,
     within_rounding,
 )
-from ..parameters import Count, Number, Score, Series
-from ..registry import FIT, Family
 from .point import mae, mape, mse, rmse, smape
 
 metric = Family("Goodness of fit", prefix="ts_", weights="weights", aggregates=True)
@@ -25,7 +25,7 @@ def _share_explained(residual: Expr, spread: Expr, actual: Expr) -> Expr:
     return where(within_rounding(sqrt(spread), largest(abs(actual))), NULL, 1 - residual / spread)
 
 
-@metric(FIT, "ratio", kernel="errors", defaults={"train_mean": None})
+@metric(FIT, "ratio", bundle="errors", defaults={"train_mean": None})
 def r2(actual: Series, predicted: Series, train_mean: Number) -> Score:
     """Coefficient of determination; out of sample when train_mean is given.
 
@@ -37,7 +37,7 @@ def r2(actual: Series, predicted: Series, train_mean: Number) -> Score:
     return _share_explained(mse(actual, predicted), spread, actual)
 
 
-@metric(FIT, "ratio", kernel="errors")
+@metric(FIT, "ratio", bundle="errors")
 def explained_variance(actual: Series, predicted: Series) -> Score:
     """Share of the variance explained: R² that forgives a constant offset.
 

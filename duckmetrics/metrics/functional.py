@@ -2,8 +2,10 @@
 
 import math
 
-from ..expression import Expr
-from ..formula import (
+from ..language.expression import Expr
+from ..language.parameters import Curves, Grid, Score
+from ..language.registry import FIT, LOSS, Family
+from ..language.vocabulary import (
     cell_largest,
     cell_smallest,
     equal,
@@ -17,8 +19,6 @@ from ..formula import (
     where,
     within_rounding,
 )
-from ..parameters import Curves, Grid, Score
-from ..registry import FIT, LOSS, Family
 from .point import log_error
 
 metric = Family("Curves", prefix="functional_", weights=None, aggregates=False)

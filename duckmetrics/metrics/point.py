@@ -2,8 +2,10 @@
 
 import math
 
-from ..expression import Expr
-from ..formula import (
+from ..language.expression import Expr
+from ..language.parameters import NonZero, Positive, Power, Score, Series
+from ..language.registry import LOSS, SIGNED, Family, Goal
+from ..language.vocabulary import (
     NULL,
     arctan2,
     bounded_below,
@@ -21,13 +23,11 @@ from ..formula import (
     total,
     where,
 )
-from ..parameters import NonZero, Positive, Power, Score, Series
-from ..registry import LOSS, SIGNED, Family, Goal
 
 metric = Family("Point errors", prefix="ts_", weights="weights", aggregates=True)
 
 
-@metric(LOSS, "data", kernel="errors")
+@metric(LOSS, "data", bundle="errors")
 def mae(actual: Series, predicted: Series) -> Score:
     """Mean absolute error.
 
@@ -36,7 +36,7 @@ def mae(actual: Series, predicted: Series) -> Score:
     return mean(abs(actual - predicted))
 
 
-@metric(LOSS, "squared", kernel="errors")
+@metric(LOSS, "squared", bundle="errors")
 def mse(actual: Series, predicted: Series) -> Score:
     """Mean squared error.
 
@@ -45,7 +45,7 @@ def mse(actual: Series, predicted: Series) -> Score:
     return mean((actual - predicted) ** 2)
 
 
-@metric(LOSS, "data", kernel="errors")
+@metric(LOSS, "data", bundle="errors")
 def rmse(actual: Series, predicted: Series) -> Score:
     """Root mean squared error.
 
@@ -54,7 +54,7 @@ def rmse(actual: Series, predicted: Series) -> Score:
     return sqrt(mse(actual, predicted))
 
 
-@metric(LOSS, "data", kernel="errors")
+@metric(LOSS, "data", bundle="errors")
 def medae(actual: Series, predicted: Series) -> Score:
     """Median absolute error.
 
@@ -63,7 +63,7 @@ def medae(actual: Series, predicted: Series) -> Score:
     return quantile(abs(actual - predicted), 0.5)
 
 
-@metric(LOSS, "data", kernel="errors", weighable=False)
+@metric(LOSS, "data", bundle="errors", weighable=False)
 def max_error(actual: Series, predicted: Series) -> Score:
     """Largest absolute error.
 
@@ -72,7 +72,7 @@ def max_error(actual: Series, predicted: Series) -> Score:
     return largest(abs(actual - predicted))
 
 
-@metric(SIGNED, "data", kernel="errors")
+@metric(SIGNED, "data", bundle="errors")
 def me(actual: Series, predicted: Series) -> Score:
     """Mean error: positive when the forecast is too low.
 
@@ -81,7 +81,7 @@ def me(actual: Series, predicted: Series) -> Score:
     return mean(actual - predicted)
 
 
-@metric(SIGNED, "data", kernel="errors")
+@metric(SIGNED, "data", bundle="errors")
 def bias(actual: Series, predicted: Series) -> Score:
     """Mean overshoot: positive when the forecast is too high.
 
@@ -90,7 +90,7 @@ def bias(actual: Series, predicted: Series) -> Score:
     return -me(actual, predicted)
 
 
-@metric(SIGNED, "data", kernel="errors")
+@metric(SIGNED, "data", bundle="errors")
 def cfe(actual: Series, predicted: Series) -> Score:
     """Cumulative forecast error: positive when the forecast is too low.
 
@@ -99,7 +99,7 @@ def cfe(actual: Series, predicted: Series) -> Score:
     return total(actual - predicted)
 
 
-@metric(SIGNED, "ratio", kernel="errors")
+@metric(SIGNED, "ratio", bundle="errors")
 def tracking_signal(actual: Series, predicted: Series) -> Score:
     """Cumulative error in units of the mean absolute error.
 
@@ -110,7 +110,7 @@ def tracking_signal(actual: Series, predicted: Series) -> Score:
     return cfe(actual, predicted) / mae(actual, predicted)
 
 
-@metric(LOSS, "percent", kernel="errors")
+@metric(LOSS, "percent", bundle="errors")
 def mape(actual: Series, predicted: Series) -> Score:
     """Mean absolute percentage error, over the points whose actual is not zero.
 
@@ -121,7 +121,7 @@ def mape(actual: Series, predicted: Series) -> Score:
     return 100 * mean(abs(actual - predicted) / abs(actual), unless=negligible(abs(actual)))
 
 
-@metric(SIGNED, "percent", kernel="errors")
+@metric(SIGNED, "percent", bundle="errors")
 def mpe(actual: Series, predicted: Series) -> Score:
     """Mean percentage error, over the points whose actual is not zero.
 
@@ -132,7 +132,7 @@ def mpe(actual: Series, predicted: Series) -> Score:
     return 100 * mean((actual - predicted) / actual, unless=negligible(abs(actual)))
 
 
-@metric(Goal(0, 200, best=0), "percent", kernel="errors")
+@metric(Goal(0, 200, best=0), "percent", bundle="errors")
 def smape(actual: Series, predicted: Series) -> Score:
     """Symmetric percentage error, over the points where actual and forecast are not both zero.
 
@@ -144,7 +144,7 @@ def smape(actual: Series, predicted: Series) -> Score:
     return 200 * mean(abs(actual - predicted) / size, unless=negligible(size))
 
 
-@metric(LOSS, "percent", kernel="errors")
+@metric(LOSS, "percent", bundle="errors")
 def wape(actual: Series, predicted: Series) -> Score:
     """Absolute error as a percentage of the total actual volume.
 
@@ -155,7 +155,7 @@ def wape(actual: Series, predicted: Series) -> Score:
     return 100 * total(abs(actual - predicted)) / total(abs(actual))
 
 
-@metric(LOSS, "ratio", kernel="errors")
+@metric(LOSS, "ratio", bundle="errors")
 def nrmse(actual: Series, predicted: Series) -> Score:
     """RMSE relative to the mean size of the actuals.
 
@@ -166,7 +166,7 @@ def nrmse(actual: Series, predicted: Series) -> Score:
     return rmse(actual, predicted) / mean(abs(actual))
 
 
-@metric(Goal(0, math.pi / 2, best=0), "ratio", kernel="errors")
+@metric(Goal(0, math.pi / 2, best=0), "ratio", bundle="errors")
 def maape(actual: Series, predicted: Series) -> Score:
     """Mean arctangent absolute percentage error, in radians: bounded, and defined at zero.
 
@@ -182,7 +182,7 @@ def log_error(actual: Expr, predicted: Expr) -> Expr:
     return log1p(actual) - log1p(predicted)
 
 
-@metric(LOSS, "other", kernel="log errors")
+@metric(LOSS, "other", bundle="log errors")
 def msle(actual: Series, predicted: Series) -> Score:
     """Mean squared logarithmic error.
 
@@ -193,7 +193,7 @@ def msle(actual: Series, predicted: Series) -> Score:
     return mean(log_error(actual, predicted) ** 2)
 
 
-@metric(LOSS, "other", kernel="log errors")
+@metric(LOSS, "other", bundle="log errors")
 def rmsle(actual: Series, predicted: Series) -> Score:
     """Root mean squared logarithmic error.
 

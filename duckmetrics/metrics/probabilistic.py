@@ -2,10 +2,21 @@
 
 import math
 
-from ..expression import Expr
-from ..formula import cell_count, cell_mean, equal, floor, maximum, mean, nth, priced, rank, where
-from ..parameters import Draws, Forecasts, Level, Probability, Quantiles, Score, Series
-from ..registry import LOSS, SHARE, Family
+from ..language.expression import Expr
+from ..language.parameters import Draws, Forecasts, Level, Probability, Quantiles, Score, Series
+from ..language.registry import LOSS, SHARE, Family
+from ..language.vocabulary import (
+    cell_count,
+    cell_mean,
+    equal,
+    floor,
+    maximum,
+    mean,
+    nth,
+    priced,
+    rank,
+    where,
+)
 from .scaled import AbsoluteScale
 
 metric = Family("Quantiles, intervals and draws", prefix="ts_", weights="weights", aggregates=True)
@@ -41,7 +52,7 @@ def quantile_loss(actual: Series, predicted: Series, quantile: Probability) -> S
     return mean(_pinball(actual, predicted, quantile))
 
 
-@metric(LOSS, "data", kernel="quantile losses")
+@metric(LOSS, "data", bundle="quantile losses")
 def mqloss(actual: Series, predicted: Forecasts, quantiles: Quantiles) -> Score:
     """Pinball loss averaged over several quantiles.
 
@@ -50,7 +61,7 @@ def mqloss(actual: Series, predicted: Forecasts, quantiles: Quantiles) -> Score:
     return mean(cell_mean(_pinball(actual, predicted, quantiles)))
 
 
-@metric(LOSS, "data", kernel="quantile losses")
+@metric(LOSS, "data", bundle="quantile losses")
 def wis(actual: Series, predicted: Forecasts, quantiles: Quantiles) -> Score:
     """Weighted interval score, from a median and pairs of quantiles.
 
@@ -59,7 +70,7 @@ def wis(actual: Series, predicted: Forecasts, quantiles: Quantiles) -> Score:
     return 2 * mqloss(actual, predicted, quantiles)
 
 
-@metric(LOSS, "ratio", kernel="quantile losses")
+@metric(LOSS, "ratio", bundle="quantile losses")
 def wql(actual: Series, predicted: Forecasts, quantiles: Quantiles) -> Score:
     """Weighted quantile loss: pinball loss relative to the size of the actuals.
 
@@ -81,7 +92,7 @@ def scaled_mqloss(
     return mean(cell_mean(_pinball(actual, predicted, quantiles)) / scale)
 
 
-@metric(SHARE, "ratio", kernel="errors")
+@metric(SHARE, "ratio", bundle="errors")
 def calibration(actual: Series, predicted: Series) -> Score:
     """Share of actuals at or below a quantile forecast.
 

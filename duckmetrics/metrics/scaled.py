@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from ..expression import Expr
-from ..formula import NULL, largest, maximum, mean, sqrt, where, within_rounding
-from ..parameters import Scale, Score, Series
-from ..registry import LOSS, Family
+from ..language.expression import Expr
+from ..language.parameters import Scale, Score, Series
+from ..language.registry import LOSS, Family
+from ..language.vocabulary import NULL, largest, maximum, mean, sqrt, where, within_rounding
 from .point import mae, mse
 
 metric = Family("Scaled errors", prefix="ts_", weights="weights", aggregates=True)
@@ -30,7 +30,7 @@ AbsoluteScale = Annotated[Expr, Scale(absolute_scale)]
 SquaredScale = Annotated[Expr, Scale(squared_scale)]
 
 
-@metric(LOSS, "ratio", kernel="scaled errors", with_baseline="ts_rmae")
+@metric(LOSS, "ratio", bundle="scaled errors", with_baseline="ts_rmae")
 def mase(actual: Series, predicted: Series, scale: AbsoluteScale) -> Score:
     """Mean absolute scaled error: below 1 beats the seasonal naive forecast's error in the past.
 
@@ -41,7 +41,7 @@ def mase(actual: Series, predicted: Series, scale: AbsoluteScale) -> Score:
     return mean(abs(actual - predicted) / scale)
 
 
-@metric(LOSS, "ratio", kernel="scaled errors")
+@metric(LOSS, "ratio", bundle="scaled errors")
 def msse(actual: Series, predicted: Series, scale: SquaredScale) -> Score:
     """Mean squared scaled error.
 
@@ -50,7 +50,7 @@ def msse(actual: Series, predicted: Series, scale: SquaredScale) -> Score:
     return mean((actual - predicted) ** 2 / scale)
 
 
-@metric(LOSS, "ratio", kernel="scaled errors")
+@metric(LOSS, "ratio", bundle="scaled errors")
 def rmsse(actual: Series, predicted: Series, scale: SquaredScale) -> Score:
     """Root mean squared scaled error, the measure of the M5 competition.
 

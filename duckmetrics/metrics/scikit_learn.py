@@ -2,8 +2,10 @@
 
 import math
 
-from ..expression import Expr, as_expr
-from ..formula import (
+from ..language.expression import Expr, as_expr
+from ..language.parameters import Number, Power, Probability, Score, Series
+from ..language.registry import FIT, LOSS, Family
+from ..language.vocabulary import (
     EPSILON,
     NULL,
     count,
@@ -16,8 +18,6 @@ from ..formula import (
     variance,
     where,
 )
-from ..parameters import Number, Power, Probability, Score, Series
-from ..registry import FIT, LOSS, Family
 from . import point
 from .probabilistic import quantile_loss
 
@@ -43,7 +43,7 @@ def _from_two_points(score: Expr) -> Expr:
     return where(count() < 2, NULL, score)
 
 
-@metric(LOSS, "data", kernel="sklearn errors")
+@metric(LOSS, "data", bundle="sklearn errors")
 def mean_absolute_error(y_true: Series, y_pred: Series) -> Score:
     """Mean absolute error.
 
@@ -52,7 +52,7 @@ def mean_absolute_error(y_true: Series, y_pred: Series) -> Score:
     return point.mae(y_true, y_pred)
 
 
-@metric(LOSS, "squared", kernel="sklearn errors")
+@metric(LOSS, "squared", bundle="sklearn errors")
 def mean_squared_error(y_true: Series, y_pred: Series) -> Score:
     """Mean squared error.
 
@@ -61,7 +61,7 @@ def mean_squared_error(y_true: Series, y_pred: Series) -> Score:
     return point.mse(y_true, y_pred)
 
 
-@metric(LOSS, "data", kernel="sklearn errors")
+@metric(LOSS, "data", bundle="sklearn errors")
 def root_mean_squared_error(y_true: Series, y_pred: Series) -> Score:
     """Root mean squared error.
 
@@ -70,7 +70,7 @@ def root_mean_squared_error(y_true: Series, y_pred: Series) -> Score:
     return point.rmse(y_true, y_pred)
 
 
-@metric(LOSS, "data", kernel="sklearn errors")
+@metric(LOSS, "data", bundle="sklearn errors")
 def median_absolute_error(y_true: Series, y_pred: Series) -> Score:
     """Median absolute error.
 
@@ -79,7 +79,7 @@ def median_absolute_error(y_true: Series, y_pred: Series) -> Score:
     return point.medae(y_true, y_pred)
 
 
-@metric(LOSS, "data", kernel="sklearn errors", weighable=False)
+@metric(LOSS, "data", bundle="sklearn errors", weighable=False)
 def max_error(y_true: Series, y_pred: Series) -> Score:
     """Largest absolute error.
 
@@ -88,7 +88,7 @@ def max_error(y_true: Series, y_pred: Series) -> Score:
     return point.max_error(y_true, y_pred)
 
 
-@metric(LOSS, "ratio", kernel="sklearn errors")
+@metric(LOSS, "ratio", bundle="sklearn errors")
 def mean_absolute_percentage_error(y_true: Series, y_pred: Series) -> Score:
     """Mean relative error, as a fraction. An actual of zero makes it enormous.
 
@@ -97,7 +97,7 @@ def mean_absolute_percentage_error(y_true: Series, y_pred: Series) -> Score:
     return mean(abs(y_true - y_pred) / maximum(abs(y_true), EPSILON))
 
 
-@metric(LOSS, "other", kernel="sklearn log errors")
+@metric(LOSS, "other", bundle="sklearn log errors")
 def mean_squared_log_error(y_true: Series, y_pred: Series) -> Score:
     """Mean squared logarithmic error.
 
@@ -108,7 +108,7 @@ def mean_squared_log_error(y_true: Series, y_pred: Series) -> Score:
     return point.msle(y_true, y_pred)
 
 
-@metric(LOSS, "other", kernel="sklearn log errors")
+@metric(LOSS, "other", bundle="sklearn log errors")
 def root_mean_squared_log_error(y_true: Series, y_pred: Series) -> Score:
     """Root mean squared logarithmic error.
 

@@ -6,16 +6,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..backtest.bindings import Binding
+from ..backtest.reading import Backtest
+from ..backtest.requests import Request, parse_metrics
+from ..backtest.results import MODEL
+from ..comparison.contest import Contest, hold_contest
+from ..comparison.leaderboard import leaderboard
+from ..inputs.arrow_types import is_text, numbers, whole
+from ..inputs.usual_names import HORIZON
 from ..kernels.lists import Array
-from ..tables.backtest import Backtest
-from ..tables.bindings import Binding
-from ..tables.columns import is_text, numbers, whole
-from ..tables.contest import Contest, hold_contest
-from ..tables.leaderboard import leaderboard
-from ..tables.names import HORIZON
-from ..tables.partitions import progress
-from ..tables.requests import Request, parse_metrics
-from ..tables.results import MODEL
+from ..progress import progress
 from .worst import Case, worst_cases
 
 MOST_LINES = 5  # more cannot be told apart in one chart

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import jinja2
 import matplotlib.style
 
-from ..registry import SIGNED
+from ..language.registry import SIGNED
 from ..version import __version__
 from . import charts, words
 from .findings import Findings

@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..backtest.panel import Panel
+from ..backtest.reading import Backtest
+from ..backtest.timelines import ordinal
+from ..comparison.contest import Contest
+from ..comparison.leaderboard import losses
+from ..inputs.arrow_types import is_text
 from ..kernels.lists import Array
-from ..tables.backtest import Backtest
-from ..tables.columns import is_text
-from ..tables.contest import Contest
-from ..tables.leaderboard import losses
-from ..tables.panel import Panel
-from ..tables.timelines import ordinal
 
 CASES = 6
 SLICES = 100  # a longer line keeps only the highest and lowest point of each slice

@@ -8,9 +8,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from in_process import command_fixture  # noqa: F401
 
 from duckmetrics.cli import output
+from support.in_process import command_fixture  # noqa: F401
 
 
 def test_json_has_null_and_infinity(command):

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from commands import SCRIPTS, blocks, run
-from in_process import command_fixture  # noqa: F401
+
+from support.commands import SCRIPTS, blocks, run
+from support.in_process import command_fixture  # noqa: F401
 
 
 def test_table(command):

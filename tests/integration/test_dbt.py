@@ -1,8 +1,9 @@
 """The plugin and the example project, under the real dbt."""
 
 import pytest
-from commands import blocks, in_stock_shell
-from dbt_project import Project
+
+from support.commands import blocks, in_stock_shell
+from support.dbt_project import Project
 
 pytestmark = pytest.mark.integration
 

@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from dbt_project import Project
+
+from support.dbt_project import Project
 
 pytestmark = pytest.mark.integration
 

@@ -1,11 +1,11 @@
 """Macros that DuckDB 1.4 stored, opened and upgraded by the DuckDB of this environment."""
 
 import pytest
-from commands import CHECKOUT, environment_with, in_stock_shell, run
 
 from duckmetrics import __version__
 from duckmetrics.cli import main
 from duckmetrics.metrics import METRICS
+from support.commands import CHECKOUT, environment_with, in_stock_shell, run
 
 pytestmark = pytest.mark.integration
 

@@ -4,7 +4,8 @@ import shutil
 import sys
 
 import pytest
-from commands import CHECKOUT, environment_with, run
+
+from support.commands import CHECKOUT, environment_with, run
 
 pytestmark = pytest.mark.integration
 

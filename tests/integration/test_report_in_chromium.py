@@ -5,7 +5,8 @@ import os
 import re
 
 import pytest
-from commands import SCRIPTS, blocks, run
+
+from support.commands import SCRIPTS, blocks, run
 
 # The page allows no script, so a frame around it does the measuring.
 FRAME = """<iframe src="report.html" style="width:360px;border:0" onload="

@@ -6,10 +6,10 @@ import sys
 
 import pyarrow as pa
 import pytest
-from backtests import DATA, HISTORY, assert_same, replaced, shuffled
-from commands import CHECKOUT
 
 from duckmetrics import compare, evaluate
+from support.backtests import DATA, HISTORY, assert_same, replaced, shuffled
+from support.commands import CHECKOUT
 
 pytestmark = [
     pytest.mark.integration,

@@ -3,12 +3,18 @@
 import math
 from functools import cache
 
-from forms import aggregate_form, array_form, assert_scores, each_metric, list_form, stacked_form
-from reference import REFERENCE
-from samples import alike, awkward_calls, optional, settings, with_answers
-
+from duckmetrics.language.parameters import Kind
 from duckmetrics.metrics import METRICS, functional
-from duckmetrics.parameters import Kind
+from support.forms import (
+    aggregate_form,
+    array_form,
+    assert_scores,
+    each_metric,
+    list_form,
+    stacked_form,
+)
+from support.reference import REFERENCE
+from support.samples import alike, awkward_calls, optional, settings, with_answers
 
 
 @cache

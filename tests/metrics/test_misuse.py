@@ -7,13 +7,13 @@ from math import inf, nan
 import duckdb
 import numpy as np
 import pytest
-from forms import aggregate_form, array_form, each_metric, list_form
-from reference import Misuse, expected
-from samples import clean_calls, optional
 
 import duckmetrics
+from duckmetrics.language.parameters import Kind
 from duckmetrics.metrics import METRICS
-from duckmetrics.parameters import Kind
+from support.forms import aggregate_form, array_form, each_metric, list_form
+from support.reference import Misuse, expected
+from support.samples import clean_calls, optional
 
 OUT_OF_RANGE = {
     "delta": [0, -1],

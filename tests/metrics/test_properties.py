@@ -5,11 +5,11 @@ import random
 from typing import get_args
 
 import pytest
-from forms import array_form, assert_scores, each_metric, same
-from samples import awkward_calls, clean_calls, optional, with_answers
 
-from duckmetrics.parameters import PAIRED, Kind
-from duckmetrics.registry import Unit
+from duckmetrics.language.parameters import PAIRED, Kind
+from duckmetrics.language.registry import Dimension
+from support.forms import array_form, assert_scores, each_metric, same
+from support.samples import awkward_calls, clean_calls, optional, with_answers
 
 POWER_OF_UNIT = {"data": 1, "squared": 2, "percent": 0, "ratio": 0}
 # A forecast that equals the actuals has no error to signal, and is inside every interval.
@@ -41,7 +41,7 @@ def at_points(metric, call, places):
 def test_a_metric_declares_its_range_best_value_and_unit(metric):
     low, high, best = metric.goal.low, metric.goal.high, metric.goal.best
     assert low <= best <= high if best is not None else (low, high) == (0, 1)
-    assert metric.unit in get_args(Unit)
+    assert metric.dimension in get_args(Dimension)
     assert len(metric.paragraphs) >= 2, "the docstring gives a summary, then the formula"
 
 
@@ -82,7 +82,7 @@ def test_units(metric, factor):
         for unit, power in POWER_OF_UNIT.items()
         if all(map(same, [score / factor**power for score in after], before))
     ]
-    assert metric.unit in (obeys or ["other"])
+    assert metric.dimension in (obeys or ["other"])
 
 
 @each_metric()

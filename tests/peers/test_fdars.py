@@ -4,10 +4,10 @@ import fdars.datasets
 import fdars.scoring
 import numpy as np
 import pytest
-from forms import array_form, assert_scores, each_metric, list_form
 
 import duckmetrics
 from duckmetrics.metrics import METRICS, functional
+from support.forms import array_form, assert_scores, each_metric, list_form
 
 
 @each_metric(lambda metric: metric.family is functional.metric)

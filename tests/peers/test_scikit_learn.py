@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pytest
 import sklearn.metrics
-from forms import array_form, assert_scores, each_metric, list_form
-from samples import clean_calls, optional
 
 import duckmetrics
 from duckmetrics.metrics import METRICS, scikit_learn
+from support.forms import array_form, assert_scores, each_metric, list_form
+from support.samples import clean_calls, optional
 
 THEIRS = {
     name: function

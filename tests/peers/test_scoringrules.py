@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 import scoringrules
-from forms import array_form, assert_scores, list_form
-from samples import clean_calls
 
 import duckmetrics
 from duckmetrics.metrics import METRICS
+from support.forms import array_form, assert_scores, list_form
+from support.samples import clean_calls
 
 LEVELS = [0.05, 0.25, 0.5, 0.75, 0.95]
 ON_NUMPY = {"backend": "numpy"}

@@ -1,0 +1,1 @@
+"""Models judged on common points, and their leaderboard."""

@@ -1,0 +1,1 @@
+"""Any frame, file or table as Arrow."""

@@ -1,0 +1,1 @@
+"""What a metric is written in: expressions, operations, parameters and the registry."""

@@ -1,0 +1,179 @@
+"""The vocabulary that metrics are written in, beside the arithmetic of `Expr` itself.
+
+Formulas never mention missing points or weights: every reduction sees the counted points only,
+and `weighted` turns a formula into its weighted form.
+"""
+
+import math
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from .expression import Expr, Operand, Per, as_expr, node, rewrite
+
+NULL = as_expr(math.nan)
+EPSILON = sys.float_info.epsilon
+ROUNDING = 100 * EPSILON  # a value this far below the largest in its series counts as zero
+WEIGHT_TOLERANCE = 1e-12  # how near a running weight must be to a quantile to lie exactly on it
+
+
+def where(condition: Expr, then: Operand, otherwise: Operand) -> Expr:
+    return node("where", condition, then, otherwise)
+
+
+def equal(left: Operand, right: Operand) -> Expr:
+    return node("equal", left, right)
+
+
+def maximum(left: Operand, right: Operand) -> Expr:
+    return node("maximum", left, right)
+
+
+def priced(price: Expr, x: Expr) -> Expr:
+    """The product, but an infinite `x` costs nothing at a price of zero."""
+    return node("priced", price, x)
+
+
+def sqrt(x: Expr) -> Expr:
+    return node("sqrt", x)
+
+
+def exp(x: Expr) -> Expr:
+    return node("exp", x)
+
+
+def log(x: Expr) -> Expr:
+    return node("log", x)
+
+
+def log1p(x: Expr) -> Expr:
+    return node("log1p", x)
+
+
+def floor(x: Expr) -> Expr:
+    return node("floor", x)
+
+
+def arctan2(rise: Expr, run: Expr) -> Expr:
+    return node("arctan2", rise, run)
+
+
+def given(optional: Expr) -> Expr:
+    """Whether the caller passed this argument, even if its value turns out to be missing."""
+    return node("given", detail=optional.detail)
+
+
+def total(x: Expr, unless: Expr | None = None) -> Expr:
+    return node("total", x, *_optional(unless))
+
+
+def mean(x: Expr, unless: Expr | None = None) -> Expr:
+    return node("mean", x, *_optional(unless))
+
+
+def count(unless: Expr | None = None) -> Expr:
+    """The number of points, whatever their weights."""
+    return node("count", *_optional(unless))
+
+
+def largest(x: Expr) -> Expr:
+    return node("largest", x)
+
+
+def smallest(x: Expr) -> Expr:
+    return node("smallest", x)
+
+
+def quantile(x: Expr, share: Operand) -> Expr:
+    """The value with this share of the points at or below it; midway where two values qualify."""
+    return node("quantile", x, share)
+
+
+def variance(x: Expr) -> Expr:
+    # The second term cancels the rounding error of the mean, so a constant series stays flat.
+    deviation = x - mean(x)
+    return maximum(mean(deviation**2) - mean(deviation) ** 2, 0)
+
+
+def negligible(size: Expr) -> Expr:
+    """Whether a point's non-negative `size` is zero at the scale of its series."""
+    return node("negligible", size, size <= ROUNDING * largest(size))
+
+
+def within_rounding(spread: Expr, magnitude: Expr) -> Expr:
+    """Whether a spread is no more than the rounding error of values of this magnitude."""
+    return spread <= ROUNDING * magnitude
+
+
+def cell_mean(x: Expr) -> Expr:
+    return node("cell_mean", x)
+
+
+def cell_largest(x: Expr) -> Expr:
+    return node("cell_largest", x)
+
+
+def cell_smallest(x: Expr) -> Expr:
+    return node("cell_smallest", x)
+
+
+def cell_count(cells: Expr) -> Expr:
+    return node("cell_count", cells)
+
+
+def rank() -> Expr:
+    """A cell's place in its point, from 1. Draws are in ascending order."""
+    return node("rank", per=Per.CELL)
+
+
+def nth(cells: Expr, place: Operand) -> Expr:
+    return node("nth", cells, place)
+
+
+def integral(x: Expr, grid: Expr, *, signed: bool = False) -> Expr:
+    """Composite Simpson's rule. Unless `signed`, a panel that comes out negative is a trapezoid."""
+    return node("integral", x, grid, detail=signed)
+
+
+def simpson_weights(left: Any, right: Any) -> tuple[Any, Any, Any]:
+    """The weights of a panel's three points, from its two widths: expressions or arrays."""
+    sixth = (left + right) / 6
+    return (
+        sixth * (2 - right / left),
+        sixth * ((left + right) / left) * ((left + right) / right),
+        sixth * (2 - left / right),
+    )
+
+
+def trapezoid(width: Any, first: Any, last: Any) -> Any:
+    return width * (first + last) / 2
+
+
+def require(x: Expr, valid: Expr, rule: str, got: Expr) -> Expr:
+    """`x`, in a formula that is an error wherever `got` is known and not `valid`."""
+    return node("require", x, where(valid, NULL, got), detail=rule)
+
+
+def bounded_below(x: Expr, valid: Callable[[Expr], Expr], rule: str) -> Expr:
+    """The argument `x`, whose lowest value in each series must be `valid`."""
+    lowest = smallest(cell_smallest(x) if x.per == Per.CELL else x)
+    return require(x, valid(lowest), f"{x.detail} must be {rule}", got=lowest)
+
+
+def weighted(formula: Expr, weight: Expr) -> Expr:
+    """The formula with each point counted `weight` times."""
+
+    def weigh(expr: Expr) -> Expr:
+        if expr.op == "quantile":
+            return where(largest(weight) < math.inf, node("quantile", *expr.args, weight), NULL)
+        if expr.op in ("total", "mean"):
+            x, *unless = expr.args
+            weighted_total = total(weight * x, *unless)
+            return weighted_total / total(weight, *unless) if expr.op == "mean" else weighted_total
+        return expr
+
+    return rewrite(formula, weigh)
+
+
+def _optional(expr: Expr | None) -> tuple[Expr, ...]:
+    return () if expr is None else (expr,)

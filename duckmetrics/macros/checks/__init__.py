@@ -1,0 +1,1 @@
+"""What the macros refuse: wrong types, unequal lengths, and lists in an unknown order."""

@@ -1,0 +1,163 @@
+"""The leaderboard, against values worked out by hand and against plain loops."""
+
+from math import inf, log, sqrt
+from statistics import fmean
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from duckmetrics import compare
+from support.backtests import DATA, HISTORY, assert_same, shuffled
+
+
+def board(data, metric="mae", baseline="base", **options):
+    return compare(data, metric, baseline=baseline, **options).to_pydict()
+
+
+def test_worked_leaderboard():
+    found = board({"id": [1, 2], "y": [0, 0], "base": [2, 4], "good": [1, 1], "bad": [2, 16]})
+    assert " ".join(found) == (
+        "model score skill win_rate skill_low skill_high win_rate_low win_rate_high"
+        " n_scored n_undefined n_missing"
+    )
+    assert found["model"] == ["good", "base", "bad"]
+    assert found["score"] == [1, 3, 9]
+    assert found["skill"] == pytest.approx([1 - sqrt(1 / 8), 0, -1])
+    assert found["win_rate"] == [1, 0.375, 0.125]
+    assert found["skill_low"] == pytest.approx([0.5, 0, -3])
+    assert found["skill_high"] == pytest.approx([0.75, 0, 0])
+    assert (found["win_rate_low"], found["win_rate_high"]) == ([1, 0.25, 0], [1, 0.5, 0.25])
+
+
+def test_plain_loops():
+    rng = np.random.default_rng(0)
+    models = ["base", "a", "b"]
+    rows = [
+        {"id": unit // 2, "cutoff": unit % 2, "y": 0}
+        | {model: None if rng.random() < 0.2 else int(rng.integers(3)) for model in models}
+        for unit in range(60)
+        for _ in range(2)
+    ]
+    units = [[r for r in rows[at : at + 2] if None not in r.values()] for at in range(0, 120, 2)]
+    losses = [{m: fmean(row[m] for row in unit) for m in models} for unit in units if unit]
+
+    def ratio(own, base):
+        return 1 if own == base else min(max(own / base if base else inf, 0.01), 100)
+
+    found = compare(pa.Table.from_pylist(rows), "mae", baseline="base").to_pylist()
+    assert [row["score"] for row in found] == sorted(row["score"] for row in found)
+    for row in found:
+        model = row["model"]
+        duels = [(loss[model], loss[m]) for loss in losses for m in models if m != model]
+        expected = {
+            "score": fmean(loss[model] for loss in losses),
+            "skill": 1 - np.exp(fmean(log(ratio(loss[model], loss["base"])) for loss in losses)),
+            "win_rate": fmean((own < other) + (own == other) / 2 for own, other in duels),
+            "n_scored": len(losses),
+            "n_undefined": 60 - len(losses),
+            "n_missing": sum(each[model] is None for each in rows),
+        }
+        assert {name: row[name] for name in expected} == pytest.approx(expected)
+
+
+def test_rounding_breaks_no_tie():
+    found = board({"y": [0, 0, 0], "base": [0.1, 0.2, 0.3], "m": [0.3, 0.2, 0.1]})
+    assert found["win_rate"] == [0.5, 0.5]
+
+
+def test_signed_errors_do_not_cancel_between_series():
+    found = board({"id": [1, 2], "y": [0, 0], "base": [4, -4], "m": [-1, -1]}, "bias")
+    assert (found["model"], found["score"], found["skill"]) == (["m", "base"], [1, 4], [0.75, 0])
+
+
+def test_a_higher_fit_is_better():
+    found = board({"y": [0, 4], "base": [2, 2], "m": [1, 3]}, "r2")
+    assert (found["model"], found["score"], found["skill"]) == (["m", "base"], [0.75, 0], [0.75, 0])
+
+
+def test_coverage_is_best_at_its_level():
+    data = {"y": [1, 2, 3, 4], "point": [0] * 4, "base-lo-50": [0] * 4, "base-hi-50": [9] * 4}
+    found = board(data | {"m-lo-50": [0] * 4, "m-hi-50": [1] * 4}, "coverage")
+    assert (found["model"], found["score"]) == (["m", "base", "point"], [0.25, 1, None])
+    assert (found["skill"], found["n_missing"]) == ([0.5, 0, None], [0, 0, 4])
+
+
+def test_quantile_losses_are_compared_on_the_same_quantiles():
+    data = {"y": [5], "base-lo-80": [0], "base-hi-80": [10], "m-lo-98": [-1], "m-hi-98": [11]}
+    found = board(data | {"m-lo-80": [0], "m-hi-80": [10]}, "mqloss")
+    assert found["score"] == pytest.approx([0.5, 0.5])
+    with pytest.raises(ValueError, match="no interval level in common"):
+        board(data, "mqloss")
+
+
+def test_infinite_and_perfect_scores():
+    found = board({"id": [1, 2], "y": [0, 0], "wild": [inf, 1], "base": [1, 1], "exact": [0, 0]})
+    assert (found["model"], found["score"]) == (["exact", "base", "wild"], [0, 1, inf])
+    assert found["skill"] == pytest.approx([0.99, 0, -9])
+    both = board({"y": [0], "base": [inf], "m": [-inf]})
+    assert (both["skill"], both["win_rate"]) == ([0, 0], [0.5, 0.5])
+
+
+def test_one_model_has_no_win_rate_and_one_series_no_bounds():
+    found = board({"cutoff": [1, 2], "y": [0, 0], "base": [1, 2]})
+    assert (found["score"], found["win_rate"], found["skill_low"]) == ([1.5], [None], [None])
+
+
+def test_the_baseline_joins_the_chosen_models():
+    assert board({"y": [0], "base": [2], "a": [1], "b": [0]}, models="a")["model"] == ["a", "base"]
+
+
+def test_bounds_are_the_same_in_any_row_order():
+    found = compare(shuffled(DATA), "mase", baseline="naive", history=shuffled(HISTORY))
+    assert_same(found, compare(DATA, "mase", baseline="naive", history=HISTORY))
+
+
+@pytest.mark.parametrize("series", [200, 2500, 9000])
+def test_bounds_are_those_of_a_plain_bootstrap_of_series(series):
+    rng = np.random.default_rng(1)
+    errors, folds = np.sort(rng.lognormal(-0.2, 0.5, series)), rng.integers(1, 9, series)
+    # A series' folds are copies, so resampling folds would give bounds half as wide.
+    ids = np.arange(series).repeat(folds)
+    data = {"id": ids, "cutoff": np.arange(len(ids)), "y": ids * 0, "base": ids * 0 + 1}
+    found = board(data | {"m": errors[ids]})
+    skills, win_rates = [], []
+    for _ in range(1000):
+        drawn = rng.integers(series, size=series)
+        skills.append(1 - np.exp(np.average(np.log(errors[drawn]), weights=folds[drawn])))
+        win_rates.append(np.average(errors[drawn] < 1, weights=folds[drawn]))
+    for name, resampled in ("skill", skills), ("win_rate", win_rates):
+        low, high = np.quantile(resampled, [0.025, 0.975])
+        bounds = [found[f"{name}_{end}"][found["model"].index("m")] for end in ("low", "high")]
+        assert bounds == pytest.approx([low, high], abs=(high - low) / 10)
+
+
+@pytest.mark.parametrize(
+    ("data", "metric", "baseline", "message"),
+    [
+        (DATA, "mae", "ets", "no model 'ets'"),
+        (DATA, "mae, rmse", "m", "one metric: choose from mae, rmse"),
+        (DATA, "coverage", "m", "choose from coverage_80, coverage_95"),
+        (DATA[:0], "mae", "m", "the data has no rows"),
+        (DATA.drop_columns("naive"), "mae", "naive", "baseline 'naive' lacks the columns"),
+        ({"y": [1], "m": [1], "n": [None]}, "mae", "m", "'n' has no forecast for 1 point"),
+        ({"y": [1], "m": [1]}, "calibration", "m", "needs a quantile"),
+    ],
+)
+def test_bad_input(data, metric, baseline, message):
+    with pytest.raises(ValueError, match=message):
+        compare(data, metric, baseline=baseline)
+
+
+@pytest.mark.parametrize(("metric", "worst"), [("smape", 200), ("explained_variance", -inf)])
+def test_a_model_cannot_win_by_diverging_on_a_hard_series(metric, worst):
+    data = {
+        "id": [1, 1, 2, 2],
+        "y": [1, 3, 1, 3],
+        "base": [1, 2, 1, 2],
+        "wild": [1, 3, 1, inf],  # perfect on the first series
+    }
+    found = board(data, metric)
+    best = 1 if worst < 0 else 0
+    assert (found["model"], found["score"][1]) == (["base", "wild"], (best + worst) / 2)
+    assert (found["n_scored"], found["win_rate"]) == ([2, 2], [0.5, 0.5])

@@ -1,0 +1,87 @@
+"""The shipped script is current, and anofox's documented queries run as they are written."""
+
+import json
+import os
+import re
+
+import pytest
+
+import duckmetrics
+from duckmetrics.macros.pack import script
+from support.commands import CHECKOUT, SCRIPTS, run
+
+# The errors are -2, 2, 0, -4, 5, 0, 0, -8, 3, 0. Values a week apart differ by 30, 30 and 80.
+TABLES = """
+CREATE TABLE comparison AS
+SELECT actual, predicted, predicted - 3 AS lower, predicted + 3 AS upper, predicted + 2 AS q90
+FROM (VALUES (10, 12), (20, 18), (20, 20), (40, 44), (50, 45), (30, 30), (40, 40), (40, 48),
+             (50, 47), (100, 100)) t(actual, predicted);
+CREATE TABLE forecast_results AS
+SELECT actual, predicted AS forecast, lower AS lower_95, upper AS upper_95 FROM comparison;
+"""
+COMPLETE = """
+WITH comparison AS (
+    SELECT
+        actual,
+        forecast,
+        lower_95,
+        upper_95
+    FROM forecast_results
+)
+SELECT
+    ROUND(anofox_fcst_ts_mae(LIST(actual), LIST(forecast)), 2) as MAE,
+    ROUND(anofox_fcst_ts_rmse(LIST(actual), LIST(forecast)), 2) as RMSE,
+    ROUND(anofox_fcst_ts_mape(LIST(actual), LIST(forecast)), 2) as MAPE_pct,
+    ROUND(anofox_fcst_ts_smape(LIST(actual), LIST(forecast)), 2) as SMAPE_pct,
+    ROUND(anofox_fcst_ts_mase(LIST(actual), LIST(forecast), 7), 2) as MASE,
+    ROUND(anofox_fcst_ts_me(LIST(actual), LIST(forecast)), 2) as ME,
+    ROUND(anofox_fcst_ts_r2(LIST(actual), LIST(forecast)), 4) as R2,
+    ROUND(anofox_fcst_ts_coverage(LIST(actual), LIST(lower_95), LIST(upper_95)), 3) as coverage_95
+FROM comparison;
+"""
+SMAPE = 20 * (2 / 22 + 2 / 38 + 4 / 84 + 5 / 95 + 8 / 88 + 3 / 97)
+CALLS = {
+    "anofox_fcst_ts_mae(LIST(actual), LIST(predicted)) as MAE": 24 / 10,
+    "anofox_fcst_ts_rmse(LIST(actual), LIST(predicted)) as RMSE": (122 / 10) ** 0.5,
+    "anofox_fcst_ts_mape(LIST(actual), LIST(predicted)) as MAPE_pct": 76 / 10,
+    "anofox_fcst_ts_smape(LIST(actual), LIST(predicted)) as SMAPE_pct": SMAPE,
+    "anofox_fcst_ts_mase(LIST(actual), LIST(predicted), 7) as MASE": 2.4 / (140 / 3),
+    "anofox_fcst_ts_me(LIST(actual), LIST(predicted)) as ME": -4 / 10,
+    "anofox_fcst_ts_r2(LIST(actual), LIST(predicted)) as R2": 1 - 122 / 5600,
+    "anofox_fcst_ts_coverage(LIST(actual), LIST(lower), LIST(upper)) as coverage": 7 / 10,
+    "anofox_fcst_ts_quantile_loss(LIST(actual), LIST(q90), 0.9) as QL_90": (0.9 * 4 + 2.8) / 10,
+    "anofox_fcst_ts_mqloss(LIST(actual), LIST(predicted), [0.1, 0.5, 0.9]) as mqloss": 2.4 / 2,
+}
+QUERIES = {f"SELECT {call}\nFROM comparison;": [value] for call, value in CALLS.items()}
+QUERIES[COMPLETE] = [2.4, 3.49, 7.6, 7.31, 0.05, -0.4, 0.9782, 0.7]
+EXPECTED = [pytest.approx(row) for row in QUERIES.values()]
+
+
+def in_shell(sql, *flags):
+    commands = f".read sql/duckmetrics.sql\n{TABLES}\n{sql}"
+    return run(SCRIPTS / "duckdb", "-init", os.devnull, *flags, input=commands, cwd=CHECKOUT)
+
+
+def test_script_is_current():
+    is_current = (CHECKOUT / "sql/duckmetrics.sql").read_text(encoding="utf-8") == script()
+    assert is_current, "run `make generate`"
+
+
+@pytest.mark.filterwarnings("ignore::duckmetrics.loader.OrderWarning")
+def test_from_python(engine):
+    with duckmetrics.connect(engine=engine) as con:
+        con.execute(TABLES)
+        assert [list(con.execute(query).fetchone()) for query in QUERIES] == EXPECTED
+
+
+def test_from_the_shell():
+    rows = re.findall(r"\{.*\}", in_shell("\n".join(QUERIES), "-jsonlines").stdout)
+    assert [list(json.loads(row).values()) for row in rows] == EXPECTED
+
+
+def test_shell_warns_once_about_a_bare_list():
+    bare = "ts_mase(LIST(actual), LIST(predicted), 1)"
+    done = in_shell(f"SELECT version(), {bare}, -{bare} FROM comparison GROUP BY actual > 30;")
+    if "v1.4." in done.stdout:
+        pytest.skip("this shell prints no warnings")
+    assert (done.stdout + done.stderr).count("ts_mase_agg") == 1
