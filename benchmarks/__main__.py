@@ -1,4 +1,5 @@
 import argparse
+from functools import partial
 
 import duckdb
 
@@ -7,22 +8,19 @@ from .measure import in_fresh_process
 from .publish import heading, megabytes, milliseconds, row
 
 
-def race_the_peers(options):
-    yield heading("Work", "Against", "Result", "Target", "ms: ours, theirs", "MB: ours, theirs")
-    results = []
-    for result in targets.run(options.only, options.rounds, not options.no_memory):
-        results.append(result)
+def race(options, headline):
+    yield heading("Work", "Against", "Result", "Target", "ms: ours, theirs")
+    for result in targets.run(options.only, options.rounds, headline):
+        peak = f"; our peak {megabytes(result.peak)} MB" if (result.peak or 0) > 500e6 else ""
         yield row(
             result.work,
             result.against,
             f"**{publish.ratio(result.ratio)}**",
             publish.target(result.target) + ("" if result.met else ", **missed**"),
-            ", ".join(map(milliseconds, result.seconds)),
-            ", ".join(map(megabytes, result.memory or ())),
+            ", ".join(map(milliseconds, result.seconds)) + peak,
         )
-    yield "\n" + publish.machine()
-    if options.write:
-        publish.draw(results)
+    if headline:
+        yield "\n" + publish.machine()
 
 
 def go_wide(options):
@@ -44,17 +42,21 @@ def put_under_load(options):
         yield row(name, f"{seconds:.1f}", megabytes(peak))
 
 
-SUITES = {"peers": race_the_peers, "wide": go_wide, "load": put_under_load}
+SUITES = {
+    "headline": partial(race, headline=True),
+    "peers": partial(race, headline=False),
+    "wide": go_wide,
+    "load": put_under_load,
+}
 
 
 def main():
     parser = argparse.ArgumentParser(
         "python -m benchmarks", description="Run on an idle Linux machine."
     )
-    parser.add_argument("suite", nargs="?", default="peers", choices=SUITES)
+    parser.add_argument("suite", nargs="?", default="headline", choices=SUITES)
     parser.add_argument("--only", default="", metavar="TEXT", help="rows whose name has this text")
-    parser.add_argument("--rounds", type=int, default=15, help="peers: timed runs of each side")
-    parser.add_argument("--no-memory", action="store_true", help="peers: skip the memory runs")
+    parser.add_argument("--rounds", type=int, default=15, help="races: the most runs of each side")
     parser.add_argument("--each", action="store_true", help="wide: print every metric's time")
     parser.add_argument("--write", action="store_true", help="update docs/speed.md")
     options = parser.parse_args()

@@ -47,7 +47,7 @@ def _names(family):
 def races():
     for name in _names(functional):
         ours, rival = (_calls(module, name, _curves) for module in ("duckmetrics", "fdars.scoring"))
-        yield Race(f"`{name}`", "fdars", 5, ours, (rival,))
+        yield Race(f"`{name}`", "fdars", 5, ours, (rival,), headline="variance" in name)
     rivals = tuple(
         _calls("scoringrules", "crps_ensemble", _draws, np.mean, estimator=each, backend="numba")
         for each in ("qd", "int")  # its fastest estimators of this definition

@@ -8,12 +8,11 @@ import pyarrow as pa
 import duckmetrics
 
 from . import data
-from .race import Entry, Race, by_series
+from .race import Entry, Race, by_series, by_series_and_model, in_polars
 
 FIVE = ("mae", "rmse", "mape", "smape", "bias")
 SCALED = ("mase", "rmsse")
 IN_OUR_UNITS = {"mape": 100, "smape": 200}
-M5_SERIES, HISTORY, HORIZON = 30_490, 400, 28
 
 
 def _polars(table):
@@ -27,8 +26,7 @@ def _pandas(table):
 
 
 def _with_history():
-    history = data.panel(M5_SERIES * HISTORY, HISTORY, models=0, seed=1)
-    return data.panel(M5_SERIES * HORIZON, HORIZON, start=HISTORY), history
+    return data.panel(data.ROWS // 2), data.panel(data.ROWS // 2, models=0, past=True)
 
 
 def evaluate(tables, metrics=FIVE, frame=_polars):
@@ -37,7 +35,7 @@ def evaluate(tables, metrics=FIVE, frame=_polars):
         past = {"history": history[0], "period": 7} if history else {}
         return lambda: duckmetrics.evaluate(forecasts, metrics, **past)
 
-    return Entry(prepare, by_series(*metrics))
+    return Entry(prepare, by_series(*metrics, key=("unique_id", "model")))
 
 
 def utilsforecast(tables=lambda: [data.panel()], metrics=FIVE):
@@ -66,43 +64,29 @@ def _only(table, wanted):
     return pa.table({"unique_id": table["unique_id"].cast("str"), "m0": table["m0"]}).filter(wanted)
 
 
-def hand_written_polars(tables):
-    def prepare():
-        import polars as pl
-
-        frame = _polars(tables()[0]).lazy()
-        y, forecast = pl.col("y"), pl.col("m0")
-        error = forecast - y
-        return (
-            frame.group_by("unique_id")
-            .agg(
-                mae=error.abs().mean(),
-                rmse=(error * error).mean().sqrt(),
-                mape=100 * pl.when(y != 0).then((error / y).abs()).mean(),
-                smape=200 * (error.abs() / (y.abs() + forecast.abs())).mean(),
-                bias=error.mean(),
-            )
-            .collect
-        )
-
-    return (Entry(prepare, by_series(*FIVE)),)
+def hand_written_polars(tables, models):
+    names = [f"m{model}" for model in range(models)]
+    return in_polars(
+        lambda rivals: partial(rivals.five_metrics, _polars(tables()[0]), names),
+        by_series_and_model(FIVE, names),
+    )
 
 
 def races():
-    layouts = {
-        "contiguous": ("series contiguous", 10, 1),
-        "by date": ("series interleaved by date", 4, 1 / 1.25),
-        "shuffled": ("rows shuffled", 4, 1 / 1.25),
-    }
-    for layout, (described, over_library, over_polars) in layouts.items():
+    for layout, over_library in {"by series": 10, "by date": 4, "shuffled": 4}.items():
+        for models in (1, 5):
 
-        def tables(layout=layout):
-            return [data.panel(layout=layout)]
+            def tables(layout=layout, models=models):
+                return [data.panel(layout=layout, models=models)]
 
-        work, ours = f"`evaluate`, five metrics, {described}", evaluate(tables)
-        yield Race(work, "utilsforecast", over_library, ours, utilsforecast(tables))
-        yield Race(work, "hand-written Polars", over_polars, ours, hand_written_polars(tables))
+            work = f"five metrics on a frame, {layout}, {models} model{'s' * (models > 1)}"
+            ours, rivals = evaluate(tables), hand_written_polars(tables, models)
+            yield Race(work, "hand-written Polars", 1, ours, rivals, headline=True, rounds=5)
+            if models == 1:
+                yield Race(
+                    work, "utilsforecast", over_library, ours, utilsforecast(tables), rounds=3
+                )
     ours = evaluate(lambda: [data.panel()], frame=_pandas)
-    yield Race("`evaluate`, five metrics, pandas frame", "utilsforecast", 10, ours, utilsforecast())
+    yield Race("five metrics on a pandas frame", "utilsforecast", 10, ours, utilsforecast())
     ours, rivals = evaluate(_with_history, SCALED), utilsforecast(_with_history, SCALED)
-    yield Race("`evaluate`, MASE and RMSSE with history", "utilsforecast", 10, ours, rivals)
+    yield Race("MASE and RMSSE on a frame, with history", "utilsforecast", 10, ours, rivals)

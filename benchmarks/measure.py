@@ -6,14 +6,29 @@ import re
 import statistics
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 
-def seconds(work):
+@dataclass(frozen=True)
+class Measured:
+    """Work that runs in another process gives this itself."""
+
+    seconds: float
+    peak: int | None
+    answer: object
+
+
+def measure(work):
     gc.collect()
     start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    answer = work()
+    elapsed = time.perf_counter() - start
+    return answer if isinstance(answer, Measured) else Measured(elapsed, None, answer)
+
+
+def seconds(work):
+    return measure(work).seconds
 
 
 def side_by_side(works, rounds):
@@ -22,22 +37,9 @@ def side_by_side(works, rounds):
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 
-def _status_bytes(field):
-    return 1024 * int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1])
-
-
 def peak_bytes():
     """The most that this process has had resident. Linux only."""
-    return _status_bytes("VmHWM")
-
-
-def added_bytes(work):
-    """How far resident memory rises while `work` runs."""
-    gc.collect()
-    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
-    before = _status_bytes("VmRSS")
-    work()
-    return max(peak_bytes() - before, 0)
+    return 1024 * int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1])
 
 
 def in_fresh_process(function, *arguments):

@@ -1,4 +1,4 @@
-"""Results as Markdown tables and a chart, and their place in the manual."""
+"""Results as Markdown tables, and their place in the manual."""
 
 import os
 import platform
@@ -49,25 +49,3 @@ def write_section(name, lines):
     page, marker = DOCS / "speed.md", f"<!-- {name} -->"
     before, _, after = page.read_text().split(marker)
     page.write_text("\n".join([before + marker, "", *lines, "", marker + after]))
-
-
-def draw(results):
-    from matplotlib.figure import Figure
-
-    results = [result for result in reversed(results) if not result.pool]
-    figure = Figure(figsize=(10, 0.3 * len(results) + 1), layout="constrained")
-    axes = figure.subplots()
-    labels = [f"{r.work}  vs  {r.against}".replace("`", "") for r in results]
-    colours = ["#2a7f62" if result.met else "#c4552d" for result in results]
-    axes.barh(labels, [result.ratio - 1 for result in results], left=1, color=colours)
-    axes.plot([result.target for result in results], labels, "k|", markersize=12, label="target")
-    axes.set_xscale("log")
-    ticks = [0.25, 0.5, 1, 2, 5, 10, 20]
-    axes.set_xticks(ticks, [f"{tick:g}x" for tick in ticks])
-    axes.set_xlabel("Their time over ours; red misses its target")
-    axes.minorticks_off()
-    axes.margins(y=0.01)
-    axes.axvline(1, color="grey", linewidth=0.8)
-    axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(frameon=False, loc="outside lower left")
-    figure.savefig(DOCS / "speed.png", dpi=90)

@@ -1,8 +1,6 @@
 """Through SQL."""
 
-import statistics
-import subprocess
-import sys
+from functools import partial
 
 import duckdb
 import pyarrow as pa
@@ -15,7 +13,9 @@ SIX = (*FIVE, "wape")
 HAND_WRITTEN = {
     "mae": "avg(abs(y - m0))",
     "rmse": "sqrt(avg((y - m0) * (y - m0)))",
-    "me": "avg(y - m0)",
+    "mape": "100 * avg(abs((y - m0) / nullif(y, 0)))",
+    "smape": "200 * avg(abs(y - m0) / nullif(abs(y) + abs(m0), 0))",
+    "bias": "avg(m0 - y)",
     "wape": "100 * sum(abs(y - m0)) / sum(abs(y))",
 }
 
@@ -25,9 +25,34 @@ def grouped(selected, *columns, connect=data.standard_database):
     return Entry(lambda: data.query(connect(), sql), by_series(*columns) if columns else None)
 
 
-def lists(*metrics, checked=None):
+def lists(*metrics, checked=None, **options):
     selected = ", ".join(f"ts_{name}(LIST(y), LIST(m0)) AS {name}" for name in metrics)
-    return grouped(selected, *(checked or metrics))
+    return grouped(selected, *(checked or metrics), **options)
+
+
+def aggregates(*metrics):
+    return grouped(", ".join(f"ts_{name}_agg(y, m0) AS {name}" for name in metrics), *metrics)
+
+
+def by_hand(*metrics, **options):
+    selected = ", ".join(f"{HAND_WRITTEN[name]} AS {name}" for name in metrics)
+    return (grouped(selected, *metrics, **options),)
+
+
+def _headline_races():
+    race, five = partial(Race, headline=True), "five list metrics in one query"
+    yield race(five, "utilsforecast", 3, lists(*FIVE), utilsforecast())
+    five = "five aggregates, MAPE and sMAPE among them"
+    yield race(five, "hand-written SQL", 1 / 1.5, aggregates(*FIVE), by_hand(*FIVE))
+    pure = {"connect": partial(data.standard_database, "sql")}
+    ours, rivals = lists(*FIVE, **pure), by_hand(*FIVE, **pure)
+    yield race("five list metrics in pure SQL", "hand-written SQL", 1 / 2.5, ours, rivals)
+    small = {"connect": partial(data.standard_database, rows=1000)}
+    ours = grouped("ts_mase(LIST(y ORDER BY ds), LIST(m0 ORDER BY ds), 7)", **small)
+    rivals = (grouped("ts_mae(LIST(y), LIST(m0))", **small),)
+    yield race("`ts_mase` on 1,000 rows", "`ts_mae`", 1 / 3, ours, rivals, rounds=15)
+    ours = grouped("ts_mase(LIST(y), LIST(m0), 7)", **small)
+    yield race("the same with bare lists", "`ts_mae`", 1 / 3, ours, rivals, rounds=15)
 
 
 def _nothing(actual, predicted):
@@ -54,14 +79,15 @@ def _on_stored_lists(score):
 
 
 def races():
-    yield Race("five list metrics in one query", "utilsforecast", 3, lists(*FIVE), utilsforecast())
+    yield from _headline_races()
     idle = grouped("idle(LIST(y), LIST(m0))", connect=_with_idle_udf)
     yield Race("`ts_mae(LIST, LIST)`", "a UDF that does nothing", 1 / 1.3, lists("mae"), (idle,))
     six = lists(*SIX, checked=["mae"])
     yield Race("six list metrics in one query", "`ts_mae` alone", 1 / 1.4, six, (lists("mae"),))
-    for name, by_hand in HAND_WRITTEN.items():
-        ours, rival = (grouped(f"{s} AS x", "x") for s in (f"ts_{name}_agg(y, m0)", by_hand))
-        yield Race(f"`ts_{name}_agg`", "hand-written SQL", 1 / 1.25, ours, (rival,))
+    for name in ("mae", "rmse", "wape"):
+        yield Race(
+            f"`ts_{name}_agg`", "hand-written SQL", 1 / 1.25, aggregates(name), by_hand(name)
+        )
     yield Race(
         "`ts_mase` with `order_by`",
         "only its two `LIST(... ORDER BY)`",
@@ -69,28 +95,8 @@ def races():
         grouped("ts_mase(LIST(y), LIST(m0), 7, order_by := LIST(ds))"),
         (grouped("len(LIST(y ORDER BY ds)) + len(LIST(m0 ORDER BY ds))"),),
     )
-    by_hand = "list_avg(list_transform(list_zip(y, f), lambda p: abs(p[1] - p[2])))"
-    ours, rival = _on_stored_lists("ts_mae(y, f)"), _on_stored_lists(by_hand)
+    lambdas = "list_avg(list_transform(list_zip(y, f), lambda p: abs(p[1] - p[2])))"
+    ours, rival = _on_stored_lists("ts_mae(y, f)"), _on_stored_lists(lambdas)
     yield Race(
         "pure SQL `ts_mae` on stored lists", "a hand-written lambda", 1 / 1.5, ours, (rival,)
     )
-
-
-_START_UP = """
-import time
-start = time.perf_counter()
-import duckdb, numpy, pyarrow
-imported = time.perf_counter()
-con = duckdb.connect()
-connected = time.perf_counter()
-import duckmetrics
-duckmetrics.install(con)
-print(time.perf_counter() - connected, imported - start)
-"""
-
-
-def install_and_import_seconds(rounds):
-    """The first `install` of a process, with our own import, and the import of our dependencies."""
-    command = [sys.executable, "-c", _START_UP]
-    runs = [subprocess.check_output(command, text=True).split() for _ in range(rounds)]
-    return [statistics.median(map(float, column)) for column in zip(*runs, strict=True)]

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import array_races, frame_races, sql_races
-from .measure import added_bytes, in_fresh_process, side_by_side
+from . import array_races, file_races, frame_races, release_races, sql_races
+from .measure import in_fresh_process, measure, side_by_side
 
-RACES = [*sql_races.races(), *frame_races.races(), *array_races.races()]
+_MODULES = file_races, frame_races, sql_races, array_races, release_races
+RACES = [race for module in _MODULES for race in module.races()]
 POOL_TARGET = 2
 
 
@@ -18,7 +19,7 @@ class Result:
     against: str
     target: float
     seconds: tuple[float, float]  # ours, then the rival's
-    memory: tuple[int, int] | None = None
+    peak: int | None = None  # our memory, where the work has a process to itself
     pool: str | None = None
 
     @property
@@ -31,14 +32,19 @@ class Result:
 
 
 def _time(number, rounds):
+    """Our time, the fastest rival's, and our peak. With no rounds, the first run counts."""
     race = RACES[number]
-    entries = [race.ours, *race.rivals]
-    works = [entry.prepare() for entry in entries]
-    ours, *theirs = (work() for work in works)  # which also warms each up
-    answers = [r.answer(result) for r, result in zip(race.rivals, theirs, strict=True) if r.answer]
+    works = [entry.prepare() for entry in (race.ours, *race.rivals)]
+    ours, *theirs = map(measure, works)  # which also warms each up
+    answers = [r.answer(m.answer) for r, m in zip(race.rivals, theirs, strict=True) if r.answer]
     if answers:
-        _check(race, race.ours.answer(ours), answers)
-    return side_by_side(works, rounds)
+        _check(race, race.ours.answer(ours.answer), answers)
+    fastest = min(each.seconds for each in theirs)
+    if not (rounds := min(race.rounds, rounds)):
+        return ours.seconds, fastest, ours.peak
+    close = [work for work, m in zip(works[1:], theirs, strict=True) if m.seconds < 2 * fastest]
+    own, *others = side_by_side([works[0], *close], rounds)
+    return own, min(others), ours.peak
 
 
 def _check(race, ours, answers):
@@ -50,23 +56,14 @@ def _check(race, ours, answers):
         np.testing.assert_allclose(ours, expected, 1e-9, 1e-9, equal_nan=False, err_msg=message)
 
 
-def _memory(number, place):
-    race = RACES[number]
-    return added_bytes([race.ours, *race.rivals][place].prepare())
-
-
-def run(only, rounds, with_memory):
+def run(only, rounds, headline):
+    """With `only`, the races whose name has that text; else the headline ones, or the others."""
     pools = {}
     for number, race in enumerate(RACES):
-        if only not in f"{race.work} {race.against}":
+        if only not in f"{race.work} {race.against}" or not (only or race.headline == headline):
             continue
-        ours, *theirs = in_fresh_process(_time, number, rounds)
-        fastest, memory = 1 + theirs.index(min(theirs)), None
-        if with_memory:
-            memory = tuple(in_fresh_process(_memory, number, place) for place in (0, fastest))
-        result = Result(
-            race.work, race.against, race.target, (ours, min(theirs)), memory, race.pool
-        )
+        ours, theirs, peak = in_fresh_process(_time, number, rounds)
+        result = Result(race.work, race.against, race.target, (ours, theirs), peak, race.pool)
         if race.pool:
             pools.setdefault(race.pool, []).append(result)
         yield result
@@ -74,6 +71,3 @@ def run(only, rounds, with_memory):
         sides = zip(*(result.seconds for result in results), strict=True)
         means = tuple(map(statistics.geometric_mean, sides))
         yield Result(f"{pool}, geometric mean", results[0].against, POOL_TARGET, means)
-    if only in "`install`":
-        times = tuple(sql_races.install_and_import_seconds(2 * rounds))
-        yield Result("`install`", "importing duckdb, numpy, pyarrow", 1, times)

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import re
 import runpy
 
@@ -9,19 +10,22 @@ import pytest
 
 import duckmetrics
 from duckmetrics.language.misuse import LONGEST_LIST, MOST_CELLS
-from duckmetrics.macros.checks.statement import ROW_GROUP
-from support.commands import CHECKOUT
+from support.commands import CHECKOUT, SCRIPTS, run
 
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted(CHECKOUT.glob("docs/*.md"))]
+NEEDS = {"report.md": "matplotlib"}
 EXAMPLE = re.compile(
-    r"(?P<skipped>^<!-- not run -->\n)?^```(?P<language>sql|python)\n(?P<code>.*?)^```\n"
+    r"(?P<skipped>^<!-- not run -->\n)?^```(?P<language>sql|python|sh)\n(?P<code>.*?)^```\n"
     r"(?:\s*^```text\n(?P<output>.*?)^```$)?",
     re.DOTALL | re.MULTILINE,
 )
 
 
 def output_of(example, namespace):
-    """What Python prints, or the result of the last SQL statement with its column names."""
+    """What a program prints, or the result of the last SQL statement with its column names."""
+    if example["language"] == "sh":
+        surroundings = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}", "HOME": os.getcwd()}
+        return run("sh", "-ec", example["code"], env=surroundings).stdout
     if example["language"] == "python":
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             exec(example["code"], namespace)
@@ -43,6 +47,7 @@ def number_or_word(cell):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
+    pytest.importorskip(NEEDS.get(page.name, "duckdb"))
     monkeypatch.chdir(tmp_path)
     found = EXAMPLE.finditer(page.read_text(encoding="utf-8"))
     with duckmetrics.connect() as con:
@@ -53,6 +58,23 @@ def test_examples(page, tmp_path, monkeypatch):
                 assert cells(output) == cells(example["output"]), example["code"]
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_output_follows_its_example(page):
+    assert "```text" not in EXAMPLE.sub("", page.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for path, anchor in re.findall(
+        r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8")
+    ):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], path
+
+
 def test_reference_is_current():
     page = runpy.run_path(str(CHECKOUT / "docs/make_reference.py"))["page"]()
     is_current = (CHECKOUT / "docs/reference.md").read_text(encoding="utf-8") == page
@@ -61,4 +83,4 @@ def test_reference_is_current():
 
 def test_limits_are_those_in_force():
     rules = (CHECKOUT / "docs/rules.md").read_text(encoding="utf-8")
-    assert all(f" {limit:,} " in rules for limit in (ROW_GROUP, LONGEST_LIST, MOST_CELLS))
+    assert all(f" {limit:,} " in rules for limit in (LONGEST_LIST, MOST_CELLS))
