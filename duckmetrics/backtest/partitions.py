@@ -4,8 +4,10 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import numpy as np
@@ -20,7 +22,7 @@ PARTITION_BYTES = 160 * 2**20
 HELD_PARTITIONS = 2.5  # input of up to this many is not worth splitting
 BUCKETS = 128  # files on disk; neighbours are read together up to the size of a partition
 
-Partition = tuple[pa.Table, pa.Table | None]
+Partition = tuple[Any, ...]  # a table for each input, and None for None
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,25 @@ class Input:
     source: Source
     columns: Sequence[str]
     series: Sequence[str]
+    name: str = "table"
 
 
-def partition(inputs: Sequence[Input], folder: Callable[[], Path]) -> list[Callable[[], Partition]]:
+def partition(
+    inputs: Sequence[Input | None], folder: Callable[[], Path]
+) -> list[Callable[[], Partition]]:
+    places = [*inputs, None][: max(len(inputs), 2)]
+
+    def placed(tables: Partition) -> Partition:
+        rest = iter(tables)
+        return tuple(each and next(rest) for each in places)
+
+    parts = _partition([each for each in inputs if each], folder)
+    return [partial(lambda read: placed(read()), read) for read in parts]
+
+
+def _partition(
+    inputs: Sequence[Input], folder: Callable[[], Path]
+) -> list[Callable[[], Partition]]:
     """Read the data, and the history if there is one, once. What does not fit goes to `folder`."""
     held: list[list[pa.Table]] = []
     size = 0
@@ -52,7 +70,7 @@ def _logged(batches: Iterator[pa.Table], number: int) -> Iterator[pa.Table]:
     rows = 0
     for batch in batches:
         rows += len(batch)
-        progress.info("reading the %s: %s rows", ("forecasts", "history")[number], f"{rows:,}")
+        progress.info("reading the %s: %s rows", "history" if number else "forecasts", f"{rows:,}")
         yield batch
 
 
@@ -66,7 +84,7 @@ def _joined(batches: Sequence[pa.Table]) -> pa.Table:
 
 
 def _pair(tables: Sequence[pa.Table]) -> Partition:
-    return tables[0], tables[1] if len(tables) > 1 else None
+    return tuple(tables)
 
 
 def _spill(

@@ -11,7 +11,7 @@ import duckdb
 import pyarrow as pa
 
 from ..quoting import identifier, literal
-from .arrow_types import computable
+from .arrow_types import computable, plain_type
 from .files import plain_fault, read_file
 from .frames import as_table
 
@@ -40,6 +40,12 @@ class Source:
                 yield computable(pa.Table.from_batches([batch]))
         except (duckdb.InvalidInputException, duckdb.ConversionException, OSError) as error:
             raise ValueError(plain_fault(error)) from None
+
+    def distinct(self, columns: Sequence[str]) -> pa.Table:
+        """Each combination of these columns' values once, in plain types, as first met."""
+        rows = pa.concat_tables(self.read(columns))
+        plain = pa.table({name: rows[name].cast(plain_type(rows[name].type)) for name in columns})
+        return plain.group_by(list(columns), use_threads=False).aggregate([])
 
 
 def is_spark(data: Any) -> bool:
