@@ -72,7 +72,7 @@ def entry(metric: Metric, con: duckdb.DuckDBPyConnection) -> str:
     facts = [f"Call: `{metric.name}({', '.join(signature(metric))})`", f"Formula: `{formula}`"]
     if metric.goal:
         best = "the nominal level" if metric.goal.best is None else f"{metric.goal.best:g}"
-        facts.append(f"Dimension: {UNITS[metric.dimension]}. Best: {best}.")
+        facts.append(f"Unit: {UNITS[metric.dimension]}. Best: {best}.")
     if metric.family.aggregates:
         arguments = ", ".join(signature(metric, aggregate=True)) if metric.scale else "…"
         memory = "streams" if metric.streams else "gathers"

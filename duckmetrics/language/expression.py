@@ -4,8 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextvars import ContextVar
 from enum import IntEnum
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
+
+from . import operations as ops
+from .operations import CELL_REDUCTIONS as CELL_REDUCTIONS
+from .operations import REDUCTIONS as REDUCTIONS
+from .operations import Operation
 
 
 class Per(IntEnum):
@@ -16,75 +22,96 @@ class Per(IntEnum):
     CELL = 2  # within a point: a quantile level, a draw, or a place on a curve's grid
 
 
-# Each takes a value for every point of a series and gives one for the series.
-REDUCTIONS = frozenset({"total", "mean", "count", "largest", "smallest", "quantile"})
-# Each takes a value for every cell of a point and gives one for the point.
-CELL_REDUCTIONS = frozenset(
-    {"cell_mean", "cell_largest", "cell_smallest", "cell_count", "nth", "integral"}
-)
-
 Operand: TypeAlias = "Expr | float"
+Traced = TypeVar("Traced")
+_tracing = ContextVar("tracing", default=False)
 
 
 class Expr:
     """A node of a formula. Equal nodes are one object, so shared work is found by identity."""
 
     __slots__ = ("args", "detail", "op", "per")
-    op: str
+    op: Operation
     args: tuple[Expr, ...]
     detail: Any
     per: Per
 
     def __add__(self, other: Operand) -> Expr:
-        return node("add", self, other)
+        return node(ops.ADD, self, other)
 
     def __radd__(self, other: float) -> Expr:
-        return node("add", other, self)
+        return node(ops.ADD, other, self)
 
     def __sub__(self, other: Operand) -> Expr:
-        return node("subtract", self, other)
+        return node(ops.SUBTRACT, self, other)
 
     def __rsub__(self, other: float) -> Expr:
-        return node("subtract", other, self)
+        return node(ops.SUBTRACT, other, self)
 
     def __mul__(self, other: Operand) -> Expr:
-        return node("multiply", self, other)
+        return node(ops.MULTIPLY, self, other)
 
     def __rmul__(self, other: float) -> Expr:
-        return node("multiply", other, self)
+        return node(ops.MULTIPLY, other, self)
 
     def __truediv__(self, other: Operand) -> Expr:
         # A series whose denominator is zero has no score.
         if isinstance(other, Expr) and other.per == Per.SERIES:
-            other = node("nonzero", other)
-        return node("divide", self, other)
+            other = node(ops.NONZERO, other)
+        return node(ops.DIVIDE, self, other)
+
+    def __rtruediv__(self, other: float) -> Expr:
+        return as_expr(other) / self
 
     def __pow__(self, other: Operand) -> Expr:
-        return node("square", self) if other == 2 else node("power", self, other)
+        if as_expr(other) is as_expr(2):
+            return node(ops.SQUARE, self)
+        # At minus infinity, NumPy takes this power as a root and DuckDB does not.
+        if as_expr(other) is as_expr(0.5):
+            return node(ops.SQRT, self)
+        return node(ops.POWER, self, other)
+
+    def __rpow__(self, other: float) -> Expr:
+        return node(ops.POWER, other, self)
+
+    def __pos__(self) -> Expr:
+        return self
 
     def __neg__(self) -> Expr:
         return 0 - self  # unlike a change of sign, this never gives -0.0
 
     def __abs__(self) -> Expr:
-        return node("absolute", self)
+        return node(ops.ABSOLUTE, self)
 
     def __lt__(self, other: Operand) -> Expr:
-        return node("less", self, other)
+        return node(ops.LESS, self, other)
 
     def __le__(self, other: Operand) -> Expr:
-        return node("less_equal", self, other)
+        return node(ops.LESS_EQUAL, self, other)
 
     def __gt__(self, other: Operand) -> Expr:
-        return node("less", other, self)
+        return node(ops.LESS, other, self)
 
     def __ge__(self, other: Operand) -> Expr:
-        return node("less_equal", other, self)
+        return node(ops.LESS_EQUAL, other, self)
+
+    def __eq__(self, other: Any) -> Any:
+        """In a formula, a condition on the values. Elsewhere, whether the nodes are the same."""
+        return node(ops.EQUAL, self, other) if _tracing.get() else self is other
+
+    def __ne__(self, other: Any) -> Any:
+        return ~(self == other) if _tracing.get() else self is not other
+
+    __hash__ = object.__hash__
+
+    def __invert__(self) -> Expr:
+        return node(ops.NOT, self)
 
     def __and__(self, other: Expr) -> Expr:
-        return node("logical_and", self, other)
+        return node(ops.AND, self, other)
 
     def __or__(self, other: Expr) -> Expr:
-        return node("logical_or", self, other)
+        return node(ops.OR, self, other)
 
     def __bool__(self) -> bool:
         raise TypeError("a formula has no value yet: branch with where(), not with if")
@@ -93,10 +120,22 @@ class Expr:
 _NODES: dict[tuple[object, ...], Expr] = {}
 
 
-def node(op: str, *operands: Operand, detail: object = None, per: Per | None = None) -> Expr:
+def trace(formula: Callable[..., Traced], *arguments: Expr) -> Traced:
+    """What a formula builds from these arguments."""
+    token = _tracing.set(True)
+    try:
+        return formula(*arguments)
+    finally:
+        _tracing.reset(token)
+
+
+def node(
+    op: Operation | str, *operands: Operand, detail: object = None, per: Per | None = None
+) -> Expr:
     """The one node for this operation on these operands."""
     made = Expr()
-    made.op, made.args, made.detail = op, tuple(map(as_expr, operands)), detail
+    made.op = op = getattr(ops, op.upper()) if isinstance(op, str) else op
+    made.args, made.detail = tuple(map(as_expr, operands)), detail
     if per is not None:
         made.per = per
     elif op in REDUCTIONS:
@@ -109,15 +148,15 @@ def node(op: str, *operands: Operand, detail: object = None, per: Per | None = N
 
 
 def as_expr(operand: Operand) -> Expr:
-    return operand if isinstance(operand, Expr) else node("constant", detail=float(operand))
+    return operand if isinstance(operand, Expr) else node(ops.CONSTANT, detail=float(operand))
 
 
 def argument(name: str, per: Per) -> Expr:
     """A value that the caller supplies."""
-    return node("argument", detail=name, per=per)
+    return node(ops.ARGUMENT, detail=name, per=per)
 
 
-def walk(roots: Iterable[Expr], stop_at: Collection[str] = ()) -> Iterator[Expr]:
+def walk(roots: Iterable[Expr], stop_at: Collection[Operation] = ()) -> Iterator[Expr]:
     """Every node once, operands first, without looking inside the operations in `stop_at`."""
     seen: set[Expr] = set()
 
@@ -133,9 +172,9 @@ def walk(roots: Iterable[Expr], stop_at: Collection[str] = ()) -> Iterator[Expr]
         yield from visit(root)
 
 
-def outermost(roots: Iterable[Expr], ops: Collection[str]) -> list[Expr]:
+def outermost(roots: Iterable[Expr], wanted: Collection[Operation]) -> list[Expr]:
     """The nodes of these operations that are not only found inside one another."""
-    return [expr for expr in walk(roots, stop_at=ops) if expr.op in ops]
+    return [expr for expr in walk(roots, stop_at=wanted) if expr.op in wanted]
 
 
 def reused(roots: Collection[Expr]) -> set[Expr]:
@@ -145,14 +184,14 @@ def reused(roots: Collection[Expr]) -> set[Expr]:
 
 
 def stages(
-    roots: Iterable[Expr], ops: Collection[str], others: Collection[Expr] = ()
+    roots: Iterable[Expr], wanted: Collection[Operation], others: Collection[Expr] = ()
 ) -> list[list[Expr]]:
     """The nodes of these operations, and the `others`, in passes that need only earlier ones."""
     depth: dict[Expr, int] = {}
     passes: dict[int, list[Expr]] = {}
     for expr in walk(roots):
         depth[expr] = max((depth[arg] for arg in expr.args), default=0)
-        if expr.op in ops or expr in others:
+        if expr.op in wanted or expr in others:
             depth[expr] += 1
             passes.setdefault(depth[expr], []).append(expr)
     return [passes[number] for number in sorted(passes)]
@@ -163,5 +202,5 @@ def rewrite(root: Expr, rule: Callable[[Expr], Expr]) -> Expr:
     done: dict[Expr, Expr] = {}
     for expr in walk([root]):
         args = tuple(done[arg] for arg in expr.args)
-        done[expr] = rule(expr if args == expr.args else node(expr.op, *args, detail=expr.detail))
+        done[expr] = rule(node(expr.op, *args, detail=expr.detail) if args else expr)
     return done[root]

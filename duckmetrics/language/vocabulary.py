@@ -9,7 +9,9 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from . import operations as ops
 from .expression import Expr, Operand, Per, as_expr, node, rewrite
+from .undefined import can_be_nan
 
 NULL = as_expr(math.nan)
 EPSILON = sys.float_info.epsilon
@@ -18,75 +20,88 @@ WEIGHT_TOLERANCE = 1e-12  # how near a running weight must be to a quantile to l
 
 
 def where(condition: Expr, then: Operand, otherwise: Operand) -> Expr:
-    return node("where", condition, then, otherwise)
+    return node(ops.WHERE, condition, then, otherwise)
 
 
 def equal(left: Operand, right: Operand) -> Expr:
-    return node("equal", left, right)
+    return node(ops.EQUAL, left, right)
 
 
 def maximum(left: Operand, right: Operand) -> Expr:
-    return node("maximum", left, right)
+    return node(ops.MAXIMUM, left, right)
+
+
+def minimum(left: Operand, right: Operand) -> Expr:
+    return -maximum(-left, -right)
+
+
+def sign(x: Expr) -> Expr:
+    return where(x < 0, -1, where(x > 0, 1, x))
 
 
 def priced(price: Expr, x: Expr) -> Expr:
     """The product, but an infinite `x` costs nothing at a price of zero."""
-    return node("priced", price, x)
+    return node(ops.PRICED, price, x)
 
 
 def sqrt(x: Expr) -> Expr:
-    return node("sqrt", x)
+    return node(ops.SQRT, x)
 
 
 def exp(x: Expr) -> Expr:
-    return node("exp", x)
+    return node(ops.EXP, x)
 
 
 def log(x: Expr) -> Expr:
-    return node("log", x)
+    return node(ops.LOG, x)
 
 
 def log1p(x: Expr) -> Expr:
-    return node("log1p", x)
+    return node(ops.LOG1P, x)
+
+
+def tanh(x: Expr) -> Expr:
+    return node(ops.TANH, x)
 
 
 def floor(x: Expr) -> Expr:
-    return node("floor", x)
+    return node(ops.FLOOR, x)
 
 
 def arctan2(rise: Expr, run: Expr) -> Expr:
-    return node("arctan2", rise, run)
+    return node(ops.ARCTAN2, rise, run)
 
 
 def given(optional: Expr) -> Expr:
     """Whether the caller passed this argument, even if its value turns out to be missing."""
-    return node("given", detail=optional.detail)
+    return node(ops.GIVEN, detail=optional.detail)
 
 
 def total(x: Expr, unless: Expr | None = None) -> Expr:
-    return node("total", x, *_optional(unless))
+    return node(ops.TOTAL, x, *_optional(unless))
 
 
 def mean(x: Expr, unless: Expr | None = None) -> Expr:
-    return node("mean", x, *_optional(unless))
+    return node(ops.MEAN, x, *_optional(unless))
 
 
 def count(unless: Expr | None = None) -> Expr:
     """The number of points, whatever their weights."""
-    return node("count", *_optional(unless))
+    return node(ops.COUNT, *_optional(unless))
 
 
 def largest(x: Expr) -> Expr:
-    return node("largest", x)
+    return node(ops.LARGEST, x)
 
 
 def smallest(x: Expr) -> Expr:
-    return node("smallest", x)
+    # DuckDB's min() would pass over a NaN.
+    return -largest(-x) if can_be_nan(x) else node(ops.SMALLEST, x)
 
 
 def quantile(x: Expr, share: Operand) -> Expr:
     """The value with this share of the points at or below it; midway where two values qualify."""
-    return node("quantile", x, share)
+    return node(ops.QUANTILE, x, share)
 
 
 def variance(x: Expr) -> Expr:
@@ -97,7 +112,7 @@ def variance(x: Expr) -> Expr:
 
 def negligible(size: Expr) -> Expr:
     """Whether a point's non-negative `size` is zero at the scale of its series."""
-    return node("negligible", size, size <= ROUNDING * largest(size))
+    return node(ops.NEGLIGIBLE, size, size <= ROUNDING * largest(size))
 
 
 def within_rounding(spread: Expr, magnitude: Expr) -> Expr:
@@ -106,33 +121,33 @@ def within_rounding(spread: Expr, magnitude: Expr) -> Expr:
 
 
 def cell_mean(x: Expr) -> Expr:
-    return node("cell_mean", x)
+    return node(ops.CELL_MEAN, x)
 
 
 def cell_largest(x: Expr) -> Expr:
-    return node("cell_largest", x)
+    return node(ops.CELL_LARGEST, x)
 
 
 def cell_smallest(x: Expr) -> Expr:
-    return node("cell_smallest", x)
+    return -cell_largest(-x) if can_be_nan(x) else node(ops.CELL_SMALLEST, x)
 
 
 def cell_count(cells: Expr) -> Expr:
-    return node("cell_count", cells)
+    return node(ops.CELL_COUNT, cells)
 
 
 def rank() -> Expr:
     """A cell's place in its point, from 1. Draws are in ascending order."""
-    return node("rank", per=Per.CELL)
+    return node(ops.RANK, per=Per.CELL)
 
 
 def nth(cells: Expr, place: Operand) -> Expr:
-    return node("nth", cells, place)
+    return node(ops.NTH, cells, place)
 
 
 def integral(x: Expr, grid: Expr, *, signed: bool = False) -> Expr:
     """Composite Simpson's rule. Unless `signed`, a panel that comes out negative is a trapezoid."""
-    return node("integral", x, grid, detail=signed)
+    return node(ops.INTEGRAL, x, grid, detail=signed)
 
 
 def simpson_weights(left: Any, right: Any) -> tuple[Any, Any, Any]:
@@ -151,7 +166,7 @@ def trapezoid(width: Any, first: Any, last: Any) -> Any:
 
 def require(x: Expr, valid: Expr, rule: str, got: Expr) -> Expr:
     """`x`, in a formula that is an error wherever `got` is known and not `valid`."""
-    return node("require", x, where(valid, NULL, got), detail=rule)
+    return node(ops.REQUIRE, x, where(valid, NULL, got), detail=rule)
 
 
 def bounded_below(x: Expr, valid: Callable[[Expr], Expr], rule: str) -> Expr:
@@ -164,12 +179,12 @@ def weighted(formula: Expr, weight: Expr) -> Expr:
     """The formula with each point counted `weight` times."""
 
     def weigh(expr: Expr) -> Expr:
-        if expr.op == "quantile":
-            return where(largest(weight) < math.inf, node("quantile", *expr.args, weight), NULL)
-        if expr.op in ("total", "mean"):
+        if expr.op is ops.QUANTILE:
+            return where(largest(weight) < math.inf, node(ops.QUANTILE, *expr.args, weight), NULL)
+        if expr.op in (ops.TOTAL, ops.MEAN):
             x, *unless = expr.args
-            weighted_total = total(weight * x, *unless)
-            return weighted_total / total(weight, *unless) if expr.op == "mean" else weighted_total
+            summed = total(weight * x, *unless)
+            return summed / total(weight, *unless) if expr.op is ops.MEAN else summed
         return expr
 
     return rewrite(formula, weigh)

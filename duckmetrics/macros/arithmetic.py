@@ -2,57 +2,53 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import TypeAlias
 
-from ..language.expression import Expr, Per
-from .text import INFINITY, PRIVATE, Macro, case, present, private
+from ..language import operations as ops
+from ..language.expression import Expr
+from ..language.undefined import can_be_nan, can_be_null, nulls_become_nan
+from .text import PRIVATE, Macro, private
 
 Known: TypeAlias = Mapping[Expr, str]  # the SQL for arguments and for reductions
 
-TEMPLATES = {
-    "add": "({} + {})",
-    "subtract": "({} - {})",
-    "multiply": "({} * {})",
-    "priced": "CASE WHEN {0} = 0 AND isinf({1}) THEN 0 ELSE {0} * {1} END",
-    "divide": "({} / {})",
-    "square": "({0} * {0})",
-    "less": "({} < {})",
-    "less_equal": "({} <= {})",
-    "equal": "({} = {})",
-    "logical_and": "({} AND {})",
-    "logical_or": "({} OR {})",
-    "where": "CASE WHEN {} THEN {} ELSE {} END",
-    "negligible": "{1}",
-    "nonzero": "nullif({}, 0)",
-    "power": "pow({}, {})",
-    "absolute": "abs({})",
-    "maximum": "greatest({}, {})",
-    "sqrt": "sqrt(abs({}))",  # or DuckDB 1.x would raise its own error for a negative weight
-    "exp": "exp({})",
-    "floor": "floor({})",
-    "arctan2": "atan2({}, {})",
-    "log": PRIVATE + "log({})",
-    "log1p": PRIVATE + "log1p({})",
-}
-
 
 def render(expr: Expr, known: Known) -> str:
+    """The SQL for a value. A known reduction or number must be NULL, not NaN, when undefined."""
     if expr in known:
         return known[expr]
-    if expr.op == "constant":
+    if expr.op is ops.CONSTANT:
         return _constant(expr.detail)
-    operands = [render(arg, known) for arg in expr.args]
-    if expr.per == Per.SERIES:
-        if expr.op == "maximum":
-            return private("maximum", *operands)
-        if expr.op in ("less", "less_equal") and expr.args[1].args and expr.args[1] not in known:
-            operands[1] = defined(operands[1])  # DuckDB finds every number less than NaN
-    return TEMPLATES[expr.op].format(*operands)
+    assert isinstance(expr.op, ops.Arithmetic), f"the SQL for {expr.op} is not known"
+    if expr.op.as_macro:
+        return private(expr.op.name, *(render(arg, known) for arg in expr.args))
+    operands = [_Operand(arg, known) for arg in expr.args]
+    if expr.op is ops.WHERE:
+        test, *branches = operands
+        kind = "nan" if nulls_become_nan(expr) else ""
+        return expr.op.sql.format(test, *(_double(format(each, kind)) for each in branches))
+    return expr.op.sql.format(*operands)
 
 
 def defined(number: str) -> str:
     """NULL in place of NaN."""
-    return f"nullif({number}, 'nan'::DOUBLE)"
+    return f"nullif({number}, {ops.NAN})"
+
+
+@dataclass(frozen=True)
+class _Operand:
+    """Fills a place in an operation's template."""
+
+    expr: Expr
+    known: Known
+
+    def __format__(self, undefined_as: str) -> str:
+        sql = render(self.expr, self.known)
+        if undefined_as == "null" and can_be_nan(self.expr):
+            return defined(sql)
+        if undefined_as == "nan" and can_be_null(self.expr):
+            return ops.NAN if sql == "NULL" else f"coalesce({sql}, {ops.NAN})"
+        return sql
 
 
 def _constant(value: float) -> str:
@@ -60,28 +56,18 @@ def _constant(value: float) -> str:
         return "NULL"
     if math.isinf(value):
         return f"'{value}'::DOUBLE"
-    if value.is_integer():
+    if value.is_integer() and abs(value) < 1e9:
         return str(int(value))
     return repr(value) if "e" in repr(value) else f"{value}e0"  # an exponent makes it a DOUBLE
 
 
+def _double(sql: str) -> str:
+    """A choice between whole numbers would be an INTEGER, which can overflow."""
+    return f"{sql}e0" if sql.lstrip("-").isdigit() else sql
+
+
 HELPERS = [
-    # DuckDB 1.x raises an error where IEEE arithmetic has an answer.
-    Macro(
-        PRIVATE + "log",
-        ["x"],
-        case(("x > 0", "ln(x)"), ("x = 0", f"-{INFINITY}"), otherwise="'nan'::DOUBLE"),
-    ),
-    # The last factor makes up for the digits of a small x that 1 + x loses.
-    Macro(
-        PRIVATE + "log1p",
-        ["x"],
-        case(
-            ("1 + x = 1", "x"),
-            ("abs(x) < 0.5", "ln(1 + x) * (x / ((1 + x) - 1))"),
-            otherwise=private("log", "1 + x"),
-        ),
-    ),
-    # Unlike greatest(), this is undefined when x is.
-    Macro(PRIVATE + "maximum", ["x", "y"], case(("x < y", "y"), (present("x"), "x"))),
+    Macro(PRIVATE + op.name, ["x"], op.sql.format("x"))
+    for op in vars(ops).values()
+    if isinstance(op, ops.Arithmetic) and op.as_macro
 ]
