@@ -1,0 +1,3 @@
+"""Metrics of a series in time order."""
+
+REFERENCE = {}
