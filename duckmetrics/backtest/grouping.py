@@ -1,8 +1,7 @@
-"""Bring the rows that share a key together."""
+"""Bring the rows that share a key together, and into time order."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import NoReturn
 
 import numpy as np
@@ -10,14 +9,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..inputs.arrow_types import pick, rows_where
-from ..kernels.lists import BLOCK, Array, Lists, blocks, distinct, run_all
+from ..kernels.lists import BLOCK, Array, Lists, blocks, distinct, offsets_of, run_all
 from ..kernels.ordering import in_order
+from .key_codes import as_integers, codes_of
+
+__all__ = ["Groups", "by_code", "codes_of", "group_in_time_order", "group_rows", "sorted_order"]
+
+SLOTS_PER_ROW = 4  # a calendar that is emptier than this is sorted instead
 
 
 @dataclass(frozen=True)
 class Groups:
     offsets: Array
     order: Array | None  # the rows, group by group; None if that is how they stand already
+    places: Array | None = None  # the inverse of `order`, where it is known
 
     @property
     def lengths(self) -> Array:
@@ -34,51 +39,54 @@ class Groups:
         """A column's values, group by group."""
         if (order := self.order) is None:
             return values
-        found = np.empty_like(values)
+        found = np.empty(len(order), values.dtype)
 
-        run_all(
-            lambda part: values.take(order[part], out=found[part], mode="clip"),
-            blocks(len(values)),
-            threads,
-        )
+        def move(part: slice) -> None:
+            if self.places is None:
+                values.take(order[part], out=found[part], mode="clip")
+            else:  # scattered writes overlap one another, where scattered reads wait
+                found[self.places[part]] = values[part]
+
+        run_all(move, blocks(len(order)), threads)
         return found
 
 
 def group_rows(keys: Sequence[pa.Array], size: int, threads: int) -> Groups:
-    """Rows that come key by key, or in a fixed round of the keys, need no hashing or sorting."""
-    if not keys or not size:
-        return Groups(np.array([0, size] if size else [0]), None)
-    if (starts := _run_starts(keys, threads)) is not None:
-        codes, offsets = codes_of([pick(key, starts) for key in keys]), np.append(starts, size)
-        if codes.max() + 1 == len(starts):
-            return Groups(offsets, None)
-        return by_code(codes.repeat(np.diff(offsets)), threads)
-    if count := _keys_in_round(keys, threads):
-        order = np.arange(count)[:, None] + np.arange(0, size, count)
-        return Groups(np.arange(0, size + 1, size // count), order.ravel())
-    return by_code(codes_of(keys, threads), threads)
+    found = _runs_or_codes(keys, size, threads)
+    return found if isinstance(found, Groups) else by_code(found, threads)
 
 
-def codes_of(keys: Sequence[pa.Array], threads: int = 1) -> Array:
-    """A number from 0 up for each distinct combination of the keys. NULL is a key like others."""
+def group_in_time_order(
+    keys: Sequence[pa.Array], times: pa.Array, refuse: Callable[[int], NoReturn], threads: int
+) -> Groups:
+    """Each key's rows in the order of `times`, which are numbers or dates with no NULL.
 
-    def combine(first: Array, second: Array) -> Array:
-        return _encode(pa.array(first.astype(np.int64) << 32 | second), threads)
+    `refuse` is given a row whose time its group repeats.
+    """
+    found = _runs_or_codes(keys, len(times), threads)
+    if not isinstance(found, Groups):
+        ticks = as_integers(times)
+        if ticks is not None and (placed := _on_a_calendar(found, ticks, threads)):
+            return placed
+        found = by_code(found, threads)
+    return in_time_order(found, times, refuse, threads)
 
-    return reduce(combine, (_encode(key, threads) for key in keys))
 
-
-def _encode(key: pa.Array, threads: int) -> Array:
-    key = key.indices if pa.types.is_dictionary(key.type) else key
-    parts = blocks(len(key), 0, max(len(key) // threads + 1, 8 * BLOCK)) or [slice(0)]
-    encoded = run_all(lambda part: key[part].dictionary_encode("encode"), parts, threads, least=1)
-    codes = [each.indices.to_numpy() for each in encoded]
-    if len(parts) > 1:  # each part has numbered the keys in its own way
-        found = [each.dictionary for each in encoded]
-        ends = np.cumsum([len(values) for values in found])
-        common = np.split(_encode(pa.concat_arrays(found), 1), ends[:-1])
-        codes[1:] = map(np.take, common[1:], codes[1:])
-    return np.concatenate(codes)
+def in_time_order(
+    groups: Groups, times: pa.Array, refuse: Callable[[int], NoReturn], threads: int
+) -> Groups:
+    if groups.order is None:
+        falls = rows_where(pc.greater_equal, times, threads)
+        if (groups.offsets[np.searchsorted(groups.offsets, falls)] == falls).all():
+            return groups
+    if (ticks := as_integers(times)) is None:
+        ticks = times.to_numpy(zero_copy_only=False)
+    rows = np.arange(len(times)) if groups.order is None else groups.order
+    keys = groups.arranged(ticks, threads)
+    ordered = in_order(
+        Lists(rows, groups.offsets), keys, "time", lambda at: refuse(rows[at]), threads
+    )
+    return Groups(groups.offsets, ordered.values)
 
 
 def by_code(codes: Array, threads: int = 1) -> Groups:
@@ -100,24 +108,6 @@ def by_code(codes: Array, threads: int = 1) -> Groups:
     return Groups(offsets, packed)
 
 
-def in_time_order(
-    groups: Groups, times: pa.Array, refuse: Callable[[int], NoReturn], threads: int
-) -> Groups:
-    """Each group's rows sorted by `times`. `refuse` is given a row whose time its group repeats."""
-    if groups.order is None:
-        falls = rows_where(pc.greater_equal, times, threads)
-        if (groups.offsets[np.searchsorted(groups.offsets, falls)] == falls).all():
-            return groups
-    if pa.types.is_temporal(times.type):
-        times = times.view(pa.int32() if times.type.bit_width == 32 else pa.int64())
-    keys = groups.arranged(times.to_numpy(zero_copy_only=False), threads)
-    rows = np.arange(len(times)) if groups.order is None else groups.order
-    ordered = in_order(
-        Lists(rows, groups.offsets), keys, "time", lambda at: refuse(rows[at]), threads
-    )
-    return Groups(groups.offsets, ordered.values)
-
-
 def sorted_order(keys: pa.Table, size: int) -> Array:
     if not keys.num_columns:
         return np.arange(size)
@@ -127,12 +117,23 @@ def sorted_order(keys: pa.Table, size: int) -> Array:
     return found
 
 
+def _runs_or_codes(keys: Sequence[pa.Array], size: int, threads: int) -> Groups | Array:
+    """The groups, if the rows come key by key already. Otherwise each row's code."""
+    if not keys or not size:
+        return Groups(np.array([0, size] if size else [0]), None)
+    if (starts := _run_starts(keys, threads)) is None:
+        return codes_of(keys, threads)
+    codes, offsets = codes_of([pick(key, starts) for key in keys]), np.append(starts, size)
+    return (
+        Groups(offsets, None) if codes.max() + 1 == len(starts) else codes.repeat(np.diff(offsets))
+    )
+
+
 def _run_starts(keys: Sequence[pa.Array], threads: int) -> Array | None:
     """None if a look at the first rows shows runs to be too short to be worth finding."""
 
     def starts(columns: Sequence[pa.Array]) -> Array:
-        changes = (rows_where(pc.not_equal, column, threads) for column in columns)
-        return distinct(np.zeros(1, np.int64), *changes)
+        return distinct(np.zeros(1, np.int64), *(_changes(column, threads) for column in columns))
 
     if any(pa.types.is_null(key.type) for key in keys):
         return None
@@ -142,22 +143,56 @@ def _run_starts(keys: Sequence[pa.Array], threads: int) -> Array | None:
     return starts(keys) if len(first) <= BLOCK // 2 else None
 
 
-def _keys_in_round(keys: Sequence[pa.Array], threads: int) -> int | None:
-    """The number of keys, if the rows go round them all in turn, as a panel sorted by date does."""
-    size = len(keys[0])
-    if any(key.null_count for key in keys):
+def _changes(key: pa.Array, threads: int) -> Array:
+    """The rows whose key differs from the one before."""
+    if key.type == pa.string_view() and not key.null_count and len(key) > BLOCK:
+        # Polars' text is 16 bytes a row, the same throughout a run unless it is long and copied.
+        words = np.frombuffer(key.buffers()[1], np.uint64, 2 * len(key), 16 * key.offset)
+
+        def differing(part: slice) -> Array:
+            unequal = words[part] != words[part.start - 2 : part.stop - 2]
+            rows: Array = (np.flatnonzero(unequal) + part.start) // 2
+            return rows
+
+        parts = blocks(len(words), 2, 2 * BLOCK)
+        if len(differing(parts[0])) < BLOCK // 16:
+            rows = distinct(*run_all(differing, parts, threads))
+            differ = pc.not_equal(pick(key, rows), pick(key, rows - 1))
+            return rows.compress(differ.to_numpy(zero_copy_only=False))
+    return rows_where(pc.not_equal, key, threads)
+
+
+def _on_a_calendar(codes: Array, ticks: Array, threads: int) -> Groups | None:
+    """Order without sorting: a group has a slot for each step from its first time to its last.
+
+    None if most slots would stay empty, or two rows meet in one. The step is only a guess, since
+    any that keeps the rows apart gives the same order.
+    """
+    size, count = len(codes), int(codes.max()) + 1
+    if not BLOCK // 16 < size < 2**31 or count > size // 4:
         return None
-    first = pick(keys[0], np.arange(1))[0]
-    for part in blocks(size // 2 + 1, 1):
-        later = pc.index(pick(keys[0], np.arange(part.start, part.stop)), first).as_py()
-        if later >= 0:
-            count: int = part.start + later
-            break
-    else:
+    gaps = np.diff(distinct(ticks[:: size // 4093 + 1]).astype(np.int64))
+    step, bounds = max(int(gaps.min()) if len(gaps) else 1, 1), np.iinfo(ticks.dtype)
+    ends = [(np.minimum, bounds.max), (np.maximum, bounds.min)]
+
+    def end(job: tuple[np.ufunc, int]) -> Array:
+        job[0].at(found := np.full(count, job[1], ticks.dtype), codes, ticks)
+        return found.astype(np.int64) // step
+
+    first, last = run_all(end, ends, threads, least=1)
+    if (last.astype(float) - first + 1).sum() > SLOTS_PER_ROW * size:
         return None
-    for rows in (count + BLOCK, size):  # a first look is usually enough to rule it out
-        changes = (rows_where(pc.not_equal, key[:rows], threads, count) for key in keys)
-        if size % count or any(map(len, changes)):
-            return None
-    codes = codes_of([pick(key, np.arange(count)) for key in keys])
-    return count if codes.max() + 1 == count else None
+    offsets = offsets_of(last - first + 1)
+    origins, slots = offsets[:-1] - first, np.empty(size, np.intp)
+    order = np.full(offsets[-1], -1, np.int32)
+
+    def place(part: slice) -> None:
+        origins.take(codes[part], out=slots[part], mode="clip")
+        slots[part] += ticks[part] if step == 1 else ticks[part] // np.int64(step)
+        order[slots[part]] = np.arange(part.start, part.stop, dtype=np.int32)
+
+    run_all(place, blocks(size), threads)
+    if len(order) == size:
+        return Groups(offsets, order, slots) if order.min() >= 0 else None
+    filled = np.flatnonzero(order >= 0)
+    return Groups(np.searchsorted(filled, offsets), order[filled]) if len(filled) == size else None
