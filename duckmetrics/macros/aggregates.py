@@ -9,7 +9,7 @@ from ..language.registry import Bundle, Metric
 from .arithmetic import Known, defined
 from .checks.lengths import axis_problems, level_problem, size_problem
 from .points import at_point, counted
-from .results import result
+from .results import result, result_type
 from .text import Scope, case, unless_problem
 
 _OVER_ROWS = {"total": "sum", "mean": "avg", "largest": "max", "smallest": "min"}
@@ -48,7 +48,7 @@ def streamed(
     score = variant([])
     if metric.weights:
         score = case((weighted, variant([metric.weights.name])), otherwise=score)
-    return unless_problem(caller, _shape_problems(rows, groups, scope), score)
+    return unless_problem(caller, _shape_problems(rows, groups, scope), score, result_type(metric))
 
 
 def _shape_problems(

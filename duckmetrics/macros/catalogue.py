@@ -102,7 +102,7 @@ def _scorecard() -> Macro:
     return Macro(
         "ts_evaluate",
         ["source", "actual", "models", "group_by := []"],
-        f"FROM query({unless_problem(literal('ts_evaluate'), [problem], statement)})",
+        f"FROM query(coalesce(error('ts_evaluate: ' || {problem}), {statement}))",
         "The usual point metrics of a table, for each group and model column.",
         table=True,
     )

@@ -10,6 +10,7 @@ from .aggregates import streamed
 from .checks.order import order_problem, pairing_problem
 from .checks.types import IN_AGGREGATE_FORM, IN_LIST_FORM, as_double, is_passed, type_problem
 from .engines import SCORE_LISTS, Engine
+from .results import result_type
 from .text import Macro, Scope, case, message, unless_problem
 
 AGGREGATE = "_agg"
@@ -77,7 +78,9 @@ def aggregate_form(metric: Metric, engine: Engine) -> Macro:
     ]
     if metric.streams:
         weighted = flags[metric.weights] if metric.weights else "false"
-        body = unless_problem(caller, problems, streamed(caller, metric, rows, groups, weighted))
+        body = unless_problem(
+            caller, problems, streamed(caller, metric, rows, groups, weighted), result_type(metric)
+        )
     else:
         if metric.scale:
             unordered = f"NOT ({flags[HISTORY]} OR {flags[ORDER_BY]})"
@@ -88,7 +91,13 @@ def aggregate_form(metric: Metric, engine: Engine) -> Macro:
         # Left-out arguments fold away, so that DuckDB does not gather a list of their NULLs.
         values |= {p: case((flag, values[p])) for p, flag in flags.items()}
         body = SCORE_LISTS[engine](caller, metric, values, flags, problems)
-    return Macro(name, signature(metric, aggregate=True), body, f"Over rows: {metric.summary}")
+    return Macro(
+        name,
+        signature(metric, aggregate=True),
+        body,
+        f"Over rows: {metric.summary}",
+        aggregate=True,
+    )
 
 
 def _varying(setting: Parameter, value: str) -> str:

@@ -11,7 +11,7 @@ from ..language.vocabulary import given
 from .arithmetic import Known, defined, render
 from .checks.lengths import any_problem, complete, list_problems, order_problems, size_problem
 from .points import at_point, counted, in_stages
-from .results import result
+from .results import result, result_type
 from .text import PRIVATE, Macro, Scope, call, case, first_of, private, unless_problem
 
 _OVER_POINTS = {
@@ -77,6 +77,7 @@ def _with_scale(
         "caller",
         [any_problem({lead: values[lead], HISTORY: history}, [problem])],
         f"list_select({history}, list_grade_up({times}))",
+        "DOUBLE[]",
     )
     in_order = case((flags[ORDER_BY], ordered), otherwise=history)
     known = f"{history} IS NOT NULL AND (NOT {flags[ORDER_BY]} OR {times} IS NOT NULL)"
@@ -109,7 +110,9 @@ def _score(
         return result("caller", metric, program, known)
 
     value = _reduce(program, columns, numbers, scope, finish, passed)
-    return unless_problem("caller", [any_problem(lists, list_problems(lists, scope))], value)
+    return unless_problem(
+        "caller", [any_problem(lists, list_problems(lists, scope))], value, result_type(metric)
+    )
 
 
 def _sorted_curves(curves: str, grid: str, scope: Scope) -> str:

@@ -15,7 +15,7 @@ def result(caller: str, metric: Metric, program: Program, known: Known) -> str:
         known[score] if score in known else defined(render(score, known))
         for score in program.scores
     ]
-    return unless_problem(caller, problems, packed(metric, scores))
+    return unless_problem(caller, problems, packed(metric, scores), result_type(metric))
 
 
 def packed(metric: Metric, scores: Iterable[str]) -> str:
@@ -26,3 +26,8 @@ def packed(metric: Metric, scores: Iterable[str]) -> str:
     if metric.name in fields:
         return fields[metric.name]
     return "{" + ", ".join(f"'{name}': {value}" for name, value in fields.items()) + "}"
+
+
+def result_type(metric: Metric) -> str:
+    types = {name: "BIGINT" if metric.is_count(name) else "DOUBLE" for name in metric.scores}
+    return types.get(metric.name) or f"STRUCT({', '.join(map(' '.join, types.items()))})"

@@ -1,5 +1,6 @@
 """Small pieces of SQL text, and the macro that they end up in."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -13,6 +14,8 @@ IS_OURS = f"(starts_with(function_name, '{PRIVATE}') OR ends_with(comment, '{SIG
 INFINITY = "'inf'::DOUBLE"
 UNTYPED = '"NULL"'  # the type of an argument that was left out
 
+_CALLS_OURS = re.compile(rf"\b({PRIVATE}|ts_)\w+\(")
+
 Key = TypeVar("Key")
 
 
@@ -23,14 +26,28 @@ class Macro:
     body: str
     comment: str | None = None
     table: bool = False
+    aggregate: bool = False
 
     def statements(self, temporary: bool = False) -> list[str]:
         head = f"CREATE OR REPLACE {'TEMP ' * temporary}MACRO {self.name}"
-        found = [f"{head}({', '.join(self.parameters)}) AS {'TABLE ' * self.table}{self.body}"]
+        body = self.body if temporary else self._restorable_body()
+        found = [f"{head}({', '.join(self.parameters)}) AS {'TABLE ' * self.table}{body}"]
         if self.comment:
             comment = literal(f"{self.comment} {SIGNATURE}")
             found.append(f"COMMENT ON MACRO {'TABLE ' * self.table}{self.name} IS {comment}")
         return found
+
+    def _restorable_body(self) -> str:
+        """A body that can be created before the macros that it calls.
+
+        A backup holds macros in alphabetical order. On creating one, DuckDB looks up its functions
+        only until it meets a type that depends on a parameter, so such a type comes first.
+        """
+        if self.table or not self.parameters or not _CALLS_OURS.search(self.body):
+            return self.body
+        name = self.parameters[0].split()[0]
+        value = call("first", name) if self.aggregate else name
+        return case((f"typeof([{value}]) <> ''", self.body))
 
 
 def call(function: str, *arguments: str) -> str:
@@ -58,12 +75,21 @@ def first_of(values: Iterable[str]) -> str:
     return call("coalesce", first, *others) if others else first
 
 
-def unless_problem(function: str, problems: Sequence[str], value: str) -> str:
-    """The value, or an error with the first of the problems that is not NULL."""
-    if not problems:
-        return value
+def raised(function: str, problems: Sequence[str], type_: str = "DOUBLE") -> str:
+    """An error with the first of the problems that is not NULL; or else a NULL of this type.
+
+    It is a cast that fails. error() is volatile, and DuckDB lets no query reuse the alias of a
+    volatile expression, or order a window by it.
+    """
+    return f"CAST({function} || ': ' || {first_of(problems)} AS {type_})"
+
+
+def unless_problem(
+    function: str, problems: Sequence[str], value: str, type_: str = "DOUBLE"
+) -> str:
+    """The value, which has this type, or an error with the first problem."""
     # coalesce, unlike CASE, lets DuckDB share a kernel's call between metrics.
-    return f"coalesce(error({function} || ': ' || {first_of(problems)}), {value})"
+    return call("coalesce", raised(function, problems, type_), value) if problems else value
 
 
 def present(number: str) -> str:
