@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ..language.expression import Expr, Per
+from ..language import operations as ops
+from ..language.expression import Expr, Per, walk
+from ..language.time_order import LAG, PRODUCTS
 from ..language.vocabulary import ROUNDING
 from .arithmetic import Evaluator
 from .lists import Array, Lists, has_nan, offsets_of
 from .plan import Plan
 from .quantiles import quantiles
+from .time_order import lag_products, whole_steps
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,9 @@ class Block(Evaluator):
         span = slice(points.offsets[first], points.offsets[last])
         offsets = points.offsets[first : last + 1] - span.start
         columns = {expr: column[span] for expr, column in points.columns.items()}
+        self.all_offsets, self.kept = offsets, None  # where the counted points stood
         if (counted := _counted(plan, columns)) is not None:
-            kept = np.flatnonzero(counted)
+            self.kept = kept = np.flatnonzero(counted)
             offsets = np.searchsorted(kept, offsets)
             columns = {expr: column.take(kept) for expr, column in columns.items()}
         self.series: slice | Array = slice(first, last)
@@ -98,6 +102,25 @@ class Block(Evaluator):
         """The values that a quantile is taken of, then their weights if they have any."""
         x, _, *weight = quantile.args
         return [self._column(expr) for expr in (x, *weight)]
+
+    def over_lags(self, expr: Expr) -> Array:
+        x, lags, term = expr.args
+        values, lengths = self._column(x), self.lengths
+        if self.kept is not None:  # each point goes back to its place, with zeros between
+            lengths = np.diff(self.all_offsets)
+            values, counted = np.zeros(self.all_offsets[-1]), values
+            values[self.kept] = counted
+            if not (filled := np.diff(np.searchsorted(self.kept, self.all_offsets)) > 0).all():
+                values, lengths = values[filled.repeat(lengths)], lengths[filled]
+        last = np.minimum(whole_steps(self(lags), len(values)), lengths - 1)
+        numbers = {e: self(e) for e in walk([term], ops.REDUCTIONS) if e.per == Per.SERIES}
+        found = np.zeros(len(lengths))
+        for rows, products in lag_products(values, lengths, int(last.max())):
+            steps = np.arange(1.0, len(products) + 1)[:, None]
+            known = {e: v[rows] if np.ndim(v) else v for e, v in numbers.items()}
+            terms = Evaluator(known | {LAG: steps, PRODUCTS: products}, frozenset())(term)
+            found[rows] = np.where(steps <= last[rows], terms, 0).sum(axis=0)
+        return found
 
     def negligible(self, expr: Expr) -> Any:
         size, exactly = expr.args

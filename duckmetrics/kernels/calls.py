@@ -20,7 +20,7 @@ from ..language.registry import Bundle
 from .arithmetic import Evaluator
 from .cells import Cells, Scattered
 from .lists import Array, Lists, has_nan, offsets_of
-from .ordering import in_order
+from .ordering import in_order, time_order
 from .scales import scales_of
 from .scoring import Batch, score
 
@@ -50,9 +50,16 @@ def score_call(bundle: Bundle, arguments: Mapping[str, Any], threads: int = 1) -
                 columns[name] = value.values
             else:
                 cells[name] = _inner_lists(name, value, axis, arguments)
+    times = arguments.get(ORDER_BY.name)
     if bundle.scales:
-        history = _history(passed[0].name, arguments)
+        name = HISTORY.name if HISTORY.name in arguments else passed[0].name
+        history = arguments[name]
+        _check_size(name, history.lengths, LONGEST_LIST)
+        if times and (order := _time_order(name, history, times, threads)) is not None:
+            history = Lists(history.values.take(order), history.offsets)
         numbers |= scales_of(bundle.scales, history, arguments[PERIOD.name], threads)
+    elif times and (order := _time_order(passed[0].name, lead, times, threads)) is not None:
+        columns = {name: column.take(order) for name, column in columns.items()}
     return score(bundle.program(arguments), Batch(lead.offsets, columns, numbers, cells), threads)
 
 
@@ -67,19 +74,9 @@ def _check_size(name: str, lengths: Array, limit: int) -> None:
         raise MisuseError(too_long(name, limit).format(longest))
 
 
-def _history(actual: str, arguments: Mapping[str, Any]) -> Lists[Array]:
-    name = HISTORY.name if HISTORY.name in arguments else actual
-    history: Lists[Array] = arguments[name]
-    _check_size(name, history.lengths, LONGEST_LIST)
-    if ORDER_BY.name not in arguments:
-        return history
-    times = arguments[ORDER_BY.name]
-    _check_lengths(name, history.lengths, ORDER_BY.name, times.lengths)
-    keys = times.values
-    if keys.dtype.kind in "fmM" and has_nan(keys):
-        raise MisuseError(incomplete(ORDER_BY.name))
-    plain = keys.view(np.int64) if keys.dtype.kind in "mM" else keys
-    return in_order(history, plain, ORDER_BY.name, lambda place: keys[place])
+def _time_order(name: str, values: Lists[Array], times: Lists[Array], threads: int) -> Array | None:
+    _check_lengths(name, values.lengths, ORDER_BY.name, times.lengths)
+    return time_order(times, threads)
 
 
 def _axis(axis: Parameter, places: Lists[Array], points: Array) -> Cells:

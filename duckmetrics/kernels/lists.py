@@ -105,5 +105,15 @@ def run_all(
         pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the rest
 
 
+def block_bounds(offsets: Array) -> list[int]:
+    """The lists at which to cut these into blocks of about equal size, from 0 to their count."""
+    if len(offsets) < 2:
+        return []
+    size = int(offsets[-1] - offsets[0])
+    length = size // (size // BLOCK or 1) + 1  # so that no small block is left over
+    cuts = np.searchsorted(offsets, np.arange(offsets[0], offsets[-1], length)).tolist()
+    return list(dict.fromkeys([*cuts, len(offsets) - 1]))
+
+
 def blocks(size: int, start: int = 0, length: int = BLOCK) -> list[slice]:
     return [slice(at, min(at + length, size)) for at in range(start, size, length)]

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from ..language import operations as ops
 from ..language.expression import (
-    CELL_REDUCTIONS,
-    REDUCTIONS,
     Expr,
     node,
     outermost,
@@ -31,24 +30,24 @@ class Plan:
 @lru_cache(maxsize=1024)
 def plan_for(program: Program, given: frozenset[str]) -> Plan:
     def lower(expr: Expr) -> Expr:
-        if expr.op == "mean":
+        if expr.op is ops.MEAN:
             return total(*expr.args) / count(*expr.args[1:])
-        if expr.op == "where" and expr.args[0].op == "given":
+        if expr.op is ops.WHERE and expr.args[0].op is ops.GIVEN:
             return expr.args[1 if expr.args[0].detail in given else 2]
-        if expr.op == "argument" and expr.detail not in given:
+        if expr.op is ops.ARGUMENT and expr.detail not in given:
             return NULL
-        if expr.op == "divide" and expr.args[1].op == "constant" and expr.args[1].detail == 2:
-            return node("multiply", expr.args[0], 0.5)
+        if expr.op is ops.DIVIDE and expr.args[1].op is ops.CONSTANT and expr.args[1].detail == 2:
+            return node(ops.MULTIPLY, expr.args[0], 0.5)
         return expr
 
     roots = [rewrite(root, lower) for root in program.roots]
     everything = [*roots, count()]
-    reductions = (expr for expr in walk(roots) if expr.op in REDUCTIONS | CELL_REDUCTIONS)
+    reductions = (expr for expr in walk(roots) if expr.op in ops.REDUCTIONS | ops.CELL_REDUCTIONS)
     return Plan(
         program,
         roots,
-        outermost(everything, REDUCTIONS),
-        stages(everything, REDUCTIONS),
-        outermost(roots, CELL_REDUCTIONS),
+        outermost(everything, ops.REDUCTIONS),
+        stages(everything, ops.REDUCTIONS),
+        outermost(roots, ops.CELL_REDUCTIONS),
         frozenset({*reused(roots), *reductions}),
     )

@@ -8,24 +8,17 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..language import operations as ops
 from ..language.expression import Expr
+from ..language.time_order import needs_whole_series
 from ..language.vocabulary import count
 from .arithmetic import Evaluator
 from .block import Block, Points
-from .lists import BLOCK, Array, Lists, by_length, distinct, offsets_of, run_all
+from .lists import BLOCK, Array, Lists, block_bounds, by_length, distinct, offsets_of, run_all
 from .plan import Plan
 from .quantiles import quantiles
 
 LONG_SERIES = 4 * BLOCK
-# How the results for two parts of a series combine, and the result for no part.
-COMBINE: dict[str, tuple[np.ufunc, float]] = {
-    "total": (np.add, 0),
-    "count": (np.add, 0),
-    "largest": (np.maximum, -np.inf),
-    "smallest": (np.minimum, np.inf),
-}
-
-
 # Points, and for each of their series the group that it is a part of.
 Parts: TypeAlias = Callable[[], Iterable[tuple[Points, Array]]]
 
@@ -33,7 +26,8 @@ Parts: TypeAlias = Callable[[], Iterable[tuple[Points, Array]]]
 def reduce_series(plan: Plan, points: Points, threads: int) -> dict[Expr, Array]:
     """The plan's reductions, for each series."""
     offsets = points.offsets
-    if offsets[-1] <= LONG_SERIES or np.diff(offsets).max() <= LONG_SERIES:
+    short = offsets[-1] <= LONG_SERIES or np.diff(offsets).max() <= LONG_SERIES
+    if short or needs_whole_series(plan.roots):
         return _nulled(_reduce(plan, plan.reductions, points, threads, whole=True))
     cuts = distinct(offsets, np.arange(0, offsets[-1], BLOCK))
     owners = np.searchsorted(offsets, cuts[:-1], side="right") - 1
@@ -49,13 +43,13 @@ def reduce_groups(
     """The plan's reductions, for groups that come in parts. The parts are read once a stage."""
     done: dict[Expr, Array] = {}
     for stage in plan.stages:
-        found = {e: np.full(groups, COMBINE[e.op][1], float) for e in stage if e.op in COMBINE}
-        ranked: dict[Expr, list[list[Array]]] = {e: [] for e in stage if e.op not in COMBINE}
+        found = {e: _empty(e, groups) for e in stage if e.op is not ops.QUANTILE}
+        ranked: dict[Expr, list[list[Array]]] = {e: [] for e in stage if e not in found}
         for points, owners in parts():
             earlier = {expr: values[owners] for expr, values in done.items()}
             points = Points(points.offsets, points.columns, points.numbers | earlier)
             for expr, values in _reduce(plan, list(found), points, threads, whole=False).items():
-                COMBINE[expr.op][0].at(found[expr], owners, values)
+                _combine(expr).at(found[expr], owners, values)
             for expr, collected in ranked.items():
                 block = Block(plan, points, 0, len(owners), whole=False)
                 collected.append([owners[block.series], block.lengths, *block.ranked(expr)])
@@ -77,10 +71,20 @@ def reduce_prefixes(
     for rows, length in by_length(np.diff(restarts)):
         places = restarts[:-1][rows][:, None] + np.arange(length)
         for expr, values in pieces.items():
-            values[places] = COMBINE[expr.op][0].accumulate(values[places], axis=1)
+            values[places] = _combine(expr).accumulate(values[places], axis=1)
     # An empty span reads one more piece, which has no points.
     piece = np.where(ends > starts, np.searchsorted(cuts, ends) - 1, -1)
     return _nulled({expr: np.append(values, 0)[piece] for expr, values in pieces.items()})
+
+
+def _empty(reduction: Expr, size: int) -> Array:
+    assert isinstance(reduction.op, ops.Reduction)
+    return np.full(size, reduction.op.empty, float)
+
+
+def _combine(reduction: Expr) -> np.ufunc:
+    assert isinstance(reduction.op, ops.Reduction) and reduction.op.combine
+    return reduction.op.combine
 
 
 def _pooled_quantiles(collected: list[list[Array]], share: Any, groups: int) -> Array:
@@ -102,7 +106,7 @@ def _nulled(reduced: dict[Expr, Array]) -> dict[Expr, Array]:
     """With no point left, everything but a count is undefined."""
     empty = np.flatnonzero(reduced[count()] == 0)
     for expr, values in reduced.items():
-        if expr.op != "count":
+        if expr.op is not ops.COUNT:
             values[empty] = np.nan
     return reduced
 
@@ -111,10 +115,7 @@ def _reduce(
     plan: Plan, reductions: Sequence[Expr], points: Points, threads: int, *, whole: bool
 ) -> dict[Expr, Array]:
     series = len(points.offsets) - 1
-    found = {
-        expr: np.full(series, COMBINE[expr.op][1] if expr.op in COMBINE else np.nan, float)
-        for expr in reductions
-    }
+    found = {expr: _empty(expr, series) for expr in reductions}
 
     def reduce_block(bounds: tuple[int, int]) -> None:
         block = Block(plan, points, *bounds, whole=whole)
@@ -122,8 +123,5 @@ def _reduce(
             for expr, values in found.items():
                 values[block.series] = block(expr)
 
-    size = int(points.offsets[-1])
-    length = size // (size // BLOCK or 1) + 1  # so that no small block is left over
-    cuts = np.searchsorted(points.offsets, np.arange(0, size, length)).tolist()
-    run_all(reduce_block, list(pairwise(dict.fromkeys([*cuts, series]))), threads)
+    run_all(reduce_block, list(pairwise(block_bounds(points.offsets))), threads)
     return found

@@ -6,6 +6,7 @@ from ..language.parameters import Scale
 from ..language.program import scale_program
 from .lists import Array, Lists
 from .scoring import Batch, score, score_prefixes
+from .time_order import whole_steps
 
 
 def scales_of(
@@ -13,8 +14,7 @@ def scales_of(
 ) -> dict[str, Array]:
     """Each scale by name, for each list."""
     offsets = history.offsets
-    # A period that is not valid is refused by the metric's own check.
-    lag = np.nan_to_num(period, nan=1).clip(1, max(len(history.values), 1)).astype(np.int64)
+    lag = whole_steps(period, len(history.values))
     # Pairs that straddle two series make series of their own, whose scores are dropped.
     bounds = np.empty(2 * len(offsets) - 1, np.int64)
     bounds[::2], bounds[1::2] = offsets, np.maximum(offsets[1:] - lag, offsets[:-1])

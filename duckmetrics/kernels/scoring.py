@@ -1,7 +1,7 @@
 """Run a program on series that are laid end to end."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from .cells import Cells, reduce_cells
 from .lists import Array
 from .plan import Plan, plan_for
 from .points import reduce_groups, reduce_prefixes, reduce_series
+from .time_order import derived_columns
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Batch:
 
 def score(program: Program, batch: Batch, threads: int = 1) -> list[Array]:
     """Each of the program's scores, for each series. NaN is an undefined score."""
+    if program.derived:
+        batch = replace(batch, columns={**batch.columns, **derived_columns(program, batch)})
     plan = _plan(program, batch)
     points = _points(plan, batch, threads)
     with np.errstate(all="ignore"):
@@ -45,7 +48,7 @@ def score_pooled(
     """Each score, for each group of series. `batches` pairs each series with its group's number.
 
     It must give a batch at least, and is called again for each pass that the formulas need.
-    Of the numbers, only a scale may differ between series.
+    Of the numbers, only a scale may differ between series. The batches hold any derived columns.
     """
     first = next(iter(batches()))[0]
     plan = _plan(program, first)

@@ -29,3 +29,7 @@ def too_long(name: str, limit: int) -> str:
 
 
 LEVEL_COUNT = "predicted must have a forecast for each of the quantiles, got length {} for {}"
+UNEVEN = (
+    "order_by must be evenly spaced, but goes from {} to {}: fill the absent rows, or order by a"
+    " row number to count the rows as they stand"
+)

@@ -1,10 +1,11 @@
 """The kinds of argument that a metric takes. A formula declares them with these annotations."""
 
+import inspect
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import Annotated
+from typing import Annotated, get_args
 
 from .expression import Expr, Per, argument
 from .vocabulary import equal, floor
@@ -22,6 +23,33 @@ class Kind(Enum):
     GRID = auto()  # those places
 
 
+class Part(Enum):
+    """What an argument stands for, so that a backtest knows which column or number to give it."""
+
+    ACTUAL = auto()
+    POINT = auto()  # a model's point forecast
+    BASELINE = auto()  # another model's
+    LOWER = auto()
+    UPPER = auto()
+    QUANTILE_FORECAST = auto()  # of one quantile
+    SPREAD = auto()  # the standard deviation of a normal forecast
+    WEIGHTS = auto()
+    SCALE = auto()  # of the point's series
+    COLUMN = auto()  # any other number for each point
+    LEVEL = auto()  # of an interval
+    QUANTILE = auto()  # that a forecast is of
+    PERIOD = auto()
+    SETTING = auto()  # any other number for the series
+
+
+# The parts that a plain `Series` plays under these names.
+_USUAL_PARTS = {
+    **dict.fromkeys(("actual", "y_true"), Part.ACTUAL),
+    **dict.fromkeys(("predicted", "y_pred"), Part.POINT),
+    "baseline": Part.BASELINE,
+    "lower": Part.LOWER,
+    "upper": Part.UPPER,
+}
 PAIRED = (Kind.POINTS, Kind.FORECASTS, Kind.DRAWS, Kind.CURVES)  # must list the same points
 NESTED = (Kind.FORECASTS, Kind.DRAWS, Kind.CURVES)
 AXES = (Kind.QUANTILES, Kind.GRID)
@@ -35,6 +63,9 @@ class Parameter:
     name: str = ""
     required: bool = True
     default: float | None = None
+    # Not compared, so that the metrics of a bundle share an argument whatever they take it for.
+    part: Part | None = field(default=None, compare=False)
+    by_row: bool = False  # whether an aggregate lets this number differ from row to row
 
     @property
     def omissible(self) -> bool:
@@ -50,6 +81,9 @@ class Parameter:
     def complaint(self) -> str:
         return f"{self.name} must be {self.rule}"
 
+    def as_column(self) -> "Parameter":
+        return replace(self, kind=Kind.POINTS)
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -61,35 +95,87 @@ class Scale:
     def name(self) -> str:
         return self.formula.__name__
 
+    @property
+    def field(self) -> str:
+        """Its name in the struct of scales."""
+        return self.name.removesuffix("_scale")
 
-def _whole_number(lowest: int) -> Parameter:
-    return Parameter(
-        Kind.NUMBER,
+    @property
+    def expr(self) -> Expr:
+        return argument(self.name, Per.SERIES)
+
+    def as_column(self) -> Parameter:
+        return Parameter(Kind.POINTS, "above 0", lambda x: x > 0, self.name, part=Part.SCALE)
+
+
+def declared_by(
+    formula: inspect.Signature, defaults: Mapping[str, float | None]
+) -> list[Parameter | Scale]:
+    """What the annotations of a formula say about each of its arguments."""
+    found: list[Parameter | Scale] = []
+    for name, slot in formula.parameters.items():
+        declared = (None, *get_args(slot.annotation))[-1]
+        if isinstance(declared, Parameter):
+            part = declared.part
+            if part is Part.COLUMN:
+                part = _USUAL_PARTS.get(name, part)
+            required, default = name not in defaults, defaults.get(name)
+            declared = replace(declared, name=name, required=required, default=default, part=part)
+        elif not isinstance(declared, Scale):
+            raise TypeError(f"say what {name} is: write `{name}: Series` or `{name}: Number`")
+        found.append(declared)
+    return found
+
+
+def _column(part: Part) -> Parameter:
+    return Parameter(Kind.POINTS, part=part)
+
+
+def _setting(rule: str = "", valid: Callable[[Expr], Expr] | None = None) -> Parameter:
+    return Parameter(Kind.NUMBER, rule, valid, part=Part.SETTING)
+
+
+def whole_number(lowest: int) -> Parameter:
+    return _setting(
         f"a whole number from {lowest} up",
         lambda x: (x >= lowest) & (x < math.inf) & equal(x, floor(x)),
     )
 
 
-_PROBABILITY = Parameter(Kind.NUMBER, "between 0 and 1", lambda x: (x >= 0) & (x <= 1))
+_PROBABILITY = _setting("between 0 and 1", lambda x: (x >= 0) & (x <= 1))
+_LEVEL = _setting("above 0 and below 1", lambda x: (x > 0) & (x < 1))
+_PERIOD = replace(whole_number(1), part=Part.PERIOD)
 
 Score = Expr
-Series = Annotated[Expr, Parameter(Kind.POINTS)]
-Number = Annotated[Expr, Parameter(Kind.NUMBER)]
-Positive = Annotated[Expr, Parameter(Kind.NUMBER, "above 0", lambda x: x > 0)]
-NonZero = Annotated[Expr, Parameter(Kind.NUMBER, "other than 0", lambda x: abs(x) > 0)]
-Count = Annotated[Expr, _whole_number(0)]
+
+Series = Annotated[Expr, _column(Part.COLUMN)]
+Actual = Annotated[Expr, _column(Part.ACTUAL)]
+Point = Annotated[Expr, _column(Part.POINT)]
+Baseline = Annotated[Expr, _column(Part.BASELINE)]
+Lower = Annotated[Expr, _column(Part.LOWER)]
+Upper = Annotated[Expr, _column(Part.UPPER)]
+QuantileForecast = Annotated[Expr, _column(Part.QUANTILE_FORECAST)]
+Spread = Annotated[Expr, _column(Part.SPREAD)]
+
+Number = Annotated[Expr, _setting()]
+Flag = Annotated[Expr, _setting("true or false", lambda x: equal(x, 0) | equal(x, 1))]
+Positive = Annotated[Expr, _setting("above 0", lambda x: x > 0)]
+NonZero = Annotated[Expr, _setting("other than 0", lambda x: abs(x) > 0)]
+Power = Annotated[Expr, _setting("at most 0 or at least 1", lambda x: (x <= 0) | (x >= 1))]
+Count = Annotated[Expr, whole_number(0)]
+Steps = Annotated[Expr, whole_number(1)]
+Period = Annotated[Expr, _PERIOD]
 Probability = Annotated[Expr, _PROBABILITY]
-Level = Annotated[Expr, Parameter(Kind.NUMBER, "above 0 and below 1", lambda x: (x > 0) & (x < 1))]
-Power = Annotated[
-    Expr, Parameter(Kind.NUMBER, "at most 0 or at least 1", lambda x: (x <= 0) | (x >= 1))
-]
+Quantile = Annotated[Expr, replace(_PROBABILITY, part=Part.QUANTILE, by_row=True)]
+Level = Annotated[Expr, replace(_LEVEL, part=Part.LEVEL)]
+
 Forecasts = Annotated[Expr, Parameter(Kind.FORECASTS)]
-Quantiles = Annotated[Expr, replace(_PROBABILITY, kind=Kind.QUANTILES)]
+Quantiles = Annotated[Expr, replace(_PROBABILITY, kind=Kind.QUANTILES, part=None)]
 Draws = Annotated[Expr, Parameter(Kind.DRAWS)]
 Curves = Annotated[Expr, Parameter(Kind.CURVES)]
 Grid = Annotated[Expr, Parameter(Kind.GRID)]
 
 # A formula's `Scale` argument stands for these three in the function that users call.
-PERIOD = replace(_whole_number(1), name="seasonal_period")
+PERIOD = replace(_PERIOD, name="seasonal_period")
 HISTORY = Parameter(Kind.HISTORY, name="history", required=False)
 ORDER_BY = Parameter(Kind.TIMES, name="order_by", required=False)

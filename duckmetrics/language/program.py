@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from . import operations as ops
 from .expression import Expr, Per, argument, rewrite, walk
 from .parameters import Parameter, Scale
+from .time_order import derived_in
 from .vocabulary import bounded_below, weighted
 
 
@@ -26,6 +28,12 @@ class Program:
     inputs: tuple[Expr, ...]  # a point counts when all of these are present
     weight: Expr | None  # ... and this is not zero
     finite_only: bool  # ... and, if set, none of them is infinite
+    lags: tuple[Expr, ...] = ()  # how the last of the inputs are made from the ordered series
+
+    @cached_property
+    def derived(self) -> dict[Expr, Expr]:
+        """Each input that no caller supplies, and its definition."""
+        return dict(zip(self.inputs[len(self.inputs) - len(self.lags) :], self.lags, strict=True))
 
     @property
     def roots(self) -> list[Expr]:
@@ -34,12 +42,12 @@ class Program:
     @cached_property
     def integrates(self) -> bool:
         """Whether the cells are places on a curve, which needs two of them at least."""
-        return any(expr.op == "integral" for expr in walk(self.scores))
+        return any(expr.op is ops.INTEGRAL for expr in walk(self.scores))
 
     @cached_property
     def draws(self) -> Expr | None:
         """The input whose cells go with no grid or levels: they are sorted, and gaps skipped."""
-        cells = [e for e in walk(self.scores) if e.op == "argument" and e.per == Per.CELL]
+        cells = [e for e in walk(self.scores) if e.op is ops.ARGUMENT and e.per == Per.CELL]
         return cells[0] if len(cells) == 1 else None
 
 
@@ -49,18 +57,22 @@ def prepare(
     weights: Parameter | None = None,
     finite_only: bool = False,
 ) -> Program:
+    derived = {e: argument(f"derived {at}", Per.POINT) for at, e in enumerate(derived_in(scores))}
+    if derived:
+        scores = [rewrite(score, lambda expr: derived.get(expr, expr)) for score in scores]
     inputs, required = tuple(inputs), list(scores)
     if weights:
         scores = [weighted(score, weights.expr) for score in scores]
         inputs += (weights.expr,)
         required = [bounded_below(weights.expr, lambda lowest: lowest >= 0, "at least 0"), *scores]
-    checks = [Check(e.detail, _unchecked(e.args[1])) for e in walk(required) if e.op == "require"]
+    checks = [Check(e.detail, _unchecked(e.args[1])) for e in walk(required) if e.op is ops.REQUIRE]
     return Program(
         tuple(map(_unchecked, scores)),
         tuple(dict.fromkeys(checks)),
-        inputs,
+        (*inputs, *derived.values()),
         weights.expr if weights else None,
         finite_only,
+        tuple(derived),
     )
 
 
@@ -72,4 +84,4 @@ def scale_program(scales: tuple[Scale, ...]) -> Program:
 
 
 def _unchecked(formula: Expr) -> Expr:
-    return rewrite(formula, lambda expr: expr.args[0] if expr.op == "require" else expr)
+    return rewrite(formula, lambda expr: expr.args[0] if expr.op is ops.REQUIRE else expr)

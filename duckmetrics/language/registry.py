@@ -1,34 +1,20 @@
-"""Every metric, with all that the back ends, the manual and the tests need to know about it."""
+"""Every metric by name, and the bundles in which they are computed."""
 
 from __future__ import annotations
 
-import inspect
 import math
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, lru_cache
-from typing import Any, Literal, TypeVar, get_args
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
 
-from .expression import REDUCTIONS, Expr, Per, argument, stages
-from .parameters import HISTORY, ORDER_BY, PAIRED, PERIOD, Kind, Parameter, Scale
+from .metric import Dimension as Dimension
+from .metric import Goal as Goal
+from .metric import Metric as Metric
+from .parameters import Kind, Parameter, Scale
 from .program import Program, prepare
-from .vocabulary import NULL, require, where
 
 Formula = TypeVar("Formula", bound=Callable[..., Any])
-# "percent" and "ratio" do not depend on the data's units; "other" does, but by no simple factor.
-Dimension = Literal["data", "squared", "percent", "ratio", "other"]
-
-
-@dataclass(frozen=True)
-class Goal:
-    low: float
-    high: float
-    best: float | None  # None: the level that the forecast claims
-
-    @property
-    def worst(self) -> float:
-        return self.low if self.best == self.high else self.high
-
 
 LOSS = Goal(0, math.inf, best=0)
 SIGNED = Goal(-math.inf, math.inf, best=0)
@@ -44,112 +30,18 @@ class Family:
     prefix: str
     weights: str | None
     aggregates: bool
+    builtin: bool = True
 
     def __call__(
         self, goal: Goal | None, dimension: Dimension, **traits: Any
     ) -> Callable[[Formula], Formula]:
         """Register a formula. It stays a plain function, for other formulas to call."""
 
-        def register(formula: Formula) -> Formula:
-            added = Metric(self, formula, goal, dimension, **traits)
-            METRICS[added.name] = added
+        def decorate(formula: Formula) -> Formula:
+            register(Metric(self, formula, goal, dimension, **traits))
             return formula
 
-        return register
-
-
-@dataclass(frozen=True, eq=False)
-class Metric:
-    family: Family
-    formula: Callable[..., Expr | dict[str, Expr]]
-    goal: Goal | None  # None for a struct of scores
-    dimension: Dimension
-    # Metrics that name the same bundle are computed together, in one hand-off from DuckDB.
-    bundle: str | None = None
-    defaults: dict[str, float | None] = field(default_factory=dict)
-    weighable: bool = True
-    finite_only: bool = False
-    with_baseline: str | None = None  # the metric meant when a list is passed as the period
-    output_weight: Callable[..., Expr] | None = None  # for multioutput="variance_weighted"
-
-    @property
-    def name(self) -> str:
-        return self.family.prefix + self.formula.__name__
-
-    @property
-    def summary(self) -> str:
-        return self.paragraphs[0]
-
-    @cached_property
-    def paragraphs(self) -> list[str]:
-        """The docstring: a summary, the formula, then any remarks."""
-        return [" ".join(part.split()) for part in (self.formula.__doc__ or "").split("\n\n")]
-
-    @cached_property
-    def _declared(self) -> dict[str, Parameter | Scale]:
-        declared = inspect.signature(self.formula).parameters
-        return {name: get_args(slot.annotation)[1] for name, slot in declared.items()}
-
-    @cached_property
-    def scale(self) -> Scale | None:
-        return next((kind for kind in self._declared.values() if isinstance(kind, Scale)), None)
-
-    @cached_property
-    def weights(self) -> Parameter | None:
-        if self.family.weights and self.weighable:
-            return Parameter(Kind.POINTS, name=self.family.weights, required=False)
-        return None
-
-    @cached_property
-    def parameters(self) -> tuple[Parameter, ...]:
-        """The signature that users call."""
-        found: list[Parameter] = []
-        for name, kind in self._declared.items():
-            if isinstance(kind, Scale):
-                found += [PERIOD, HISTORY, ORDER_BY]
-            else:
-                required, default = name not in self.defaults, self.defaults.get(name)
-                found.append(replace(kind, name=name, required=required, default=default))
-        return (*found, self.weights) if self.weights else tuple(found)
-
-    @cached_property
-    def scores(self) -> dict[str, Expr]:
-        """The formula by field name; a single score goes by the metric's name."""
-        return {name: self._with_valid_numbers(score) for name, score in self._traced.items()}
-
-    def is_count(self, field_name: str) -> bool:
-        return self._traced[field_name].op == "count"
-
-    @cached_property
-    def _traced(self) -> dict[str, Expr]:
-        traced = self.formula(
-            *(
-                argument(kind.name, Per.SERIES)
-                if isinstance(kind, Scale)
-                else replace(kind, name=name).expr
-                for name, kind in self._declared.items()
-            )
-        )
-        return traced if isinstance(traced, dict) else {self.name: traced}
-
-    @property
-    def inputs(self) -> list[Expr]:
-        """The arguments that every counted point has a value in, weights aside."""
-        return [p.expr for p in self.parameters if p.kind in PAIRED and p is not self.weights]
-
-    @cached_property
-    def streams(self) -> bool:
-        """Whether one pass over the points, in constant memory, is enough."""
-        first, *later = stages(self.scores.values(), REDUCTIONS)
-        return not (self.scale or later or any(expr.op == "quantile" for expr in first))
-
-    def _with_valid_numbers(self, score: Expr) -> Expr:
-        for number in (p for p in self.parameters if p.kind is Kind.NUMBER):
-            if number.valid:
-                score = require(score, number.valid(number.expr), number.complaint, number.expr)
-            if not number.omissible:
-                score = where(number.expr <= math.inf, score, NULL)
-        return score
+        return decorate
 
 
 @dataclass(frozen=True)
@@ -193,10 +85,34 @@ def _program(metrics: tuple[Metric, ...], weights: Parameter | None) -> Program:
     return prepare(scores, metrics[0].inputs, weights, metrics[0].finite_only)
 
 
-@cache
+def register(metric: Metric) -> Metric:
+    """Add a metric. One of a user's replaces an earlier one of its name."""
+    if (earlier := METRICS.get(metric.name)) and earlier.builtin:
+        raise ValueError(f"{metric.name} is a built-in metric: choose another name")
+    if not metric.builtin:
+        # Installed macros ask for their bundle by name, so they keep the formula they were made of.
+        metric = replace(metric, bundle=f"{metric.name} {len(_BUNDLES)}")
+        _check_arguments(metric)
+    METRICS[metric.name] = metric
+    others = _BUNDLES.get(metric.bundle_name, Bundle(()))
+    _BUNDLES[metric.bundle_name] = Bundle((*others.metrics, metric))
+    return metric
+
+
+def _check_arguments(metric: Metric) -> None:
+    names = [p.name for p in metric.parameters]
+    kinds = {p.kind for p in metric.parameters}
+    if metric.in_time_order and not kinds <= {Kind.POINTS, Kind.NUMBER, Kind.TIMES}:
+        raise TypeError(f"{metric.name}: a formula in time order takes only series and numbers")
+    for name in names:
+        if names.count(name) > 1:
+            raise TypeError(f"{metric.name} gets {name} without asking: rename that argument")
+
+
 def bundle_named(name: str) -> Bundle:
-    """The bundle of this name, or that of the one metric of this name."""
-    return Bundle(tuple(m for m in METRICS.values() if (m.bundle or m.name) == name))
+    """The bundle with this `bundle_name`."""
+    return _BUNDLES[name]
 
 
 METRICS: dict[str, Metric] = {}
+_BUNDLES: dict[str, Bundle] = {}

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from ..kernels.calls import score_call
 from ..kernels.lists import Array, Lists, offsets_of
+from ..kernels.ordering import Times
 from ..language.misuse import MisuseError
 from ..language.parameters import Kind, Parameter
 from ..language.registry import bundle_named
@@ -88,7 +89,10 @@ def _lists(column: pa.Array) -> Lists[Any]:
         values, offsets = column.flatten(), offsets_of(_lengths(column))
     if pa.types.is_nested(values.type):
         return Lists(_lists(values), offsets)
-    return Lists(_plain(values).to_numpy(zero_copy_only=False), offsets)
+    plain = _plain(values).to_numpy(zero_copy_only=False)
+    if pa.types.is_temporal(values.type):
+        return Times(plain, offsets, zoned=bool(getattr(values.type, "tz", None)))
+    return Lists(plain, offsets)
 
 
 def _plain(values: pa.Array) -> pa.Array:
