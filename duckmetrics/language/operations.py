@@ -87,6 +87,8 @@ CONSTANT = Operation("constant")
 ARGUMENT = Operation("argument")
 GIVEN = Operation("given")  # whether the caller passed an argument
 RANK = Operation("rank")  # a cell's place in its point
+OPERAND = Operation("function_operand")  # within a function's formula, any value at all
+PLACE = Operation("place")  # where a quadrature reads its curve
 REQUIRE = Operation("require")  # a check on the input, which a program sets apart
 
 ADD = Arithmetic("add", np.add, "({0} + {1})")
@@ -146,3 +148,4 @@ CELL_SMALLEST = CellReduction("cell_smallest", np.minimum, "list_min")  # of def
 CELL_COUNT = CellReduction("cell_count", over_list="len")
 NTH = CellReduction("nth")
 INTEGRAL = CellReduction("integral")
+QUADRATURE = CellReduction("quadrature")

@@ -23,7 +23,7 @@ def can_be_null(expr: Expr) -> bool:
 @cache
 def can_be_nan(expr: Expr) -> bool:
     if not expr.args or isinstance(expr.op, ops.Condition | ops.Reduction):
-        return False
+        return expr.op is ops.OPERAND
     if nulls_become_nan(expr) and any(map(can_be_null, expr.args)):
         return True
     return not _stays_defined(expr) or any(map(can_be_nan, expr.args))

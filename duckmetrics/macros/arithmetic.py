@@ -1,14 +1,18 @@
 """The operations that work value by value."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import TypeAlias
 
+from .. import metrics  # noqa: F401  (the formulas declare functions of their own)
 from ..language import operations as ops
-from ..language.expression import Expr
+from ..language import special  # noqa: F401
+from ..language.expression import Expr, Per, reused, stages, walk
+from ..language.functions import FUNCTIONS, PLACE, Function, gauss_legendre, held_fixed
 from ..language.undefined import can_be_nan, can_be_null, nulls_become_nan
-from .text import PRIVATE, Macro, private
+from .text import PRIVATE, Macro, Scope, private
 
 Known: TypeAlias = Mapping[Expr, str]  # the SQL for arguments and for reductions
 
@@ -19,9 +23,9 @@ def render(expr: Expr, known: Known) -> str:
         return known[expr]
     if expr.op is ops.CONSTANT:
         return _constant(expr.detail)
-    assert isinstance(expr.op, ops.Arithmetic), f"the SQL for {expr.op} is not known"
-    if expr.op.as_macro:
+    if _is_macro(expr.op):
         return private(expr.op.name, *(render(arg, known) for arg in expr.args))
+    assert isinstance(expr.op, ops.Arithmetic), f"the SQL for {expr.op} is not known"
     operands = [_Operand(arg, known) for arg in expr.args]
     if expr.op is ops.WHERE:
         test, *branches = operands
@@ -66,8 +70,56 @@ def _double(sql: str) -> str:
     return f"{sql}e0" if sql.lstrip("-").isdigit() else sql
 
 
-HELPERS = [
-    Macro(PRIVATE + op.name, ["x"], op.sql.format("x"))
-    for op in vars(ops).values()
-    if isinstance(op, ops.Arithmetic) and op.as_macro
-]
+def helpers_for(*operations: ops.Operation) -> list[Macro]:
+    """The private macros of these operations, each after those that it calls."""
+    found: dict[str, Macro] = {}
+    for op in filter(_is_macro, operations):
+        if isinstance(op, Function):
+            inner = helpers_for(*(expr.op for expr in walk([op.body])))
+            found |= {macro.name: macro for macro in (*inner, _function_macro(op))}
+        elif isinstance(op, ops.Arithmetic):
+            found[PRIVATE + op.name] = Macro(PRIVATE + op.name, ["x"], op.sql.format("x"))
+    return list(found.values())
+
+
+def _is_macro(op: ops.Operation) -> bool:
+    return isinstance(op, Function) or (isinstance(op, ops.Arithmetic) and op.as_macro)
+
+
+@cache
+def _function_macro(function: Function) -> Macro:
+    """Each operand is worked out once, and so is each part that would be long to repeat."""
+    scope = Scope("_" + function.name)
+    nodes = list(walk([function.body]))
+    quadratures = [expr for expr in nodes if expr.op is ops.QUADRATURE]
+    repeated = reused([function.body]).union(*map(held_fixed, quadratures))
+    named = {e for e in repeated if e.per == Per.POINT and e.args and not _is_short(e)}
+
+    def value(expr: Expr, known: Known) -> str:
+        def weighted_height(place: str) -> str:
+            return f"{place}[2] * {render(expr.args[0], {**known, PLACE: f'{place}[1]'})}"
+
+        if expr.op is not ops.QUADRATURE:
+            return render(expr, known)
+        rule = ", ".join(f"[{place}e0, {weight}e0]" for place, weight in gauss_legendre())
+        return f"list_sum({scope.each(f'[{rule}]', weighted_height)})"
+
+    def step(stage: list[Expr]) -> Callable[[Known], Known]:
+        return lambda known: {expr: value(expr, known) for expr in stage}
+
+    body = scope.let(
+        {
+            operand: f"coalesce({operand.detail}::DOUBLE, {ops.NAN})"
+            for operand in function.operands
+        },
+        lambda known: render(function.body, known),
+        [step(stage) for stage in stages([function.body], {ops.QUADRATURE}, named)],
+    )
+    return Macro(PRIVATE + function.name, [operand.detail for operand in function.operands], body)
+
+
+def _is_short(expr: Expr) -> bool:
+    return not _is_macro(expr.op) and not any(arg.args for arg in expr.args)
+
+
+HELPERS = helpers_for(ops.SQRT, ops.LOG, ops.LOG1P, *FUNCTIONS)
