@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from .backtest.options import Keywords, Options
 from .backtest.reading import open_backtest
-from .backtest.requests import MetricSpecs, parse_metrics
+from .backtest.requests import MetricSpecs
 from .comparison.contest import hold_contest
 from .comparison.leaderboard import leaderboard
 from .inputs.sources import is_spark
@@ -29,14 +29,13 @@ def evaluate(
     names if left out. `weights` names a column too. Scaled metrics take their scale from the
     rows of `history` that precede each forecast, at lag `period`.
     """
-    options = Options.of(**keywords)
-    requests = None if metrics is None else parse_metrics(metrics)
+    options = Options.of(None, metrics, **keywords)
     if is_spark(data):
         from .spark import evaluate_on_spark
 
-        return evaluate_on_spark(data, options, requests)
+        return evaluate_on_spark(data, options, options.requests)
     with open_backtest(data, options) as backtest:
-        return backtest.scores(requests, options.by)
+        return backtest.scores(options.requests, options.by)
 
 
 def compare(
@@ -51,6 +50,6 @@ def compare(
     `skill` is the gain over the model `baseline`, and `win_rate` the share of contests won against
     the other models. Each has 95% bootstrap bounds. The other arguments are those of `evaluate`.
     """
-    options = Options.of(baseline, **keywords)
+    options = Options.of(baseline, metric, **keywords)
     with open_backtest(data, options) as backtest:
         return leaderboard(hold_contest(backtest, metric, baseline))

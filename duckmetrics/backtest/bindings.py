@@ -5,11 +5,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..language.parameters import PERIOD, Kind
-from ..language.registry import Metric
-from .column_parts import Layout
+from ..language.metric import Metric
+from ..language.parameters import Kind, Parameter, Part
+from .forecast_names import percent
+from .layout import Layout
 from .model_columns import Model
-from .requests import DRAW_DEFAULTS, HISTORY_DEFAULTS, INTERVAL_DEFAULTS, POINT_DEFAULTS, Request
+from .needs import missing_columns
+from .requests import LEVEL, QUANTILE, Request
+
+# Whatever a formula calls these arguments, so that metrics on the same columns run together.
+_SHARED_NAMES: dict[Part | Kind | None, str] = {
+    Part.ACTUAL: "actual",
+    Part.WEIGHTS: "weights",
+    Part.BASELINE: "baseline",
+    Part.POINT: "predicted",
+    Kind.FORECASTS: "predicted",
+    Kind.QUANTILES: "quantiles",
+    Kind.DRAWS: "samples",
+}
+_OF_A_MODEL = Part.POINT, Part.LOWER, Part.UPPER, Part.QUANTILE_FORECAST, Part.SPREAD, Part.COLUMN
 
 
 @dataclass(frozen=True)
@@ -38,17 +52,29 @@ class Binding:
     label: str  # the column of the result
     model: str
     metric: Metric
+    field: str  # which of the metric's scores
     inputs: Inputs
     nominal: float | None = None  # the share that a calibrated forecast would score
 
 
+def shared_name(parameter: Parameter) -> str:
+    return _SHARED_NAMES.get(parameter.part or parameter.kind, parameter.name)
+
+
 def default_requests(layout: Layout, has_history: bool) -> list[Request]:
-    names: list[str] = []
-    if any(model.point for model in layout.models):
-        names += POINT_DEFAULTS + HISTORY_DEFAULTS * has_history
-    names += INTERVAL_DEFAULTS * any(model.intervals for model in layout.models)
-    names += DRAW_DEFAULTS * any(model.draws for model in layout.models)
-    return [Request(name) for name in names]
+    models = layout.models
+    has_points = layout.summed or any(model.point for model in models)
+    wanted = {
+        "mae rmse bias mape smape wape": has_points,
+        "mase rmsse": has_points and has_history,
+        "coverage": any(model.intervals or model.bounds for model in models),
+        "interval_width": any(model.bounds for model in models),
+        "mqloss": any(model.quantiles.keys() - {50} for model in models),
+        "crps": any(model.draws for model in models),
+        "crps_normal": any(model.point and model.sd for model in models),
+    }
+    names = [name for names, applies in wanted.items() if applies for name in names.split()]
+    return [Request(name) for name in names or ["mae"]]
 
 
 def bind(requests: Sequence[Request], layout: Layout, period: int) -> list[Binding]:
@@ -58,20 +84,21 @@ def bind(requests: Sequence[Request], layout: Layout, period: int) -> list[Bindi
     for request in requests:
         bindings = [b for m in layout.models for b in _bind(request, m, layout, period)]
         if not bindings:
-            raise ValueError(f"{request.name} needs {_needs(request)}, and no model has that")
+            raise ValueError(missing_columns(request, layout))
         # The same metric with other options gets a column of its own.
-        values = [v for k, v in request.options.items() if k not in ("level", "quantile")]
-        suffix = "".join(f"_{value}" for value in values) * (asked[request.name] > 1)
+        options = (item for item in request.options.items() if item[0] not in (LEVEL, QUANTILE))
+        suffix = "".join(f"_{name if value is True else value}" for name, value in options)
         for binding in sorted(bindings, key=lambda each: each.nominal or 0):
-            label = binding.label + suffix
+            label = binding.label + suffix * (asked[request.name] > 1)
             found[label, binding.model] = replace(binding, label=label)
     return list(found.values())
 
 
 def on_common_quantiles(bindings: Sequence[Binding]) -> list[Binding]:
     """A loss over quantiles compares models only if it is over the same ones for each."""
-    common = set.intersection(*({share for share, _ in b.inputs.quantiles} for b in bindings))
-    if bindings[0].inputs.quantiles and not common:
+    levels = [{share for share, _ in binding.inputs.quantiles} for binding in bindings]
+    common = set.intersection(*levels)
+    if common <= {0.5} and any(own != common for own in levels):
         raise ValueError(
             f"the models have no interval level in common to compare {bindings[0].label} on:"
             " choose some that do with models="
@@ -95,56 +122,74 @@ def counted_inputs(model: Model, layout: Layout) -> Inputs:
 
 def _bind(request: Request, model: Model, layout: Layout, period: int) -> Iterator[Binding]:
     metric = request.metric
-    for share, found in _variants(request, model):
-        known: dict[str, Any] = {"actual": layout.actual, "weights": layout.weights}
-        known |= {PERIOD.name: period, **metric.defaults, **request.options, **found}
-        if request.takes("baseline") and "baseline" in known:
-            known["baseline"] = layout.model(str(known["baseline"])).point
-        values: dict[Kind, list[tuple[str, Any]]] = {Kind.POINTS: [], Kind.NUMBER: []}
-        for parameter in (p for p in metric.parameters if p.kind in values):
-            if (value := known.get(parameter.name)) is not None:
-                number = parameter.kind is Kind.NUMBER
-                values[parameter.kind].append((parameter.name, float(value) if number else value))
-            elif parameter.required:
-                name = parameter.name
-                raise ValueError(f"{request.name} needs a {name}: write {request.name}({name}=...)")
-        columns, numbers = (tuple(sorted(pairs)) for pairs in values.values())
-        inputs = Inputs(columns, numbers, found.get("quantiles", ()), found.get("samples"))
-        label = request.name if share is None else f"{request.name}_{100 * share:g}"
-        yield Binding(label, model.name, metric, inputs, share)
+    quantiles = _quantiles(model, metric) if request.takes(Kind.FORECASTS) else ()
+    draws = model.draws if request.takes(Kind.DRAWS) else None
+    if (request.takes(Kind.FORECASTS) and not quantiles) or (
+        request.takes(Kind.DRAWS) and not draws
+    ):
+        return
+    known: dict[Part | None, Any] = {
+        Part.ACTUAL: layout.actual,
+        Part.WEIGHTS: layout.weights,
+        Part.POINT: model.point,
+        Part.SPREAD: model.sd,
+        Part.PERIOD: period,
+        Part.BASELINE: request.baseline and _baseline(request, layout),
+    }
+    for share, parts in _variants(request, model):
+        values: dict[Kind, dict[str, Any]] = {Kind.POINTS: {}, Kind.NUMBER: {}}
+        for p in (p for p in metric.parameters if p.kind in values):
+            value = (known | parts).get(p.part, request.given(p))
+            if p.part is Part.COLUMN:
+                value = model.held.get(request.columns[p.name])
+            if (value := p.default if value is None else value) is not None:
+                values[p.kind][shared_name(p)] = float(value) if p.kind is Kind.NUMBER else value
+            elif p.part in _OF_A_MODEL:
+                break
+            elif p.required:
+                name = request.name
+                raise ValueError(f"{name} needs a {p.name}: write {name}({p.name}=...)")
+        else:
+            columns, numbers = (tuple(sorted(each.items())) for each in values.values())
+            inputs = Inputs(columns, numbers, quantiles, draws)
+            stem = request.name if share is None else f"{request.name}_{percent(share):.7g}"
+            for field in metric.scores:
+                label = stem if field == metric.name else f"{stem}_{field}"
+                yield Binding(label, model.name, metric, field, inputs, share)
 
 
-def _variants(request: Request, model: Model) -> Iterator[tuple[float | None, dict[str, Any]]]:
+def _baseline(request: Request, layout: Layout) -> str:
+    baseline = layout.model(str(request.baseline))
+    if baseline.point is None:
+        raise ValueError(f"{request.name}: the baseline {baseline.name!r} has no point forecast")
+    return baseline.point
+
+
+def _quantiles(model: Model, metric: Metric) -> tuple[tuple[float, str], ...]:
+    quantiles = model.quantiles
+    if quantiles and metric.takes_median and model.point:
+        quantiles.setdefault(50.0, model.point)
+    return tuple((level / 100, column) for level, column in sorted(quantiles.items()))
+
+
+def _variants(request: Request, model: Model) -> Iterator[tuple[float | None, dict[Any, Any]]]:
     """Each level or quantile that the model can be scored at, with the arguments for it."""
-    asked = request.options.get("level", request.options.get("quantile"))
+    asked = request.share
 
-    def wanted(percent: float) -> bool:
-        return asked is None or abs(percent / 100 - asked) < 1e-12
+    def wanted(level: float) -> bool:
+        return asked is None or level == percent(asked)
 
-    if request.takes("lower"):
+    if request.takes(Part.LOWER, Part.UPPER):
         for level, (lower, upper) in model.intervals.items():
             if wanted(level):
-                yield level / 100, {"lower": lower, "upper": upper, "level": level / 100}
-    elif request.takes("samples"):
-        if model.draws:
-            yield asked, {"samples": model.draws}
-    elif request.takes("quantiles"):
-        if implied := tuple((share / 100, column) for share, column in model.quantiles.items()):
-            yield None, {"quantiles": implied}
-    elif request.name in ("quantile_loss", "calibration") and any(map(wanted, model.quantiles)):
-        for share, column in model.quantiles.items():
-            if wanted(share):
-                yield share / 100, {"predicted": column, "quantile": share / 100}
-    elif model.point and (asked is not None or not request.takes("quantile")):
-        yield asked, {"predicted": model.point}
-
-
-def _needs(request: Request) -> str:
-    if request.takes("samples"):
-        return "a column with a list of draws in each row"
-    intervals = "columns named like MODEL-lo-80 and MODEL-hi-80"
-    if request.takes("lower") or request.takes("quantiles"):
-        return intervals + (f" at level {level}" if (level := request.options.get("level")) else "")
-    if request.takes("quantile"):
-        return f"an option such as {request.name}(quantile=0.9), or {intervals}"
-    return "a column of point forecasts"
+                yield level / 100, {Part.LOWER: lower, Part.UPPER: upper, Part.LEVEL: level / 100}
+        if model.bounds and asked is None and not request.takes(Part.LEVEL):
+            yield None, dict(zip((Part.LOWER, Part.UPPER), model.bounds, strict=True))
+    elif not request.takes(Part.QUANTILE_FORECAST):
+        yield asked, {}
+    elif model.quantiles or model.bounds:
+        for level, column in model.quantiles.items():
+            if wanted(level):
+                yield level / 100, {Part.QUANTILE_FORECAST: column, Part.QUANTILE: level / 100}
+    elif asked is not None or not request.takes(Part.QUANTILE):
+        yield asked, {Part.QUANTILE_FORECAST: model.point}

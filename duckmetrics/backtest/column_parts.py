@@ -2,141 +2,175 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 
 import pyarrow as pa
 
 from ..inputs.arrow_types import is_text
 from ..inputs.usual_names import (
     FOLDS,
+    FORECAST_DATE,
     HORIZON,
+    RUN_DATES,
     USUAL_NAMES,
     distinct_names,
-    is_label,
     listed,
     matching,
     named,
     plain,
     usual_column,
+    with_names,
 )
-from .model_columns import BOUND, Model, find_models, holds_forecasts, require_numbers
+from .layout import LEVEL, HistoryLayout, Layout
+from .long_tables import find_long_layout
+from .model_columns import require_numbers
 from .options import Options
+from .wide_tables import candidates, wide_models
+
+__all__ = ["HistoryLayout", "Layout", "find_history_layout", "find_layout"]
 
 
-@dataclass(frozen=True)
-class HistoryLayout:
-    series: tuple[str, ...]
-    time: str
-    actual: str
-
-    @property
-    def columns(self) -> list[str]:
-        return list(dict.fromkeys([*self.series, self.time, self.actual]))
-
-
-@dataclass(frozen=True)
-class Layout:
-    actual: str
-    series: tuple[str, ...]
-    time: str | None
-    cutoff: str | None
-    cutoff_is_label: bool
-    horizon: str | None
-    weights: str | None
-    models: tuple[Model, ...]
-    groups: tuple[str, ...]  # the columns that rows are pooled by
-    unused_text: tuple[str, ...]  # to be checked for forecasts that were read as text
-
-    @property
-    def keys(self) -> list[str]:
-        return [*self.series, *([self.cutoff] if self.cutoff else [])]
-
-    @property
-    def columns(self) -> list[str]:
-        used = [*self.keys, self.time, self.horizon, self.actual, self.weights, *self.groups]
-        used += [column for model in self.models for column in model.columns]
-        return [name for name in dict.fromkeys([*used, *self.unused_text]) if name is not None]
-
-    def pooling_column(self, name: str) -> str:
-        return self.horizon or HORIZON if plain(name) == HORIZON else named(name, self.groups)
-
-    def model(self, name: str) -> Model:
-        models = {model.name: model for model in self.models}
-        return models[named(name, list(models), "model")]
-
-
-def find_layout(schema: pa.Schema, options: Options) -> Layout:
+def find_layout(
+    schema: pa.Schema,
+    options: Options,
+    history: pa.Schema | None = None,
+    actuals: pa.Schema | None = None,
+) -> Layout:
+    """All that the names and types of the columns tell."""
     columns = distinct_names(schema)
-    chosen = [
-        options.actual,
-        options.time,
-        options.cutoff,
-        *(options.series or ()),
-        *(options.models or ()),
-    ]
-    claimed = {column for name in chosen if name for column in matching(name, columns)}
+    layout = _point_parts(schema, options, actuals)
+    others = [column for column in columns if column not in layout.point_columns]
+    if actuals is not None:  # the forecasts' own copy of the actuals gives way to that table
+        copies = matching(layout.actual_name, others)
+        kept = {options.predicted, *(options.models or ())}
+        others = [c for c in others if c not in copies or c in kept or _is_predicted(c)]
+    # A history with every column of the forecasts is that same table, and rules nothing out.
+    pasts = [past.names for past in (history, actuals) if past is not None]
+    pasts = [names for names in pasts if not set(columns) <= set(names)]
+    numbers, text = candidates(schema, others, [name for names in pasts for name in names])
+    by = [column for name in options.by or () for column in matching(name, columns)]
+    if long := find_long_layout(schema, list(dict.fromkeys([*others, *by])), numbers, options):
+        # The result has a row for each model in any case.
+        groups = tuple(name for name in layout.groups if name != long.model)
+        pooled_by = layout.by and tuple(name for name in layout.by if name != long.model)
+        layout = replace(layout, long=long, groups=groups, by=pooled_by)
+    else:
+        layout = layout.having(wide_models(schema, others, numbers, options))
+        layout = replace(layout, unused_text=() if options.models else tuple(text))
+    used = set(layout.columns) - set(layout.unused_text)
+    return replace(layout, left_out=tuple(column for column in columns if column not in used))
+
+
+def _is_predicted(column: str) -> bool:
+    return plain(column) in USUAL_NAMES["predicted"]
+
+
+def _point_parts(schema: pa.Schema, options: Options, actuals: pa.Schema | None) -> Layout:
+    """The parts that every layout has."""
+    columns = schema.names
+    given = [options.actual, options.time, options.cutoff, *(options.series or ())]
+    given += [options.model_column, options.quantile_column, options.sample_column]
+    given += [options.predicted, *(options.models or ())]
+    claimed = {column for name in given if name for column in matching(name, columns)}
     free = [column for column in columns if column not in claimed]
 
-    def find(role: str, name: str | None) -> str | None:
-        return usual_column(role, USUAL_NAMES[role], free) if name is None else named(name, columns)
+    def find(part: str, name: str | None, *tiers: Sequence[str]) -> str | None:
+        usual = (usual_column(part, names, free) for names in (USUAL_NAMES[part], *tiers))
+        return next(filter(None, usual), None) if name is None else named(name, columns)
 
-    actual = find("actual", options.actual)
-    if actual is None:
-        raise ValueError(f"name the column of actual values with actual=: one of {listed(columns)}")
-    if options.series is None:
-        series = tuple(filter(None, [find("series", None)]))
+    def all_named(names: Sequence[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(named(name, columns) for name in names))
+
+    if actuals is None:
+        actual = _actual(schema, options, free, "")
     else:
-        series = tuple(named(name, columns) for name in options.series)
-    time = find("time", options.time)
-    cutoff = find("cutoff", options.cutoff) or usual_column("cutoff", FOLDS, free)
-    weights = options.weights and named(options.weights, columns)
+        actual = _actual(actuals, options, actuals.names, " in the actuals")
+    hierarchy = options.hierarchy and tuple(map(all_named, options.hierarchy))
+    levels = [name for level in hierarchy or () for name in level]
+    if options.series is None:
+        series = tuple(filter(None, [find("series", None)])) or all_named(levels)
+    else:
+        series = all_named(options.series)
+    time = find("time", options.time, [FORECAST_DATE])
+    free = [column for column in free if column != time]
+    cutoff = find("cutoff", options.cutoff, RUN_DATES, [FORECAST_DATE], FOLDS)
     horizon = usual_column(HORIZON, [HORIZON], columns)
-    groups = tuple(named(n, columns) for n in options.by or () if plain(n) != HORIZON)
-    for name in filter(None, (actual, weights)):
-        require_numbers(schema, name)
-    for name in filter(None, (*series, time, cutoff, *groups)):
+    weights = options.weights and named(options.weights, columns)
+    if weights:
+        require_numbers(schema, weights)
+    asked = [n for n in options.by or () if not (hierarchy and plain(n) == LEVEL)]
+    groups = all_named([name for name in asked if plain(name) != HORIZON])
+    by = (horizon or HORIZON if plain(n) == HORIZON else named(n, columns) for n in asked)
+    for name in filter(None, (*series, time, cutoff, *groups, *levels)):
         if pa.types.is_nested(kind := schema.field(name).type):
             raise ValueError(f"column {name!r} must hold text, numbers or dates, got {kind}")
-
-    parts = {actual, *series, time, cutoff, weights, *groups}
-    others = [column for column in columns if column not in parts]
-    unused_text: list[str] = []
-    if options.models is None:
-        others = [column for column in others if not is_label(column)]
-        unused_text = [column for column in others if is_text(schema.field(column).type)]
-        others = [c for c in others if holds_forecasts(schema.field(c).type) or BOUND.fullmatch(c)]
-    models = find_models(schema, others, options.models)
-    by_label = cutoff is not None and plain(cutoff) in FOLDS
     return Layout(
-        actual, series, time, cutoff, by_label, horizon, weights, models, groups, tuple(unused_text)
+        actual_name=actual,
+        actual_is_joined=actuals is not None,
+        series=series,
+        time=time,
+        cutoff=cutoff,
+        cutoff_is_label=cutoff is not None and plain(cutoff) in FOLDS,
+        horizon=horizon,
+        weights=weights,
+        groups=groups,
+        by=None if options.by is None else tuple(dict.fromkeys(by)),
+        hierarchy=hierarchy,
+        summed=bool(hierarchy or options.grain),
     )
 
 
-def find_history_layout(schema: pa.Schema, layout: Layout) -> HistoryLayout:
-    """A history's columns go by the same names as the forecasts', or by the usual ones."""
+def _actual(schema: pa.Schema, options: Options, free: Sequence[str], where: str) -> str:
+    if options.actual is not None:
+        found: str | None = named(options.actual, distinct_names(schema), f"column{where}")
+    else:
+        found = usual_column("actual", USUAL_NAMES["actual"], _usual_actuals(schema, free))
+    if found is None:
+        raise ValueError(
+            f"name the column of actual values{where} with actual=: one of {listed(schema.names)}"
+            + ("" if where else "; or pass a table that has them as actuals=")
+        )
+    require_numbers(schema, found)
+    return found
 
-    columns = distinct_names(schema)
 
-    def find(role: str, name: str | None, usual: bool = True) -> str:
-        found = matching(name, columns) if name else []
-        if not found and usual:
-            found = [column for column in columns if plain(column) in USUAL_NAMES[role]]
+def _usual_actuals(schema: pa.Schema, columns: Sequence[str]) -> list[str]:
+    """A text `target` names what is forecast. A text `y`, if it is all there is, is a fault."""
+    found = with_names(USUAL_NAMES["actual"], columns)
+    numeric = [column for column in found if not is_text(schema.field(column).type)]
+    return numeric or [column for column in found if plain(column) != "target"]
+
+
+def find_history_layout(schema: pa.Schema, layout: Layout, what: str = "history") -> HistoryLayout:
+    """The columns of the history or the actuals go by the forecasts' names, or the usual ones."""
+    columns, table = distinct_names(schema), what.replace("actuals", "table of actuals")
+
+    def find(part: str, name: str | None, usual: Sequence[str]) -> str:
+        found = (matching(name, columns) if name else []) or usual
         if len(found) != 1:
-            wanted = f"column {name!r}" if name else f"one {role} column"
-            raise ValueError(f"the history needs {wanted}, and has {listed(columns)}")
+            wanted = f"column {name!r}" if name else f"one {part} column"
+            raise ValueError(
+                f"the {table} needs {wanted}, and has {listed(columns)}: give it one name in"
+                f" both tables, and pass that as {part}="
+            )
         return found[0]
 
+    if layout.time is None and what != "history":
+        raise ValueError(f"the {what} are joined on the time: name that column with time=")
     if layout.time is None and (layout.cutoff is None or layout.cutoff_is_label):
         raise ValueError("to tell where the history must stop, name a column with time= or cutoff=")
-    unmatched = [column for column in columns if plain(column) in USUAL_NAMES["series"]]
-    if unmatched and not layout.series:
+    ids = with_names(USUAL_NAMES["series"], columns)
+    if ids and not layout.series:
         raise ValueError(
-            f"the history has series in {unmatched[0]!r} and the data has none: name the data's"
-            " with series=, or pass the history of one series without that column"
+            f"the {table} has series in {ids[0]!r} and the data has none: name the data's"
+            f" with series=, or pass the {what} of one series without that column"
         )
     # Store 7 is not item 7: only one usual name for a series may stand in for another.
     is_usual = len(layout.series) == 1 and plain(layout.series[0]) in USUAL_NAMES["series"]
-    series = tuple(find("series", name, is_usual) for name in layout.series)
-    history = HistoryLayout(series, find("time", layout.time), find("actual", layout.actual))
-    require_numbers(schema, history.actual)
-    return history
+    series = tuple(find("series", name, ids if is_usual else []) for name in layout.series)
+    rest = [column for column in columns if column not in series]
+    time = find("time", layout.time, with_names(USUAL_NAMES["time"], rest))
+    actual = find("actual", layout.actual_name, _usual_actuals(schema, rest))
+    require_numbers(schema, actual)
+    return HistoryLayout(series, time, actual)

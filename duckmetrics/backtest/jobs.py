@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..language.expression import Expr, Per, argument, rewrite
+from ..language.metric import Metric
 from ..language.misuse import MisuseError
 from ..language.parameters import Kind, Parameter, Scale
 from ..language.program import Program, prepare
-from ..language.registry import Metric
 from ..language.vocabulary import count
-from .bindings import Binding, Inputs, counted_inputs
-from .column_parts import Layout
+from .bindings import Binding, Inputs, counted_inputs, shared_name
+from .layout import Layout
 
 N = "n"
+
+Formula = tuple[Metric, str] | None  # a metric and one of its fields; None counts the points
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,20 @@ class Job:
     inputs: Inputs
     scale: Scale | None
     labels: tuple[str, ...]
-    metrics: tuple[Metric | None, ...]  # None counts the points
+    formulas: tuple[Formula, ...]
+
+    @property
+    def in_time_order(self) -> bool:
+        return any(formula and formula[0].in_time_order for formula in self.formulas)
 
     def program(self, pooled: bool) -> Program:
-        return _program(self.inputs, self.metrics, self.scale if pooled else None)
+        for label, formula in zip(self.labels, self.formulas, strict=True):
+            if pooled and formula and not formula[0].pools:
+                raise ValueError(
+                    f"{label} describes one series in time order, and cannot be pooled: leave out"
+                    " by="
+                )
+        return _program(self.inputs, self.formulas, self.scale if pooled else None)
 
     @contextmanager
     def naming_faults(self, describe: Callable[[int], str] | None = None) -> Iterator[None]:
@@ -36,9 +48,9 @@ class Job:
             where = describe(error.series) if describe and error.series is not None else ""
             culprits = (
                 label
-                for label, metric in zip(self.labels, self.metrics, strict=True)
-                for check in _program(self.inputs, (metric,), None).checks
-                if metric and str(error).startswith(check.rule)
+                for label, formula in zip(self.labels, self.formulas, strict=True)
+                for check in _program(self.inputs, (formula,), None).checks
+                if formula and str(error).startswith(check.rule)
             )
             label = next(culprits, self.labels[0])
             raise ValueError(f"{label} of model {self.model!r}{where}: {error}") from None
@@ -46,31 +58,31 @@ class Job:
 
 def jobs_for(bindings: Sequence[Binding], layout: Layout | None = None) -> list[Job]:
     """With a layout, the jobs also count the points of each of its models."""
-    found: dict[tuple[str, Inputs, Scale | None], dict[str, Metric | None]] = {}
+    # A lag decides which points count, so metrics run together only if theirs are the same.
+    found: dict[tuple[str, Inputs, Scale | None, frozenset[Expr]], dict[str, Formula]] = {}
     for binding in bindings:
-        key = binding.model, binding.inputs, binding.metric.scale
-        found.setdefault(key, {})[binding.label] = binding.metric
+        key = binding.model, binding.inputs, binding.metric.scale, binding.metric.lags
+        found.setdefault(key, {})[binding.label] = binding.metric, binding.field
     for model in layout.models if layout else ():
         assert layout
-        found.setdefault((model.name, counted_inputs(model, layout), None), {})[N] = None
-    return [Job(*key, tuple(scores), tuple(scores.values())) for key, scores in found.items()]
+        key = model.name, counted_inputs(model, layout), None, frozenset()
+        found.setdefault(key, {})[N] = None
+    return [Job(*key[:3], tuple(scores), tuple(scores.values())) for key, scores in found.items()]
 
 
 @lru_cache(maxsize=1024)
-def _program(inputs: Inputs, metrics: tuple[Metric | None, ...], pooled: Scale | None) -> Program:
-    names = [name for name, _ in inputs.columns]
+def _program(inputs: Inputs, formulas: tuple[Formula, ...], pooled: Scale | None) -> Program:
+    """Pooled, each point brings the scale of its own series, and is missing if that has none."""
+    names = [name for name, _ in inputs.columns] + ([pooled.name] if pooled else [])
     weights = Parameter(Kind.POINTS, name="weights") if "weights" in names else None
     needed = [argument(name, Per.POINT) for name in names if name != "weights"]
     needed += [argument("predicted", Per.CELL)] * bool(inputs.quantiles)
     needed += [argument("samples", Per.CELL)] * bool(inputs.draws)
-    scores = [metric.scores[metric.name] if metric else count() for metric in metrics]
-    if pooled:
-        # Each point brings the scale of its own series, and is missing if that has none.
-        of_series, of_point = (argument(pooled.name, g) for g in (Per.SERIES, Per.POINT))
-
-        def by_point(expr: Expr) -> Expr:
-            return of_point if expr is of_series else expr
-
-        scores = [rewrite(score, by_point) for score in scores]
-        needed.append(of_point)
+    scores = [_score(*formula, bool(pooled)) if formula else count() for formula in formulas]
     return prepare(scores, needed, weights)
+
+
+def _score(metric: Metric, field: str, pooled: bool) -> Expr:
+    metric = metric.with_scale if pooled else metric
+    shared = {p.expr: argument(shared_name(p), p.expr.per) for p in metric.parameters}
+    return rewrite(metric.scores[field], lambda expr: shared.get(expr, expr))

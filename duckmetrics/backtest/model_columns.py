@@ -2,44 +2,103 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..inputs.arrow_types import is_numeric, is_text, spread_sample
 from ..inputs.spellings import looks_numeric
-from ..inputs.usual_names import (
-    listed,
-    named,
-)
+from ..inputs.usual_names import matching
+from .forecast_names import Holding, Holds, Role, bound_levels, in_words, percent, roles_of
 
-BOUND = re.compile(r"(.+)[-_ ](lo|hi)[-_ ](\d+(?:\.\d+)?)", re.IGNORECASE | re.DOTALL)
+UNNAMED = "forecast"  # the model of bare quantiles in a table with no point forecast
+
+Held: TypeAlias = list[tuple[Holding, str]]  # what each of a model's columns holds
 
 
-@dataclass
+@dataclass(frozen=True)
 class Model:
     name: str
-    point: str | None = None
-    draws: str | None = None
-    intervals: dict[float, tuple[str, str]] = field(default_factory=dict)  # by level in percent
-
-    @property
-    def columns(self) -> list[str]:
-        bounds = (column for pair in self.intervals.values() for column in pair)
-        return [column for column in (self.point, self.draws, *bounds) if column is not None]
+    held: Mapping[Holding, str] = field(default_factory=dict)
 
     @property
     def quantiles(self) -> dict[float, str]:
-        """The column for each quantile, in percent, that the intervals imply."""
-        implied = {
-            round(50 + side * level / 2, 9): column
-            for level, pair in self.intervals.items()
-            for side, column in zip((-1, 1), pair, strict=True)
+        found = {level: c for level, c in self.held.items() if isinstance(level, float)}
+        if Holds.MEDIAN in self.held:
+            found.setdefault(50.0, self.held[Holds.MEDIAN])
+        return dict(sorted(found.items()))
+
+    @property
+    def point(self) -> str | None:
+        """The point forecast, or else the median."""
+        return self.held.get(Holds.POINT, self.held.get(Holds.MEDIAN, self.held.get(50)))
+
+    @property
+    def intervals(self) -> dict[float, tuple[str, str]]:
+        """The symmetric pairs of quantiles, by their level in percent."""
+        quantiles = self.quantiles
+        return {
+            percent(1 - low / 50): (lower, upper)
+            for low, lower in reversed(quantiles.items())
+            if low < 50 and (upper := quantiles.get(percent(1 - low / 100)))
         }
-        return dict(sorted(implied.items()))
+
+    @property
+    def bounds(self) -> tuple[str, str] | None:
+        """An interval whose level is not known."""
+        lower, upper = self.held.get(Holds.LOWER), self.held.get(Holds.UPPER)
+        return (lower, upper) if lower and upper else None
+
+    @property
+    def sd(self) -> str | None:
+        return self.held.get(Holds.SD)
+
+    @property
+    def draws(self) -> str | None:
+        return self.held.get(Holds.DRAWS)
+
+    def only(self, *kept: Holding) -> Model:
+        return Model(self.name, {holds: c for holds, c in self.held.items() if holds in kept})
+
+    @property
+    def columns(self) -> list[str]:
+        """Each once, the point forecast first."""
+        first = [] if self.point is None else [self.point]
+        return list(dict.fromkeys([*first, *self.quantiles.values(), *self.held.values()]))
+
+
+def gather(schema: pa.Schema, columns: Sequence[str], arguments: Sequence[str]) -> dict[str, Held]:
+    """The columns by the model that their names give, in the table's order."""
+    roles = roles_of(columns, arguments)
+    own = [column for column in columns if column not in roles]
+    found: dict[str, Held] = {}
+    for column in columns:
+        if pa.types.is_nested(schema.field(column).type):
+            role = Role(column.removesuffix("-samples"), Holds.DRAWS)
+        else:
+            role = roles.get(column, Role(column, Holds.POINT))
+        name = next(iter(matching(role.model, own)), role.model)
+        found.setdefault(name, []).append((role.holds, column))
+    return found
+
+
+def assemble(schema: pa.Schema, name: str, columns: Held, interval: float | None) -> Model:
+    levels: dict[Holding, Holding] = {}
+    if interval:
+        levels[Holds.LOWER], levels[Holds.UPPER] = bound_levels(percent(interval))
+    held: dict[Holding, str] = {}
+    for holds, column in columns:
+        require_numbers(schema, column, nested=holds is Holds.DRAWS)
+        holds = levels.get(holds, holds)
+        if held.setdefault(holds, column) != column:
+            raise ValueError(
+                f"columns {held[holds]!r} and {column!r} both hold the {in_words(holds)} of model"
+                f" {name!r}: drop or rename one"
+            )
+    return Model(name, held)
 
 
 def refuse_numbers_as_text(name: str, chunks: Sequence[pa.Array]) -> None:
@@ -52,35 +111,6 @@ def refuse_numbers_as_text(name: str, chunks: Sequence[pa.Array]) -> None:
             f" {(odd if len(odd) else sample)[0].as_py()!r}: make it numeric, or list the models"
             " with models="
         )
-
-
-def find_models(
-    schema: pa.Schema, columns: list[str], chosen: Sequence[str] | None
-) -> tuple[Model, ...]:
-    models: dict[str, Model] = {}
-    bounds: dict[tuple[str, float], dict[str, str]] = {}
-    for column in columns:
-        if column not in (chosen or ()) and (bound := BOUND.fullmatch(column)):
-            bounds.setdefault((bound[1], float(bound[3])), {})[bound[2].lower()] = column
-        elif pa.types.is_nested(schema.field(column).type):
-            name = column.removesuffix("-samples")
-            models.setdefault(name, Model(name)).draws = column
-        else:
-            models.setdefault(column, Model(column)).point = column
-    for (name, level), sides in sorted(bounds.items()):
-        if len(sides) == 2:
-            models.setdefault(name, Model(name)).intervals[level] = sides["lo"], sides["hi"]
-        elif chosen is None or name in chosen:
-            raise ValueError(f"column {listed(list(sides.values()))} has no bound to pair with")
-    if chosen is not None:
-        names = (named(name, list(models), "model") for name in chosen)
-        models = {name: models[name] for name in names}
-    for model in models.values():
-        for column in model.columns:
-            require_numbers(schema, column, nested=column == model.draws)
-    if not models:
-        raise ValueError(f"none of the columns is a numeric forecast: {listed(schema.names)}")
-    return tuple(models.values())
 
 
 def holds_forecasts(kind: pa.DataType) -> bool:

@@ -49,7 +49,7 @@ class Span(NamedTuple):
     """A length of time. Days and months follow the calendar, and so differ in length."""
 
     size: int
-    unit: Literal["microsecond", "day", "month"]
+    unit: Literal["microsecond", "day", "weekday", "month"]
 
 
 _SPANS = {
@@ -58,6 +58,7 @@ _SPANS = {
     "minute": Span(60 * 10**6, "microsecond"),
     "hour": Span(3600 * 10**6, "microsecond"),
     "day": Span(1, "day"),
+    "weekday": Span(1, "weekday"),
     "week": Span(7, "day"),
     "month": Span(1, "month"),
     "quarter": Span(3, "month"),
@@ -112,6 +113,16 @@ class Options:
             given["models"] = _several([*given["models"], baseline])
         requests = None if metrics is None else tuple(parse_metrics(metrics))
         return cls(**given, requests=requests, baseline=baseline)
+
+    @property
+    def arguments(self) -> list[str]:
+        """The columns that the metrics take beside actuals and forecasts, such as a price."""
+        return [name for request in self.requests or () for name in request.columns.values()]
+
+    @property
+    def baselines(self) -> list[str]:
+        names = self.baseline, *(request.baseline for request in self.requests or ())
+        return [name for name in names if name is not None]
 
 
 def _several(names: Names) -> tuple[str, ...]:
