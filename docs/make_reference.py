@@ -49,6 +49,8 @@ EXAMPLES = {
     "level": "0.8",
     "power": "1.5",
     "seasonal_period": "1",
+    "history": ACTUAL,
+    "lags": "1",
 }
 
 

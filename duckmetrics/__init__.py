@@ -1,35 +1,32 @@
 """Forecast and regression metrics as DuckDB SQL functions."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from importlib import import_module
+from typing import Any
 
 from .metrics import METRICS
-from .version import __version__
+from .version import __version__ as __version__
 
-if TYPE_CHECKING:
-    from .api import compare, evaluate
-    from .loader import connect, install, uninstall
+# Each is imported on first use, so that a caller waits only for the libraries that it needs.
+_HOMES = {
+    **dict.fromkeys(("compare", "describe", "evaluate"), ".api"),
+    **dict.fromkeys(("connect", "install", "uninstall"), ".loader"),
+    "make_report": ".report",
+}
 
-__all__ = ["__version__", "compare", "connect", "evaluate", "install", "uninstall"]
-__all__ += list(METRICS)
 
-
-def __getattr__(name: str) -> Callable[..., Any]:
-    # Imported on first use, so that a caller waits only for the libraries that it needs.
+def __getattr__(name: str) -> Any:
     if name in METRICS:
         from .arrays import array_function
 
-        return array_function(name)
-    if name in ("connect", "install", "uninstall"):
-        from . import loader
-
-        return getattr(loader, name)  # type: ignore[no-any-return]
-    if name in ("compare", "evaluate"):
-        from . import api
-
-        return getattr(api, name)  # type: ignore[no-any-return]
+        return array_function(METRICS[name])
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name], __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return __all__
+    """Includes the metrics that a user has defined since the import."""
+    return ["__version__", *_HOMES, *METRICS]
+
+
+__all__ = __dir__()

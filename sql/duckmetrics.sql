@@ -379,6 +379,13 @@ model_metrics	actual, predicted, train_mean := NULL, n_predictors := NULL	model_
 ts_mase	actual, predicted, seasonal_period, history := NULL, order_by := NULL, weights := NULL	ts_mase_agg	Scaled errors	ratio	0	Mean absolute scaled error: below 1 beats the seasonal naive forecast''s error in the past.
 ts_msse	actual, predicted, seasonal_period, history := NULL, order_by := NULL, weights := NULL	ts_msse_agg	Scaled errors	ratio	0	Mean squared scaled error.
 ts_rmsse	actual, predicted, seasonal_period, history := NULL, order_by := NULL, weights := NULL	ts_rmsse_agg	Scaled errors	ratio	0	Root mean squared scaled error, the measure of the M5 competition.
+ts_scale	history, seasonal_period, order_by := NULL	ts_scale_agg	Scaled errors	other		The scale of a history, which a scaled aggregate takes in place of its period.
+ts_directional_accuracy	actual, predicted, order_by := NULL	ts_directional_accuracy_agg	In time order	ratio	1	Share of forecasts that move as the actual does from the last actual: up, down or level.
+ts_theil_u	actual, predicted, order_by := NULL	ts_theil_u_agg	In time order	ratio	0	Theil''s U: below 1 beats the forecast of no change, in relative terms.
+ts_pis	actual, predicted, order_by := NULL	ts_pis_agg	In time order	data	0	Periods in stock: positive when ordering the forecast piles up stock.
+ts_acf1	actual, predicted, order_by := NULL	ts_acf1_agg	In time order	ratio	0	Autocorrelation of the errors at lag 1: away from 0, one error helps to predict the next.
+ts_ljung_box	actual, predicted, lags, order_by := NULL	ts_ljung_box_agg	In time order	ratio		Ljung-Box test: a small p_value says that the errors are autocorrelated.
+ts_dm	actual, predicted, baseline, horizon := 1, power := 2, order_by := NULL	ts_dm_agg	In time order	ratio		Diebold-Mariano test of equal accuracy: a negative statistic favours predicted.
 ts_quantile_loss	actual, predicted, quantile, weights := NULL	ts_quantile_loss_agg	Quantiles, intervals and draws	data	0	Pinball loss of a forecast of one quantile.
 ts_mqloss	actual, predicted, quantiles, weights := NULL	ts_mqloss_agg	Quantiles, intervals and draws	data	0	Pinball loss averaged over several quantiles.
 ts_wis	actual, predicted, quantiles, weights := NULL	ts_wis_agg	Quantiles, intervals and draws	data	0	Weighted interval score, from a median and pairs of quantiles.

@@ -12,14 +12,13 @@ from ..language.misuse import (
     MOST_CELLS,
     MisuseError,
     incomplete,
-    too_long,
     unequal_lengths,
 )
 from ..language.parameters import AXES, HISTORY, ORDER_BY, PAIRED, PERIOD, Kind, Parameter
 from ..language.registry import Bundle
 from .arithmetic import Evaluator
 from .cells import Cells, Scattered
-from .lists import Array, Lists, has_nan, offsets_of
+from .lists import Array, Lists, check_size, has_nan, offsets_of
 from .ordering import in_order, time_order
 from .scales import scales_of
 from .scoring import Batch, score
@@ -33,7 +32,7 @@ def score_call(bundle: Bundle, arguments: Mapping[str, Any], threads: int = 1) -
     """
     passed = [p for p in bundle.parameters if p.name in arguments]
     lead = arguments[passed[0].name]
-    _check_size(passed[0].name, lead.lengths, LONGEST_LIST)
+    check_size(passed[0].name, lead.lengths, LONGEST_LIST)
     axis = next((p for p in passed if p.kind in AXES), None)
     columns, numbers, cells = {}, {}, {}
     if axis:
@@ -54,7 +53,7 @@ def score_call(bundle: Bundle, arguments: Mapping[str, Any], threads: int = 1) -
     if bundle.scales:
         name = HISTORY.name if HISTORY.name in arguments else passed[0].name
         history = arguments[name]
-        _check_size(name, history.lengths, LONGEST_LIST)
+        check_size(name, history.lengths, LONGEST_LIST)
         if times and (order := _time_order(name, history, times, threads)) is not None:
             history = Lists(history.values.take(order), history.offsets)
         numbers |= scales_of(bundle.scales, history, arguments[PERIOD.name], threads)
@@ -69,11 +68,6 @@ def _check_lengths(first: str, expected: Array, second: str, lengths: Array) -> 
         raise MisuseError(message.format(expected[wrong[0]], lengths[wrong[0]]))
 
 
-def _check_size(name: str, lengths: Array, limit: int) -> None:
-    if (longest := lengths.max(initial=0)) > limit:
-        raise MisuseError(too_long(name, limit).format(longest))
-
-
 def _time_order(name: str, values: Lists[Array], times: Lists[Array], threads: int) -> Array | None:
     _check_lengths(name, values.lengths, ORDER_BY.name, times.lengths)
     return time_order(times, threads)
@@ -82,7 +76,7 @@ def _time_order(name: str, values: Lists[Array], times: Lists[Array], threads: i
 def _axis(axis: Parameter, places: Lists[Array], points: Array) -> Cells:
     """The quantile levels or the grid that go with each point."""
     values, lengths = places.values, places.lengths
-    _check_size(axis.name, lengths, MOST_CELLS)
+    check_size(axis.name, lengths, MOST_CELLS)
     if has_nan(values):
         raise MisuseError(incomplete(axis.name))
     if len(values) and (lengths == lengths[0]).all():
@@ -119,7 +113,6 @@ def _inner_lists(
 ) -> Cells:
     """Draws or curves. An empty one is a missing point."""
     inner = nested.values
-    _check_size(f"each list in {name}", inner.lengths, MOST_CELLS)
     if grid:
         places = arguments[grid.name].lengths.repeat(nested.lengths)
         _check_lengths(name, np.where(inner.lengths, inner.lengths, places), grid.name, places)

@@ -8,9 +8,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..language.expression import Expr
+from ..language.misuse import MOST_CELLS
 from ..language.vocabulary import simpson_weights, trapezoid
 from .arithmetic import Evaluator
-from .lists import Array, Rows, by_length, has_nan, matrix, run_all
+from .lists import Array, Rows, by_length, check_size, has_nan, matrix, run_all
 from .plan import Plan
 
 
@@ -36,6 +37,8 @@ def reduce_cells(
     `columns` holds the other arguments: a value for each of the `size` points, or one for all.
     """
     inputs = [expr for expr in plan.program.inputs if expr in cells]
+    for expr in inputs:
+        check_size(f"each list in {expr.detail}", _counts(cells[expr], size), MOST_CELLS)
     axis = next((expr for expr in cells if expr not in inputs), None)
     integrates = plan.program.integrates
     found = {expr: np.full(size, np.nan) for expr in plan.cell_reductions}

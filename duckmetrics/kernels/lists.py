@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ..language.misuse import MisuseError, too_long
 
 Array: TypeAlias = NDArray[Any]
 Rows: TypeAlias = "slice | Array"
@@ -55,6 +58,11 @@ def distinct(*places: Array) -> Array:
     return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
 
 
+def check_size(name: str, lengths: Array, limit: int) -> None:
+    if (longest := lengths.max(initial=0)) > limit:
+        raise MisuseError(too_long(name, limit).format(longest))
+
+
 def has_nan(values: Array) -> bool:
     return values.size > 0 and bool(np.isnan(values.min()))
 
@@ -83,7 +91,8 @@ def matrix(values: Array, starts: Array, length: int) -> Array:
 
 
 def cores() -> int:
-    return os.cpu_count() or 1
+    """Those that this process may run on."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def run_all(

@@ -1,12 +1,11 @@
 """The quantile of each list."""
 
-import math
-
 import numpy as np
 
 from ..language.vocabulary import WEIGHT_TOLERANCE
 from .lists import BLOCK, Array, Lists, by_length, has_nan, matrix
 
+SORTED = 256  # up to this length, sorting a list is faster than partitioning it
 SAMPLE = 2**14
 MARGIN = 400  # ranks in the sample: six standard errors of its median
 
@@ -19,25 +18,28 @@ def quantiles(lists: Lists[Array], share: Array | float, weights: Array | None) 
         values = matrix(lists.values, starts, length)
         if weights is not None:
             low, high = _weighted(values, shares[rows], matrix(weights, starts, length))
-        elif isinstance(share, float) and 0 <= share <= 1:
-            low, high = _unweighted(values, share)
         else:
-            low, high = _weighted(values, shares[rows], np.ones_like(values))
+            low, high = _unweighted(values, shares[rows])
         found[rows] = (low + high) / 2
         if has_nan(values):
             found[rows] = np.where(np.isnan(values).any(axis=1), np.nan, found[rows])
     return found
 
 
-def _unweighted(values: Array, share: float) -> tuple[Array, Array]:
+def _unweighted(values: Array, shares: Array) -> tuple[Array, Array]:
     length = values.shape[1]
-    place = max(math.ceil((share - WEIGHT_TOLERANCE) * length), 1)
-    on_a_step = place < length and place <= (share + WEIGHT_TOLERANCE) * length
+    shares = np.nan_to_num(shares)  # a share that is not valid is refused by the metric's check
+    low = np.ceil((shares - WEIGHT_TOLERANCE) * length).clip(1, length).astype(np.int64)
+    on_a_step = (low < length) & (low <= (shares + WEIGHT_TOLERANCE) * length)
+    if length <= SORTED or low.min() < low.max():
+        ranked, rows = np.sort(values, axis=1), np.arange(len(values))
+        return ranked[rows, low - 1], ranked[rows, low - 1 + on_a_step]
+    place = int(low[0])
     if length > BLOCK:  # such a list has a block to itself
         values, place = _near(values, place)
     split = np.partition(values, place - 1, axis=1)
-    low = split[:, place - 1]
-    return low, split[:, place:].min(axis=1) if on_a_step else low
+    found = split[:, place - 1]
+    return found, np.where(on_a_step, split[:, place:].min(axis=1, initial=np.inf), found)
 
 
 def _near(values: Array, place: int) -> tuple[Array, int]:

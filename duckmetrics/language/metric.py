@@ -37,7 +37,7 @@ class Goal:
 class Metric:
     family: Family
     formula: Callable[..., Expr | dict[str, Expr]]
-    goal: Goal | None  # None for a struct of scores
+    goal: Goal | None  # None for a struct of scores, or a score with no direction
     dimension: Dimension
     # Metrics that name the same bundle are computed together, in one hand-off from DuckDB.
     bundle: str | None = None
@@ -79,7 +79,11 @@ class Metric:
         for each in self._declared:
             found += [PERIOD, HISTORY, ORDER_BY] if isinstance(each, Scale) else [each]
         found += [ORDER_BY] * self.in_time_order
-        return (*found, self.weights) if self.weights else tuple(found)
+        found += [self.weights] if self.weights else []
+        # Keyword-only options come last, so that adding one moves no argument of a stored view.
+        slots = self._signature.parameters.values()
+        last = {slot.name for slot in slots if slot.kind is slot.KEYWORD_ONLY}
+        return tuple(sorted(found, key=lambda p: p.name in last and not p.required))
 
     def parameter(self, role: Part | Kind) -> Parameter | None:
         """The first argument that plays this part, or is of this kind."""
@@ -147,13 +151,19 @@ class Metric:
         return replace(self, by_point=self.by_point | names, bundle=None, with_baseline=None)
 
     @cached_property
+    def _signature(self) -> inspect.Signature:
+        return inspect.signature(self.formula, eval_str=True)
+
+    @cached_property
     def _declared(self) -> list[Parameter | Scale]:
-        declared = declared_by(inspect.signature(self.formula, eval_str=True), self.defaults)
+        declared = declared_by(self._signature, self.defaults)
         return [each.as_column() if each.name in self.by_point else each for each in declared]
 
     @cached_property
     def _traced(self) -> dict[str, Expr]:
-        traced = trace(self.formula, *(each.expr for each in self._declared))
+        values = (each.expr for each in self._declared)
+        arguments = dict(zip(self._signature.parameters, values, strict=True))
+        traced = trace(lambda: self.formula(**arguments))
         return traced if isinstance(traced, dict) else {self.name: traced}
 
     def _with_valid_values(self, score: Expr) -> Expr:

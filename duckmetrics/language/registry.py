@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
+from .expression import Per, walk
 from .metric import Dimension as Dimension
 from .metric import Goal as Goal
 from .metric import Metric as Metric
+from .operations import QUANTILE
 from .parameters import Kind, Parameter, Scale
 from .program import Program, prepare
 
@@ -92,14 +94,15 @@ def register(metric: Metric) -> Metric:
     if not metric.builtin:
         # Installed macros ask for their bundle by name, so they keep the formula they were made of.
         metric = replace(metric, bundle=f"{metric.name} {len(_BUNDLES)}")
-        _check_arguments(metric)
+        _check(metric)
     METRICS[metric.name] = metric
     others = _BUNDLES.get(metric.bundle_name, Bundle(()))
     _BUNDLES[metric.bundle_name] = Bundle((*others.metrics, metric))
     return metric
 
 
-def _check_arguments(metric: Metric) -> None:
+def _check(metric: Metric) -> None:
+    """Traces every variant too, before a name that the formula uses can change its value."""
     names = [p.name for p in metric.parameters]
     kinds = {p.kind for p in metric.parameters}
     if metric.in_time_order and not kinds <= {Kind.POINTS, Kind.NUMBER, Kind.TIMES}:
@@ -107,6 +110,14 @@ def _check_arguments(metric: Metric) -> None:
     for name in names:
         if names.count(name) > 1:
             raise TypeError(f"{metric.name} gets {name} without asking: rename that argument")
+    for variant in (metric.over_rows, metric.with_scale):
+        scores = list(variant.scores.values())
+        shares = [expr.args[1] for expr in walk(scores) if expr.op is QUANTILE]
+        if variant.by_point and any(expr.per != Per.SERIES for expr in scores + shares):
+            raise TypeError(
+                f"{metric.name}: {min(variant.by_point)} may differ from point to point, so use it"
+                " inside mean() or total()"
+            )
 
 
 def bundle_named(name: str) -> Bundle:

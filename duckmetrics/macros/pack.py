@@ -25,8 +25,10 @@ def pack(engine: Engine, taken: Collection[str] = ()) -> list[Macro]:
     if engine == "sql":
         scales = dict.fromkeys(metric.scale for metric in METRICS.values() if metric.scale)
         macros += [*points.helpers(), *quantiles.helpers(), *map(scale_macro, scales)]
-        macros += map(list_macro, METRICS.values())
+        macros += (list_macro(m) for m in METRICS.values() if not m.in_time_order)
     for metric in METRICS.values():
+        if metric.in_time_order and engine == "sql":
+            continue
         forms = [list_form(metric, engine)]
         if metric.family.aggregates:
             forms.append(aggregate_form(metric, engine))

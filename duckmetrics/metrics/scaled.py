@@ -3,8 +3,9 @@
 from typing import Annotated
 
 from ..language.expression import Expr
-from ..language.parameters import Scale, Score, Series
+from ..language.parameters import Period, Scale, Score, Series
 from ..language.registry import LOSS, Family
+from ..language.time_order import lag
 from ..language.vocabulary import NULL, largest, maximum, mean, sqrt, where, within_rounding
 from .point import mae, mse
 
@@ -57,3 +58,18 @@ def rmsse(actual: Series, predicted: Series, scale: SquaredScale) -> Score:
     √(mean e² / mean d²)
     """
     return sqrt(msse(actual, predicted, scale))
+
+
+@metric(None, "other", scores_forecasts=False)
+def scale(history: Series, seasonal_period: Period) -> dict[str, Score]:
+    """The scale of a history, which a scaled aggregate takes in place of its period.
+
+    absolute = mean |d|, squared = mean d²
+
+    NULL when the history does not change from one period to the next, or is no longer than one.
+    """
+    earlier = lag(history, seasonal_period)
+    return {
+        "absolute": absolute_scale(history, earlier),
+        "squared": squared_scale(history, earlier),
+    }

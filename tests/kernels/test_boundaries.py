@@ -44,7 +44,6 @@ def test_tiny_blocks(con, monkeypatch, metric, longest):
     monkeypatch.setattr(lists, "BLOCK", 16)
     monkeypatch.setattr(points, "BLOCK", 16)
     monkeypatch.setattr(points, "LONG_SERIES", 64)
-    monkeypatch.setattr("os.cpu_count", lambda: 2)
     for options in dict.fromkeys([(), optional(metric)]):
         made = awkward_calls(metric, (0, 3, longest), options=options)
         calls, answers = with_answers(metric, made)

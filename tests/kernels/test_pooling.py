@@ -58,7 +58,7 @@ def pooled(metric, calls, points):
     return {at: row.get(metric.name, row) for at, row in enumerate(rows)}
 
 
-@each_metric(lambda metric: metric.family.aggregates and not metric.scale)
+@each_metric(lambda metric: metric.family.aggregates and not (metric.scale or metric.in_time_order))
 def test_pooled_groups(metric):
     rng = random.Random(0)
     for options in ([], [p.name for p in metric.parameters]):

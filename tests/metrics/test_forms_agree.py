@@ -52,7 +52,7 @@ def test_list_form(con, metric):
 @each_metric(lambda metric: metric.name.startswith("ts_") or metric.name == "model_metrics")
 def test_aggregate_form(con, metric):
     for calls, answers, shared in batches(metric):
-        if not {"history", "order_by"} <= calls[0].keys():
+        if not (metric.scale and {"history", "order_by"} <= calls[0].keys()):
             assert_scores(aggregate_form(con, metric, calls, shared), answers, calls)
 
 

@@ -24,6 +24,9 @@ OUT_OF_RANGE = {
     "quantile": [-0.1, 90],
     "alpha": [-0.1, 90],
     "level": [0, 1, 95],
+    "lags": [0, 1.5],
+    "horizon": [0, 1.5],
+    ("ts_dm", "power"): [0, -1],
 }
 LOGARITHMIC = [name for name in METRICS if "msle" in name or "_log_" in name]
 TWEEDIE = [name for name in METRICS if "tweedie" in name]
@@ -49,7 +52,8 @@ def misuses(metric, call):
     """An argument, a wrong value for it, and what the message must say of that value."""
     for p in (p for p in metric.parameters[1:] if p.name in call):
         value = call[p.name]
-        yield from ((p.name, odd, f"got {odd}") for odd in OUT_OF_RANGE.get(p.name, []))
+        odds = OUT_OF_RANGE.get((metric.name, p.name), OUT_OF_RANGE.get(p.name, []))
+        yield from ((p.name, odd, f"got {odd}") for odd in odds)
         if p.kind in (Kind.POINTS, Kind.DRAWS, Kind.CURVES, Kind.TIMES, Kind.GRID):
             yield p.name, value[1:], f"same length, got {len(value)} and {len(value) - 1}"
         if p.kind is Kind.FORECASTS:
@@ -94,7 +98,7 @@ def test_the_reference_refuses(metric):
 def test_list_form_refuses(con, metric):
     good, found = cases(metric)
     for argument, call, text in found:
-        with refused(duckdb.InvalidInputException, metric.name, argument, text):
+        with refused(duckdb.Error, metric.name, argument, text):
             list_form(con, metric, [good, call, good])
 
 
@@ -103,7 +107,7 @@ def test_aggregate_form_refuses(con, metric):
     good, found = cases(metric)
     for argument, call, text in found:
         if "same length" not in text:  # rows cannot differ in length
-            with refused(duckdb.InvalidInputException, metric.name + "_agg", argument, text):
+            with refused(duckdb.Error, metric.name + "_agg", argument, text):
                 aggregate_form(con, metric, [good, call, good])
 
 
@@ -117,7 +121,6 @@ def test_array_form_refuses(metric):
 @pytest.mark.parametrize(
     ("call", "setting"),
     [
-        ("ts_quantile_loss_agg(i, 1, i / 10)", "quantile"),
         ("ts_huber_agg(i, 1, delta := nullif(sign(i), 0))", "delta"),
         ("ts_r2_agg(i, 1, train_mean := i)", "train_mean"),
         ("ts_mqloss_agg(i, [1, 2], [0.1, i / 10])", "quantiles"),

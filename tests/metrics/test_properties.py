@@ -13,8 +13,8 @@ from support.samples import awkward_calls, clean_calls, optional, with_answers
 
 POWER_OF_UNIT = {"data": 1, "squared": 2, "percent": 0, "ratio": 0}
 # A forecast that equals the actuals has no error to signal, and is inside every interval.
-WHEN_PERFECT = {"ts_tracking_signal": math.nan}
-each_score = each_metric(lambda metric: metric.name != "model_metrics")
+WHEN_PERFECT = {"ts_tracking_signal": math.nan, "ts_acf1": math.nan}
+each_score = each_metric(lambda metric: metric.goal)
 
 
 def deep(function, value):
@@ -105,5 +105,6 @@ def test_whole_number_weights_equal_repeated_rows(metric):
 
 
 @each_metric(lambda metric: metric.name.startswith("ts_"))
-def test_all_but_the_largest_error_take_weights(metric):
-    assert ("weights" in optional(metric)) == (metric.name != "ts_max_error")
+def test_all_take_weights_but_the_largest_error_and_those_in_time_order(metric):
+    has_none = metric.name == "ts_max_error" or metric.in_time_order
+    assert ("weights" in optional(metric)) != has_none

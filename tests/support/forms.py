@@ -106,10 +106,11 @@ def aggregate_form(con, metric, calls, literals=(), name=None):
 
 def _rows(metric, call):
     kinds = {p.name: p.kind for p in metric.parameters}
-    if "history" in call and "order_by" in call:  # here order_by belongs to the rows
+    has_history = metric.scale and "history" in call
+    if has_history and "order_by" in call:  # here order_by belongs to the rows
         return []
-    if metric.scale and "history" not in call:
-        call = {"order_by": list(range(len(call["actual"] or [])))} | call
+    if "order_by" in kinds and not has_history:
+        call = {"order_by": list(range(len(call[metric.parameters[0].name] or [])))} | call
     columns = {name: value for name, value in call.items() if kinds[name] in (*PAIRED, Kind.TIMES)}
     for name, value in columns.items():
         if kinds[name] is Kind.FORECASTS and _depth(value) == 2:

@@ -18,7 +18,16 @@ SETTINGS = {
     "alpha": [0.9, 0.5, 0.25, 0, 1],
     "level": [0.8, 0.5, 0.7, 0.95],
     "force_finite": [0, 1],
+    "fair": [1, 0],
+    "lags": [2, 1, 3, 5],
+    "horizon": [2, 1, 3, 5],
 }
+# Far from zero, a difference of any other powers hangs on the last digit of each.
+OWN_SETTINGS = {("ts_dm", "power"): [1, 2]}
+
+
+def choices(metric, setting):
+    return OWN_SETTINGS.get((metric.name, setting), SETTINGS[setting])
 
 
 def _now_and_then(odd, chance):
@@ -63,13 +72,13 @@ def make_call(metric, rng, points, *, options=(), flavours=("positive",), flat=F
 
         match parameter.kind:
             case Kind.NUMBER:
-                return float(rng.choice(SETTINGS[parameter.name]))
+                return float(rng.choice(choices(metric, parameter.name)))
             case Kind.POINTS if parameter is metric.weights:
                 return values(points, WEIGHTS[0] if len(flavours) == 1 else rng.choice(WEIGHTS))
             case Kind.HISTORY:
                 return values(past)
             case Kind.TIMES:
-                times = range(-3, (past if "history" in options else points) - 3)
+                times = range(-3, (past if metric.scale and "history" in options else points) - 3)
                 return list(times) if rng.random() < 0.3 else rng.sample(times, len(times))
             case Kind.QUANTILES:
                 return [level / 20 for level in rng.sample(range(21), width)]
@@ -125,7 +134,7 @@ def awkward_calls(metric, lengths=(0, 1, 2, 3, 6, 13), seed=0, **shape):
 def alike(metric, calls):
     """The calls with the same settings, levels and grid in all of them."""
     same = {name: calls[0][name] for name in settings(metric) if name in calls[0]}
-    same |= {name: float(SETTINGS[name][0]) for name in same if name in SETTINGS}
+    same |= {name: float(choices(metric, name)[0]) for name in same if name in SETTINGS}
     return [call | same for call in calls]
 
 
