@@ -10,8 +10,10 @@ from ..language.misuse import (
     LEVEL_COUNT,
     LONGEST_LIST,
     MOST_CELLS,
+    REPEATED_LEVEL,
     MisuseError,
     incomplete,
+    repeated,
     unequal_lengths,
 )
 from ..language.parameters import AXES, HISTORY, ORDER_BY, PAIRED, PERIOD, Kind, Parameter
@@ -87,8 +89,8 @@ def _axis(axis: Parameter, places: Lists[Array], points: Array) -> Cells:
         known: dict[Expr, Any] = {axis.expr: places.values}
         if len(wrong := places.values[~Evaluator(known, frozenset())(axis.valid(axis.expr))]):
             raise MisuseError(f"{axis.complaint}, got {wrong[0]}")
-    if axis.kind is Kind.GRID:
-        in_order(places, places.values, axis.name, lambda place: places.values[place])
+    twice = REPEATED_LEVEL if axis.kind is Kind.QUANTILES else repeated(axis.name)
+    in_order(places, places.values, twice, lambda place: places.values[place])
     if len(places.lengths) == 1:
         return places.values[:, None]
     return Scattered(values, places.offsets[:-1].repeat(points), lengths.repeat(points))

@@ -28,8 +28,8 @@ def time_order(times: Lists[Array], threads: int = 1) -> Array | None:
         raise MisuseError(incomplete(ORDER_BY.name))
     keys = values.view(np.int64) if values.dtype.kind in "mM" else values
     if _falls(keys, times.offsets).any():
-        places = Lists(np.arange(len(keys)), times.offsets)
-        order = in_order(places, keys, ORDER_BY.name, lambda at: _shown(values[at]), threads).values
+        places, twice = Lists(np.arange(len(keys)), times.offsets), repeated(ORDER_BY.name)
+        order = in_order(places, keys, twice, lambda at: _shown(values[at]), threads).values
     if values.dtype.kind == "M":
         zoned = isinstance(times, Times) and times.zoned
         _check_even(values if order is None else values.take(order), times.offsets, zoned, threads)
@@ -37,9 +37,9 @@ def time_order(times: Lists[Array], threads: int = 1) -> Array | None:
 
 
 def in_order(
-    lists: Lists[Array], keys: Array, name: str, show: Callable[[int], object], threads: int = 1
+    lists: Lists[Array], keys: Array, twice: str, show: Callable[[int], object], threads: int = 1
 ) -> Lists[Array]:
-    """Each list sorted by its keys. `show` gives the key at a place, for an error's message."""
+    """Each list sorted by its keys. `twice` is the message for a repeat, which `show` fills in."""
     falls = _falls(keys, lists.offsets)
     if not falls.any():
         return lists
@@ -52,9 +52,9 @@ def in_order(
         starts = lists.offsets[unsorted[rows]]
         order = np.argsort(matrix(keys, starts, length), axis=1) + starts[:, None]
         in_turn = keys.take(order)
-        if (twice := in_turn[:, 1:] == in_turn[:, :-1]).any():
-            place = int(order[:, 1:][twice][0])
-            raise MisuseError(repeated(name).format(show(place)), lists.owner(place))
+        if (same := in_turn[:, 1:] == in_turn[:, :-1]).any():
+            place = int(order[:, 1:][same][0])
+            raise MisuseError(twice.format(show(place)), lists.owner(place))
         ordered[starts[:, None] + np.arange(length)] = lists.values.take(order)
 
     run_all(sort, list(by_length(lists.lengths[unsorted])), threads)

@@ -28,7 +28,14 @@ def too_long(name: str, limit: int) -> str:
     return f"{name} may hold at most {limit:,} values, got {{}}"
 
 
-LEVEL_COUNT = "predicted must have a forecast for each of the quantiles, got length {} for {}"
+LEVEL_COUNT = (
+    "predicted must have a forecast for each of the quantiles, got length {} for {}: give a list"
+    " for each level, as in [LIST(q10), LIST(q50), LIST(q90)], or in an aggregate [q10, q50, q90]"
+)
+REPEATED_LEVEL = (
+    repeated("quantiles") + ": for a table with a row per quantile, write"
+    " ts_quantile_loss_agg(actual, predicted, quantile)"
+)
 UNEVEN = (
     "order_by must be evenly spaced, but goes from {} to {}: fill the absent rows, or order by a"
     " row number to count the rows as they stand"
