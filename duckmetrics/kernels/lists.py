@@ -52,6 +52,14 @@ def offsets_of(lengths: Array) -> Array:
     return offsets
 
 
+def runs(starts: Array, lengths: Array) -> Array:
+    """The places of runs with these starts and lengths, end to end."""
+    offsets = offsets_of(lengths)
+    places: Array = (starts - offsets[:-1]).repeat(lengths)
+    places += np.arange(offsets[-1])
+    return places
+
+
 def distinct(*places: Array) -> Array:
     """All of the places, ascending and once each. Many times faster than np.unique's hashing."""
     ordered = np.sort(np.concatenate(places))

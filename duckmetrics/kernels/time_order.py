@@ -11,7 +11,7 @@ from ..language.expression import Expr, Per, argument
 from ..language.program import Program
 from ..language.time_order import PERIODS_LEFT
 from .arithmetic import Evaluator
-from .lists import Array, Rows, offsets_of
+from .lists import Array, Rows, offsets_of, runs
 
 if TYPE_CHECKING:
     from .scoring import Batch
@@ -48,15 +48,8 @@ def _lagged(values: Array, offsets: Array, steps: Any) -> Array:
     else:
         lagged = np.empty(size)
         lagged[steps:] = values[: size - steps]
-    lagged[_runs(offsets[:-1], np.minimum(steps, lengths))] = np.nan
+    lagged[runs(offsets[:-1], np.minimum(steps, lengths))] = np.nan
     return lagged
-
-
-def _runs(starts: Array, lengths: Array) -> Array:
-    """The places of runs with these starts and lengths, end to end."""
-    offsets = offsets_of(lengths)
-    places: Array = (starts - offsets[:-1]).repeat(lengths) + np.arange(offsets[-1])
-    return places
 
 
 def lag_products(values: Array, lengths: Array, most: int) -> Iterator[tuple[Rows, Array]]:
