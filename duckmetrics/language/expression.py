@@ -49,7 +49,7 @@ class Expr:
         return node(ops.SUBTRACT, other, self)
 
     def __mul__(self, other: Operand) -> Expr:
-        return node(ops.MULTIPLY, self, other)
+        return node(ops.SQUARE, self) if other is self else node(ops.MULTIPLY, self, other)
 
     def __rmul__(self, other: float) -> Expr:
         return node(ops.MULTIPLY, other, self)

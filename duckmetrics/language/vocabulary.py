@@ -104,10 +104,22 @@ def quantile(x: Expr, share: Operand) -> Expr:
     return node(ops.QUANTILE, x, share)
 
 
+def median(x: Expr, unless: Expr | None = None) -> Expr:
+    if unless is None:
+        return quantile(x, 0.5)
+    # The points that are left out go to the top, and the middle moves down to make up for them.
+    kept = mean(where(unless, 0, 1))
+    return where(kept > 0, quantile(where(unless, math.inf, x), kept / 2), NULL)
+
+
+def covariance(x: Expr, y: Expr) -> Expr:
+    # The second term cancels the rounding error of the means, so a constant series stays flat.
+    x, y = x - mean(x), y - mean(y)
+    return mean(x * y) - mean(x) * mean(y)
+
+
 def variance(x: Expr) -> Expr:
-    # The second term cancels the rounding error of the mean, so a constant series stays flat.
-    deviation = x - mean(x)
-    return maximum(mean(deviation**2) - mean(deviation) ** 2, 0)
+    return maximum(covariance(x, x), 0)
 
 
 def negligible(size: Expr) -> Expr:

@@ -3,6 +3,6 @@
 from ..language.registry import METRICS
 
 # isort: off
-from . import point, fit, scaled, time_order, probabilistic, functional, scikit_learn  # noqa: F401
+from . import point, fit, scaled, time_order, probabilistic, distributions, functional, scikit_learn  # noqa: F401
 
 __all__ = ["METRICS"]

@@ -2,27 +2,41 @@
 
 from ..language.expression import Expr
 from ..language.parameters import Count, Number, Score, Series
-from ..language.registry import FIT, Family
+from ..language.registry import FIT, Family, Goal
 from ..language.vocabulary import (
     NULL,
     count,
+    covariance,
     given,
     largest,
     maximum,
+    minimum,
     negligible,
     sqrt,
     variance,
     where,
     within_rounding,
 )
-from .point import mae, mape, mse, rmse, smape
+from .point import mae, mape, me, mse, rmse, smape
 
 metric = Family("Goodness of fit", prefix="ts_", weights="weights", aggregates=True)
 summary = Family("Goodness of fit", prefix="", weights=None, aggregates=True)
 
 
+AGREEMENT = Goal(-1, 1, best=1)
+
+
+def _is_flat(spread: Expr, values: Expr) -> Expr:
+    return within_rounding(sqrt(spread), largest(abs(values)))
+
+
 def _share_explained(residual: Expr, spread: Expr, actual: Expr) -> Expr:
-    return where(within_rounding(sqrt(spread), largest(abs(actual))), NULL, 1 - residual / spread)
+    return where(_is_flat(spread, actual), NULL, 1 - residual / spread)
+
+
+def _within_one(x: Expr) -> Expr:
+    """Rounding can take a perfect agreement a hair past its bound."""
+    return minimum(maximum(x, -1), 1)
 
 
 @metric(FIT, "ratio", bundle="errors", defaults={"train_mean": None})
@@ -46,6 +60,32 @@ def explained_variance(actual: Series, predicted: Series) -> Score:
     NULL when the actuals do not vary.
     """
     return _share_explained(variance(actual - predicted), variance(actual), actual)
+
+
+@metric(AGREEMENT, "ratio", bundle="errors")
+def corr(actual: Series, predicted: Series) -> Score:
+    """Pearson's correlation. It forgives a wrong level and a wrong amplitude.
+
+    Cov(actual, predicted) / √(Var actual Var predicted)
+
+    NULL when the actuals or the forecasts do not vary.
+    """
+    flat = _is_flat(variance(actual), actual) | _is_flat(variance(predicted), predicted)
+    spread = sqrt(variance(actual)) * sqrt(variance(predicted))
+    return where(flat, NULL, _within_one(covariance(actual, predicted) / spread))
+
+
+@metric(AGREEMENT, "ratio", bundle="errors")
+def concordance(actual: Series, predicted: Series) -> Score:
+    """Lin's concordance: a correlation that also falls with a wrong level or amplitude.
+
+    2 Cov(actual, predicted) / (Var actual + Var predicted + (mean e)²), with population moments
+
+    NULL when actuals and forecasts are all one value.
+    """
+    spread = variance(actual) + variance(predicted) + me(actual, predicted) ** 2
+    agreement = _within_one(2 * covariance(actual, predicted) / spread)
+    return where(_is_flat(spread, actual), NULL, agreement)
 
 
 @summary(None, "other", finite_only=True, defaults={"train_mean": None, "n_predictors": None})

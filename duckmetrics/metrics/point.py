@@ -9,6 +9,7 @@ from ..language.vocabulary import (
     NULL,
     arctan2,
     bounded_below,
+    count,
     equal,
     exp,
     largest,
@@ -16,15 +17,26 @@ from ..language.vocabulary import (
     log1p,
     maximum,
     mean,
+    median,
     negligible,
     priced,
-    quantile,
     sqrt,
     total,
     where,
 )
 
 metric = Family("Point errors", prefix="ts_", weights="weights", aggregates=True)
+
+
+@metric(None, "ratio", bundle="errors")
+def n(actual: Series, predicted: Series) -> Score:
+    """The number of points that count: those with an actual, a forecast and a weight above 0.
+
+    count of points
+
+    0, not NULL, when there are none.
+    """
+    return count()
 
 
 @metric(LOSS, "data", bundle="errors")
@@ -60,7 +72,7 @@ def medae(actual: Series, predicted: Series) -> Score:
 
     median |e|
     """
-    return quantile(abs(actual - predicted), 0.5)
+    return median(abs(actual - predicted))
 
 
 @metric(LOSS, "data", bundle="errors", weighable=False)
@@ -121,6 +133,28 @@ def mape(actual: Series, predicted: Series) -> Score:
     return 100 * mean(abs(actual - predicted) / abs(actual), unless=negligible(abs(actual)))
 
 
+@metric(LOSS, "percent", bundle="errors")
+def mdape(actual: Series, predicted: Series) -> Score:
+    """Median absolute percentage error, over the points whose actual is not zero.
+
+    100 median |e / actual|
+
+    NULL when every actual is zero.
+    """
+    return 100 * median(abs(actual - predicted) / abs(actual), unless=negligible(abs(actual)))
+
+
+@metric(LOSS, "percent", bundle="errors")
+def rmspe(actual: Series, predicted: Series) -> Score:
+    """Root mean squared percentage error, over the points whose actual is not zero.
+
+    100 √(mean (e / actual)²)
+
+    NULL when every actual is zero.
+    """
+    return 100 * sqrt(mean(((actual - predicted) / actual) ** 2, unless=negligible(abs(actual))))
+
+
 @metric(SIGNED, "percent", bundle="errors")
 def mpe(actual: Series, predicted: Series) -> Score:
     """Mean percentage error, over the points whose actual is not zero.
@@ -144,7 +178,7 @@ def smape(actual: Series, predicted: Series) -> Score:
     return 200 * mean(abs(actual - predicted) / size, unless=negligible(size))
 
 
-@metric(LOSS, "percent", bundle="errors")
+@metric(LOSS, "percent", bundle="errors", ranks_pooled=True)
 def wape(actual: Series, predicted: Series) -> Score:
     """Absolute error as a percentage of the total actual volume.
 
@@ -153,6 +187,28 @@ def wape(actual: Series, predicted: Series) -> Score:
     NULL when every actual is zero.
     """
     return 100 * total(abs(actual - predicted)) / total(abs(actual))
+
+
+@metric(SIGNED, "percent", bundle="errors", ranks_pooled=True)
+def pbias(actual: Series, predicted: Series) -> Score:
+    """Overshoot as a percentage of the total actual volume: positive when the forecast is too high.
+
+    -100 Σe / Σ|actual|
+
+    NULL when every actual is zero.
+    """
+    return 100 * -cfe(actual, predicted) / total(abs(actual))
+
+
+@metric(LOSS, "percent", bundle="errors", ranks_pooled=True)
+def wapeb(actual: Series, predicted: Series) -> Score:
+    """WAPE plus the size of the percentage bias, so that a forecast gains nothing by running low.
+
+    100 (Σ|e| + |Σe|) / Σ|actual|
+
+    NULL when every actual is zero.
+    """
+    return wape(actual, predicted) + abs(pbias(actual, predicted))
 
 
 @metric(LOSS, "ratio", bundle="errors")

@@ -3,18 +3,33 @@
 import math
 
 from ..language.expression import Expr
-from ..language.parameters import Draws, Forecasts, Level, Probability, Quantiles, Score, Series
-from ..language.registry import LOSS, SHARE, Family
+from ..language.parameters import (
+    Draws,
+    Flag,
+    Forecasts,
+    Level,
+    Quantile,
+    QuantileForecast,
+    Quantiles,
+    Score,
+    Series,
+)
+from ..language.registry import LOSS, SHARE, SIGNED, Family, Goal
 from ..language.vocabulary import (
+    NULL,
     cell_count,
+    cell_largest,
     cell_mean,
+    cell_smallest,
     equal,
     floor,
+    largest,
     maximum,
     mean,
     nth,
     priced,
     rank,
+    require,
     where,
 )
 from .scaled import AbsoluteScale
@@ -44,7 +59,7 @@ def _bound(samples: Expr, level: Expr, side: int) -> Expr:
 
 
 @metric(LOSS, "data")
-def quantile_loss(actual: Series, predicted: Series, quantile: Probability) -> Score:
+def quantile_loss(actual: Series, predicted: QuantileForecast, quantile: Quantile) -> Score:
     """Pinball loss of a forecast of one quantile.
 
     mean max(q e, (q - 1) e)
@@ -61,7 +76,7 @@ def mqloss(actual: Series, predicted: Forecasts, quantiles: Quantiles) -> Score:
     return mean(cell_mean(_pinball(actual, predicted, quantiles)))
 
 
-@metric(LOSS, "data", bundle="quantile losses")
+@metric(LOSS, "data", bundle="quantile losses", takes_median=True)
 def wis(actual: Series, predicted: Forecasts, quantiles: Quantiles) -> Score:
     """Weighted interval score, from a median and pairs of quantiles.
 
@@ -70,7 +85,63 @@ def wis(actual: Series, predicted: Forecasts, quantiles: Quantiles) -> Score:
     return 2 * mqloss(actual, predicted, quantiles)
 
 
-@metric(LOSS, "ratio", bundle="quantile losses")
+def _penalty(miss: Expr, past_the_median: Expr) -> Expr:
+    price = where(past_the_median > 0, 2, where(past_the_median < 0, 0, 1))
+    return mean(cell_mean(priced(price, maximum(miss, 0))))
+
+
+@metric(LOSS, "data", bundle="quantile losses", takes_median=True)
+def overprediction(actual: Series, predicted: Forecasts, quantiles: Quantiles) -> Score:
+    """The part of the weighted interval score that comes of forecasts that are too high.
+
+    mean over points and quantiles of max(-e, 0), times 2 if q < 0.5, 1 if q = 0.5, and else 0
+    """
+    return _penalty(predicted - actual, 0.5 - quantiles)
+
+
+@metric(LOSS, "data", bundle="quantile losses", takes_median=True)
+def underprediction(actual: Series, predicted: Forecasts, quantiles: Quantiles) -> Score:
+    """The part of the weighted interval score that comes of forecasts that are too low.
+
+    mean over points and quantiles of max(e, 0), times 2 if q > 0.5, 1 if q = 0.5, and else 0
+    """
+    return _penalty(actual - predicted, quantiles - 0.5)
+
+
+@metric(SIGNED, "data", bundle="quantile losses", takes_median=True)
+def dispersion(actual: Series, predicted: Forecasts, quantiles: Quantiles) -> Score:
+    """The part of the weighted interval score that comes of the intervals' width.
+
+    WIS - overprediction - underprediction
+
+    It can be negative only if quantiles cross, or their levels do not pair up around 0.5.
+    """
+    # What is left of the pinball loss, so that an infinite penalty is never subtracted.
+    price = where(quantiles < 0.5, quantiles, where(quantiles > 0.5, quantiles - 1, 0))
+    return 2 * mean(cell_mean(priced(price, actual - predicted)))
+
+
+@metric(Goal(-1, 1, best=0), "ratio", takes_median=True)
+def quantile_bias(actual: Series, predicted: Forecasts, quantiles: Quantiles) -> Score:
+    """How far out among its quantiles an actual lies: positive when the forecast is too high.
+
+    mean (1 - 2 q), where q is the highest level whose forecast is at most the actual (or 0) if the
+    actual is below the median, the lowest whose forecast is at least the actual (or 1) if it is
+    above, and 0.5 if it is the median
+
+    The quantiles must include 0.5.
+    """
+    median = cell_largest(where(quantiles == 0.5, predicted, -math.inf))
+    from_below = cell_largest(where(predicted <= actual, quantiles, 0))
+    from_above = cell_smallest(where(predicted >= actual, quantiles, 1))
+    level = where(actual < median, from_below, where(actual > median, from_above, 0.5))
+    off_centre = abs(quantiles - 0.5)
+    central = largest(cell_largest(where(off_centre == cell_smallest(off_centre), quantiles, 0)))
+    rule = "quantiles must have the median, 0.5, as their most central level"
+    return require(mean(1 - 2 * level), central == 0.5, rule, got=central)
+
+
+@metric(LOSS, "ratio", bundle="quantile losses", ranks_pooled=True)
 def wql(actual: Series, predicted: Forecasts, quantiles: Quantiles) -> Score:
     """Weighted quantile loss: pinball loss relative to the size of the actuals.
 
@@ -93,7 +164,7 @@ def scaled_mqloss(
 
 
 @metric(SHARE, "ratio", bundle="errors")
-def calibration(actual: Series, predicted: Series) -> Score:
+def calibration(actual: Series, predicted: QuantileForecast) -> Score:
     """Share of actuals at or below a quantile forecast.
 
     share of actual ≤ predicted
@@ -114,9 +185,9 @@ def coverage(actual: Series, lower: Series, upper: Series) -> Score:
 def interval_width(lower: Series, upper: Series) -> Score:
     """Mean width of the intervals. Read it beside their coverage.
 
-    mean (upper - lower)
+    mean |upper - lower|
     """
-    return mean(upper - lower)
+    return mean(abs(upper - lower))
 
 
 @metric(LOSS, "data")
@@ -137,14 +208,19 @@ def msis(actual: Series, lower: Series, upper: Series, level: Level, scale: Abso
     return mean(_winkler(actual, lower, upper, level) / scale)
 
 
-@metric(LOSS, "data")
-def crps(actual: Series, samples: Draws) -> Score:
+@metric(LOSS, "data", defaults={"fair": False})
+def crps(actual: Series, samples: Draws, *, fair: Flag) -> Score:
     """Continuous ranked probability score of draws from the forecast distribution.
 
     mean (E|X - actual| - E|X - X'| / 2), over all M² pairs of a point's M draws
+
+    With fair, over the M(M - 1) pairs of different draws, so that a few draws score as many would
+    on average. It is then NULL if a point has only one draw.
     """
     # The sum over pairs equals twice the pinball loss of the sorted draws at their mid-ranks.
-    return 2 * mean(cell_mean(_pinball(actual, samples, (rank() - 0.5) / cell_count(samples))))
+    others = cell_count(samples) - fair
+    levels = (rank() - (1 + fair) / 2) / others
+    return 2 * mean(where(others > 0, cell_mean(_pinball(actual, samples, levels)), NULL))
 
 
 @metric(SHARE, "ratio")

@@ -4,12 +4,12 @@ A call is a dict of arguments by name. None is NULL, and an argument that was le
 An undefined score is NaN.
 """
 
-from . import functional, point, probabilistic, scaled, scikit_learn, time_order
+from . import distributions, functional, point, probabilistic, scaled, scikit_learn, time_order
 from .common import Misuse
 
 __all__ = ["REFERENCE", "Misuse", "expected"]
 
-FAMILIES = (point, scaled, time_order, probabilistic, functional, scikit_learn)
+FAMILIES = (point, scaled, time_order, probabilistic, distributions, functional, scikit_learn)
 REFERENCE = {name: loop for family in FAMILIES for name, loop in family.REFERENCE.items()}
 
 

@@ -3,6 +3,7 @@
 import math
 import sys
 from decimal import Decimal, localcontext
+from fractions import Fraction
 from math import inf, isinf, isnan, nan
 
 from .common import (
@@ -69,6 +70,14 @@ def smape(points):
 
 def wape(points):
     return 100 * ratio(total(points, lambda y, f: abs(y - f)), total(points, lambda y, f: abs(y)))
+
+
+def pbias(points):
+    return 100 * ratio(total(points, lambda y, f: f - y), total(points, lambda y, f: abs(y)))
+
+
+def rmspe(points):
+    return 100 * math.sqrt(mean(with_an_actual(points), lambda y, f: ((y - f) / y) ** 2))
 
 
 def msle(points):
@@ -147,6 +156,34 @@ def variances(points):
     return variance(points, lambda y, f: y - f), variance(points, lambda y, f: y)
 
 
+def moments(points):
+    """The variances of actuals and forecasts and their covariance, in exact arithmetic."""
+    if not points or not all(math.isfinite(x) for point in points for x in point):
+        return nan, nan, nan
+    points = [tuple(map(Fraction, point)) for point in points]
+    level, forecast = mean(points, lambda y, f: y), mean(points, lambda y, f: f)
+    return (
+        mean(points, lambda y, f: (y - level) ** 2),
+        mean(points, lambda y, f: (f - forecast) ** 2),
+        mean(points, lambda y, f: (y - level) * (f - forecast)),
+    )
+
+
+def corr(points):
+    *spreads, together = moments(points)
+    for side, spread in enumerate(spreads):
+        if math.sqrt(spread) <= ROUNDING * largest(abs(point[side]) for point in points):
+            return nan
+    return together / math.sqrt(math.prod(spreads))
+
+
+def concordance(points):
+    of_actuals, of_forecasts, together = moments(points)
+    spread = of_actuals + of_forecasts + me(points) ** 2
+    flat = math.sqrt(spread) <= ROUNDING * largest(abs(y) for y, _, _ in points)
+    return nan if flat else 2 * together / spread
+
+
 def model_metrics(points, train_mean=(), n_predictors=None):
     points = [(y, f, w) for y, f, w in points if not isinf(y) and not isinf(f)]
     n, fit, adjusted = len(points), r2(points, train_mean), nan
@@ -166,6 +203,7 @@ def model_metrics(points, train_mean=(), n_predictors=None):
 
 
 ON_POINTS = {
+    "ts_n": len,
     "ts_mae": mae,
     "ts_mse": mse,
     "ts_rmse": rmse,
@@ -177,8 +215,14 @@ ON_POINTS = {
     "ts_tracking_signal": lambda points: ratio(cfe(points), mae(points)),
     "ts_mape": mape,
     "ts_mpe": lambda points: 100 * mean(with_an_actual(points), lambda y, f: (y - f) / y),
+    "ts_mdape": lambda points: (
+        100 * quantile(with_an_actual(points), lambda y, f: abs((y - f) / y), 0.5)
+    ),
+    "ts_rmspe": rmspe,
     "ts_smape": smape,
     "ts_wape": wape,
+    "ts_pbias": pbias,
+    "ts_wapeb": lambda points: wape(points) + abs(pbias(points)),
     "ts_nrmse": lambda points: ratio(rmse(points), mean_size(points)),
     "ts_maape": lambda points: mean(points, lambda y, f: math.atan2(abs(y - f), abs(y))),
     "ts_msle": msle,
@@ -188,6 +232,8 @@ ON_POINTS = {
     "ts_tweedie_deviance": tweedie,
     "ts_r2": r2,
     "ts_explained_variance": lambda points: explained(points, *variances(points)),
+    "ts_corr": corr,
+    "ts_concordance": concordance,
     "model_metrics": model_metrics,
 }
 REFERENCE = {

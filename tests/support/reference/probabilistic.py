@@ -15,7 +15,7 @@ from .common import (
     ratio,
     setting,
 )
-from .point import me, mean_size
+from .point import mae, mean_size
 
 
 def pinball(y, f, q):
@@ -31,7 +31,7 @@ def quantile_loss(points, quantile):
 
 
 def quantile_points(actual, predicted, quantiles, weights):
-    """Points of the actual, the mean pinball loss over the levels, and the weight."""
+    """Points of the actual, its (forecast, level) pairs, and the weight."""
     if None in (actual, predicted, quantiles, weights):
         return []
     if not any(isinstance(each, list) for each in predicted):
@@ -40,20 +40,51 @@ def quantile_points(actual, predicted, quantiles, weights):
         return []
     insist(all(not missing(q) and is_share(q) for q in quantiles), "quantiles")
     insist(len(predicted) == len(quantiles), "quantiles")
-    found = []
-    for y, *forecasts, w in counted(actual, *predicted, weights=weights):
-        losses = [pinball(y, f, q) for f, q in zip(forecasts, quantiles, strict=True)]
-        found.append((y, ratio(sum(losses), len(losses)), w))
-    return found
+    points = counted(actual, *predicted, weights=weights)
+    return [(y, list(zip(each, quantiles, strict=True)), w) for y, *each, w in points if each]
 
 
-def mqloss(actual, predicted, quantiles, weights=()):
-    return mean(quantile_points(actual, predicted, quantiles, weights), lambda y, loss: loss)
+def over_levels(loss):
+    def metric(actual, predicted, quantiles, weights=()):
+        points = quantile_points(actual, predicted, quantiles, weights)
+        return mean(points, lambda y, pairs: sum(loss(y, f, q) for f, q in pairs) / len(pairs))
+
+    return metric
+
+
+mqloss = over_levels(pinball)
 
 
 def wql(actual, predicted, quantiles, weights=()):
     points = quantile_points(actual, predicted, quantiles, weights)
-    return ratio(2 * mean(points, lambda y, loss: loss), mean_size(points))
+    return ratio(2 * mqloss(actual, predicted, quantiles, weights), mean_size(points))
+
+
+def overprediction(y, f, q):
+    if isnan(f - y):
+        return nan
+    return (f - y) * (1 if q == 0.5 else 2) if f > y and q <= 0.5 else 0
+
+
+def underprediction(y, f, q):
+    return overprediction(-y, -f, 1 - q)
+
+
+def dispersion(y, f, q):
+    if isinf(y - f):  # the limit
+        return 0 if q in (0, 0.5, 1) else (y - f) * (0.5 - q)
+    return 2 * pinball(y, f, q) - overprediction(y, f, q) - underprediction(y, f, q)
+
+
+def quantile_bias(actual, predicted, quantiles, weights=()):
+    def bias(y, pairs):
+        insist(0.5 in quantiles, "quantiles")
+        [median] = (f for f, q in pairs if q == 0.5)
+        if y < median:
+            return 1 - 2 * max((q for f, q in pairs if f <= y), default=0)
+        return 1 - 2 * min((q for f, q in pairs if f >= y), default=1) if y > median else 0
+
+    return mean(quantile_points(actual, predicted, quantiles, weights), bias)
 
 
 def coverage(actual, lower, upper, weights=()):
@@ -61,7 +92,7 @@ def coverage(actual, lower, upper, weights=()):
 
 
 def interval_width(lower, upper, weights=()):
-    return -me(counted(lower, upper, weights=weights))
+    return mae(counted(lower, upper, weights=weights))
 
 
 def interval_score(actual, lower, upper, level, weights=()):
@@ -80,14 +111,25 @@ def with_draws(actual, samples, weights):
     return counted(actual, samples, weights=weights)
 
 
-def crps(actual, samples, weights=()):
+def crps(actual, samples, weights=(), fair=False):
     def loss(y, draws):
+        pairs = len(draws) * (len(draws) - fair)
+        if not pairs or any(isnan(x - y) for x in draws):
+            return nan
+        if fair:  # the limit: it makes no difference how far out an outermost draw is
+            draws = [
+                max(draws[0], min(y, draws[1])),
+                *draws[1:-1],
+                min(draws[-1], max(y, draws[-2])),
+            ]
+        if any(isinf(x) for x in (y, *draws)):
+            return inf
+        y, draws = Fraction(y), list(map(Fraction, draws))
         miss = sum(abs(x - y) for x in draws) / len(draws)
-        if not math.isfinite(miss):
-            return miss
-        return miss - sum(abs(x - other) for x in draws for other in draws) / len(draws) ** 2 / 2
+        return float(miss - sum(abs(x - other) for x in draws for other in draws) / int(pairs) / 2)
 
-    return mean(with_draws(actual, samples, weights), loss)
+    points = with_draws(actual, samples, weights)
+    return mean(points, loss) if setting("fair", fair, lambda x: x in (0, 1)) else nan
 
 
 def sample_coverage(actual, samples, level, weights=()):
@@ -111,6 +153,10 @@ REFERENCE = {
     "ts_calibration": on_points(lambda points: mean(points, lambda y, f: y <= f)),
     "ts_mqloss": mqloss,
     "ts_wis": lambda **call: 2 * mqloss(**call),
+    "ts_overprediction": over_levels(overprediction),
+    "ts_underprediction": over_levels(underprediction),
+    "ts_dispersion": over_levels(dispersion),
+    "ts_quantile_bias": quantile_bias,
     "ts_wql": wql,
     "ts_coverage": coverage,
     "ts_interval_width": interval_width,
