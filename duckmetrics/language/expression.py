@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextvars import ContextVar
+from decimal import Decimal
 from enum import IntEnum
+from numbers import Real
 from typing import Any, TypeAlias, TypeVar
 
 from . import operations as ops
+from .mistakes import NOT_A_CONDITION, HasNoValue
 from .operations import CELL_REDUCTIONS as CELL_REDUCTIONS
 from .operations import REDUCTIONS as REDUCTIONS
 from .operations import Operation
@@ -27,7 +30,7 @@ Traced = TypeVar("Traced")
 _tracing = ContextVar("tracing", default=False)
 
 
-class Expr:
+class Expr(HasNoValue):
     """A node of a formula. Equal nodes are one object, so shared work is found by identity."""
 
     __slots__ = ("args", "detail", "op", "per")
@@ -113,9 +116,6 @@ class Expr:
     def __or__(self, other: Expr) -> Expr:
         return node(ops.OR, self, other)
 
-    def __bool__(self) -> bool:
-        raise TypeError("a formula has no value yet: branch with where(), not with if")
-
 
 _NODES: dict[tuple[object, ...], Expr] = {}
 
@@ -135,7 +135,11 @@ def node(
     """The one node for this operation on these operands."""
     made = Expr()
     made.op = op = getattr(ops, op.upper()) if isinstance(op, str) else op
-    made.args, made.detail = tuple(map(as_expr, operands)), detail
+    made.args = tuple(
+        _as_condition(operand) if at in op.conditions else as_number(operand)
+        for at, operand in enumerate(operands)
+    )
+    made.detail = detail
     if per is not None:
         made.per = per
     elif op in REDUCTIONS:
@@ -148,7 +152,30 @@ def node(
 
 
 def as_expr(operand: Operand) -> Expr:
-    return operand if isinstance(operand, Expr) else node(ops.CONSTANT, detail=float(operand))
+    if isinstance(operand, Expr):
+        return operand
+    if not isinstance(operand, Real | Decimal):
+        raise TypeError(
+            f"a formula holds only its arguments and single numbers, not {type(operand).__name__}."
+            " Pass values for each point as an argument, such as `price: Series`"
+        )
+    return node(ops.CONSTANT, detail=float(operand))
+
+
+def as_number(operand: Operand) -> Expr:
+    """A condition counts as 1 where it holds, and as 0 elsewhere."""
+    expr = as_expr(operand)
+    return node(ops.WHERE, expr, 1, 0) if _is_condition(expr) else expr
+
+
+def _as_condition(operand: Operand) -> Expr:
+    if not _is_condition(expr := as_expr(operand)):
+        raise TypeError(NOT_A_CONDITION)
+    return expr
+
+
+def _is_condition(expr: Expr) -> bool:
+    return isinstance(expr.op, ops.Condition) or expr.op is ops.GIVEN
 
 
 def argument(name: str, per: Per) -> Expr:

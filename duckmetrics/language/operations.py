@@ -18,6 +18,8 @@ class Operation:
     """NumPy's evaluators run one that is not `Arithmetic` with their method of its name."""
 
     name: str
+    _: KW_ONLY
+    conditions: tuple[int, ...] = ()  # the places of the operands that are true or false
 
     def __repr__(self) -> str:
         return self.name
@@ -128,18 +130,21 @@ LOG1P = Arithmetic(
 LESS = Condition("less", np.less, "({0} < {1:null})")
 LESS_EQUAL = Condition("less_equal", np.less_equal, "({0} <= {1:null})")
 EQUAL = Condition("equal", np.equal, "({0} = {1:null})")
-AND = Condition("logical_and", np.logical_and, "({0} AND {1})")
-OR = Condition("logical_or", np.logical_or, "({0} OR {1})")
-NOT = Condition("logical_not", np.logical_not, "({0} IS NOT TRUE)")
+AND = Condition("logical_and", np.logical_and, "({0} AND {1})", conditions=(0, 1))
+OR = Condition("logical_or", np.logical_or, "({0} OR {1})", conditions=(0, 1))
+NOT = Condition("logical_not", np.logical_not, "({0} IS NOT TRUE)", conditions=(0,))
 # Its second operand is the exact condition, which NumPy can often do without.
-NEGLIGIBLE = Condition("negligible", lambda size, exactly: exactly, "{1}")
-WHERE = Arithmetic("where", np.where, "CASE WHEN {0} THEN {1} ELSE {2} END", stays_defined=True)
+NEGLIGIBLE = Condition("negligible", lambda size, exactly: exactly, "{1}", conditions=(1,))
+WHERE = Arithmetic(
+    "where", np.where, "CASE WHEN {0} THEN {1} ELSE {2} END", conditions=(0,), stays_defined=True
+)
 
-TOTAL = Reduction("total", np.add, 0, "sum", "list_sum")
-COUNT = Reduction("count", np.add, 0, "count", "list_count")
+# The condition, if there is one, marks the points to leave out.
+TOTAL = Reduction("total", np.add, 0, "sum", "list_sum", conditions=(1,))
+COUNT = Reduction("count", np.add, 0, "count", "list_count", conditions=(0,))
 LARGEST = Reduction("largest", np.maximum, -np.inf, "max", "list_max")
 SMALLEST = Reduction("smallest", np.minimum, np.inf, "min", "list_min")  # of defined values only
-MEAN = Reduction("mean", over_rows="avg", over_list="list_avg")  # in NumPy, a total over a count
+MEAN = Reduction("mean", over_rows="avg", over_list="list_avg", conditions=(1,))
 QUANTILE = Reduction("quantile")  # needs all of the values at once
 
 CELL_MEAN = CellReduction("cell_mean", over_list="list_avg")

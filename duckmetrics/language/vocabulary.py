@@ -95,12 +95,16 @@ def largest(x: Expr) -> Expr:
 
 
 def smallest(x: Expr) -> Expr:
+    x = as_expr(x)
     # DuckDB's min() would pass over a NaN.
     return -largest(-x) if can_be_nan(x) else node(ops.SMALLEST, x)
 
 
 def quantile(x: Expr, share: Operand) -> Expr:
     """The value with this share of the points at or below it; midway where two values qualify."""
+    share = as_expr(share)
+    if share.per > Per.SERIES or (share.op is ops.CONSTANT and not 0 <= share.detail <= 1):
+        raise TypeError("a quantile takes one share from 0 to 1, such as quantile(x, 0.9)")
     return node(ops.QUANTILE, x, share)
 
 
@@ -202,5 +206,7 @@ def weighted(formula: Expr, weight: Expr) -> Expr:
     return rewrite(formula, weigh)
 
 
-def _optional(expr: Expr | None) -> tuple[Expr, ...]:
-    return () if expr is None else (expr,)
+def _optional(unless: Expr | None) -> tuple[Expr, ...]:
+    if unless is not None and as_expr(unless).per == Per.SERIES:
+        raise TypeError("unless must be a condition on each point, such as unless=actual == 0")
+    return () if unless is None else (unless,)
