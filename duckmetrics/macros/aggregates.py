@@ -12,7 +12,7 @@ from .points import at_point, counted
 from .results import result, result_type
 from .text import Scope, case, unless_problem
 
-_OVER_ROWS = {"total": "sum", "mean": "avg", "largest": "max", "smallest": "min"}
+_OVER_ROWS = {"count": "count", "total": "sum", "mean": "avg", "largest": "max", "smallest": "min"}
 
 
 def streamed(
@@ -32,7 +32,8 @@ def streamed(
 
         def reduce(expr: Expr) -> str:
             def value(row: Known) -> str:
-                return case((counted(program, row), at_point(expr.args[0], program, row, scope)))
+                x = at_point(expr.args[0], program, row, scope) if expr.args else "1"
+                return case((counted(program, row), x))
 
             # A list is built again wherever it is named.
             used = {e: in_row[e] for e in in_row if e in program.inputs or e in walk([expr])}

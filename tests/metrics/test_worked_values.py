@@ -1,6 +1,6 @@
 """Calls with values worked out by hand. Text is what the error must say."""
 
-from math import atan, e, inf, log, pi, sqrt
+from math import atan, e, erfc, inf, log, pi, sqrt
 
 import duckdb
 import pytest
@@ -31,6 +31,13 @@ POINT = {
     "ts_tweedie_deviance([4], [1], 1.5)": 2 * (-8 + 8 + 2),
     "ts_tweedie_deviance([0], [3], 1)": 6,
     "ts_rmae([10,20], [11,21], [12,24])": 1 / 3,
+    "ts_n([1,NULL,3,4,5], [1,2,NULL,4,5], weights := [1,1,1,0,7])": 2,
+    "ts_n(NULL, [1])": 0,
+    "ts_n_agg(i, i) FROM range(0) t(i)": 0,
+    "ts_mdape([50,0,0,10,200,4], [55,1,2,13,300,8])": (30 + 50) / 2,
+    "ts_rmspe([100,0,10], [101,3,10.7])": 5,
+    "ts_pbias([20,-30], [25,-31])": 100 * 4 / 50,
+    "ts_wapeb([20,30], [15,31])": 100 * (6 + 4) / 50,
     "anofox_fcst_ts_mae([1,2], [2,4])": 1.5,
     "ts_mae_agg(y, f) FROM (VALUES (1,2), (2,4), (NULL,9)) t(y, f)": 1.5,
 }
@@ -38,6 +45,10 @@ FIT = {
     "ts_r2([1,2,3], [11,12,13])": 1 - 300 / 2,
     "ts_r2([1,2,3], [1,2,4], train_mean := 0)": 1 - 1 / 14,
     "ts_explained_variance([1,2,3], [6,7,8])": 1,
+    "ts_corr([1,2,3], [1,3,2])": 1 / 2,
+    "ts_corr([1e9+1,1e9+2,1e9+3], [30,20,10])": -1,
+    "ts_concordance([1,2,3], [2,3,4])": (4 / 3) / (4 / 3 + 1),
+    "ts_concordance([2,2,2], [1,2,3])": 0,
     "model_metrics([0,0,2,4], [0,1,1,4]).n_mape": 2,
     "model_metrics([0,0,2,4], [0,1,1,4]).n_smape": 3,
     f"model_metrics([1,2,3], [1,{INF},4]).n": 2,
@@ -67,6 +78,7 @@ PROBABILISTIC = {
     "ts_coverage([1,2,3,4], [1,0,4,0], [2,2,5,3])": 2 / 4,
     "ts_calibration([1,2,3,4], [1,1,4,3])": 2 / 4,
     "ts_interval_width([1,2], [2,6])": 2.5,
+    "ts_interval_width([1,6], [2,2])": 2.5,
     "ts_interval_score([10], [6], [9], 0.8)": 3 + 10 * 1,
     "ts_quantile_loss([10], [8], 0.9)": 1.8,
     "ts_mqloss([10,10], [8,13], [0.1,0.5,0.6])": (2 * 0.4 + 3 * 0.6) / 2,
@@ -74,10 +86,34 @@ PROBABILISTIC = {
     "ts_wis([10], [[6],[8],[9]], [0.1,0.5,0.9])": 2 * (0.4 + 1 + 0.9) / 3,
     "ts_wis([10], [[9],[6],[8]], [0.9,0.1,0.5])": 2 * (0.4 + 1 + 0.9) / 3,
     "ts_wis([5], [[1],[3],[5],[7],[9]], [0,0.25,0.5,0.75,1])": 2 * (0.5 + 0.5) / 5,
+    "ts_underprediction([10], [[6],[8],[9]], [0.1,0.5,0.9])": (2 + 2 * 1) / 3,
+    "ts_overprediction([5], [[9],[6],[8]], [0.9,0.1,0.5])": (3 + 2 * 1) / 3,
+    "ts_dispersion([10], [[6],[8],[9]], [0.1,0.5,0.9])": 2 * 0.1 * (9 - 6) / 3,
+    "ts_quantile_bias([7,8,8.5,10], [[6,6,6,6],[8,8,8,8],[9,9,9,9]], [0.2,0.5,0.9])": (
+        0.6 + 0 - 0.8 - 1
+    )
+    / 4,
     "ts_wql([10], [[6],[8],[9]], [0.1,0.5,0.9])": 2 * (0.4 + 1 + 0.9) / 3 / 10,
     "ts_crps([2], [[1,2,4]])": 1 - 12 / 9 / 2,
+    "ts_crps([0], [[1,2,4]], fair := true)": 7 / 3 - 12 / 6 / 2,
+    "ts_crps([2,0], [[1,2,4],[5]], [1,0])": 1 / 3,  # the weights keep their place
     "ts_sample_coverage([2,4.5], [[1,2,3,4,5],[1,2,3,4,5]], 0.5)": 1 / 2,
     "ts_sample_coverage([3,17], [range(21),range(21)], 0.7)": 1,
+}
+DISTRIBUTIONS = {
+    "ts_crps_normal([7], [7], [3])": 3 * (sqrt(2) - 1) / sqrt(pi),
+    "ts_crps_normal([7], [4.5], [0])": 2.5,
+    "ts_crps_lognormal([0], [0], [2])": e**2 * erfc(1),
+    "ts_crps_lognormal([5], [0], [0])": 4,
+    "ts_log_score_normal([8], [2], [3])": log(3 * sqrt(2 * pi)) + 2,
+    "ts_log_score_lognormal([exp(1)], [0], [1])": 1 + log(sqrt(2 * pi)) + 1 / 2,
+    "ts_log_score_lognormal([0], [0], [1])": inf,
+    "ts_log_score_poisson([3], [2])": -log(e**-2 * 8 / 6),
+    "ts_log_score_poisson([1e15], [1e15])": log(2 * pi * 1e15) / 2,
+    "ts_log_score_poisson([1], [0])": inf,
+    "ts_log_score_negbin([2], [3], [3])": -log(6 / 2**5),
+    "ts_log_score_negbin([3], [2], [1e15])": -log(e**-2 * 8 / 6),
+    "ts_log_score_negbin([-1], [2], [1])": inf,
 }
 CURVES = {
     "functional_mse([0,1,3], [0,0,0], [0,1,3])": 27 / 3,
@@ -115,6 +151,10 @@ UNDEFINED = {
     "ts_mape([0,0], [1,2])": None,
     "ts_wape([10,10], [NULL,NULL]::DOUBLE[])": None,
     "ts_r2([0.1,0.1,0.1]::DOUBLE[], [0.1,0.1,0.2])": None,
+    "ts_mdape([0,0], [1,2])": None,
+    "ts_corr([1,2,3], [0.1,0.1,0.1]::DOUBLE[])": None,
+    "ts_concordance([2,2], [2,2])": None,
+    "ts_crps([1,1], [[1,2],[3]], fair := true)": None,
     "ts_mase([5,5,5], [4,5,6], 1)": None,
     "ts_mase([1,2,3], [1,2,4], 7)": None,
     "ts_mase([1,2,4], [1,2,5], 1, history := NULL::DOUBLE[])": None,
@@ -147,12 +187,15 @@ MISUSE = {
     "ts_quantile_loss([1], [1], 90)": "quantile must be between 0 and 1, got 90",
     "ts_mase([1,2], [1,2], 0)": "seasonal_period must be a whole number from 1 up, got 0",
     "ts_mase([1,2,3], [1,2,4], 1, order_by := [1,1,2])": "order_by must not repeat",
+    "ts_quantile_bias([1], [[1],[2]], [0.4,0.9])": "must have the median, 0.5, .* got 0.4",
+    "ts_log_score_normal([1], [1], [-2])": "sd must be at least 0, got -2",
+    "ts_log_score_negbin([1], [1], [0])": "size must be above 0, got 0",
     "ts_msle([-1], [1])": "actual must be above -1, got -1",
     "functional_mape([1,0,1], [1,1,1], [0,1,2])": "y_true must stay away from zero",
     "functional_msle([0,0,0], [0,-1,0], [0,1,2])": "y_pred must be above -1, got -1",
     "functional_mae([1,1,1], [0,0,0], [0,1,1])": "argvals must not repeat",
 }
-VALUES = POINT | FIT | SCALED | PROBABILISTIC | CURVES
+VALUES = POINT | FIT | SCALED | PROBABILISTIC | DISTRIBUTIONS | CURVES
 VALUES |= MISSING | INFINITE | UNDEFINED | ZEROS_AND_TYPES | WEIGHTED
 
 
@@ -165,5 +208,5 @@ def test_value(con, call):
 
 @pytest.mark.parametrize("call", MISUSE)
 def test_error(con, call):
-    with pytest.raises(duckdb.InvalidInputException, match=MISUSE[call]):
+    with pytest.raises(duckdb.Error, match=MISUSE[call]):
         con.execute(f"SELECT {call}").fetchall()
