@@ -5,7 +5,7 @@ from pathlib import Path
 import duckdb
 
 import duckmetrics
-from duckmetrics.language.parameters import Kind, Parameter
+from duckmetrics.language.examples import example_call
 from duckmetrics.language.registry import Metric
 from duckmetrics.macros.functions import AGGREGATE, signature
 from duckmetrics.macros.pack import ANOFOX_METRICS, ANOFOX_PREFIX
@@ -32,25 +32,6 @@ UNITS = {
     "percent": "percent",
     "ratio": "none",
     "other": "depends on the data's",
-}
-ACTUAL, PREDICTED = "[10, 20, 40, 30]", "[12, 18, 35, 30]"
-EXAMPLES = {
-    "actual": ACTUAL,
-    "y_true": ACTUAL,
-    "predicted": PREDICTED,
-    "y_pred": PREDICTED,
-    "baseline": "[10, 10, 20, 40]",
-    "lower": "[8, 15, 30, 25]",
-    "upper": "[14, 22, 38, 35]",
-    "samples": "[[8, 11, 13], [15, 18, 19], [30, 38, 45], [25, 30, 35]]",
-    "argvals": "[0, 1, 2, 3]",
-    "quantiles": "[0.1, 0.9]",
-    "quantile": "0.9",
-    "level": "0.8",
-    "power": "1.5",
-    "seasonal_period": "1",
-    "history": ACTUAL,
-    "lags": "1",
 }
 
 
@@ -79,9 +60,7 @@ def entry(metric: Metric, con: duckdb.DuckDBPyConnection) -> str:
         arguments = ", ".join(signature(metric, aggregate=True)) if metric.scale else "…"
         memory = "streams" if metric.streams else "gathers"
         facts.append(f"Aggregate: `{metric.name}{AGGREGATE}({arguments})`, which {memory}.")
-    query = (
-        f"SELECT {metric.name}({', '.join(example(p) for p in metric.parameters if p.required)})"
-    )
+    query = f"SELECT {metric.name}({', '.join(map(repr, example_call(metric).values()))})"
     [(result,)] = con.execute(query).fetchall()
     return "\n\n".join(
         [
@@ -91,12 +70,6 @@ def entry(metric: Metric, con: duckdb.DuckDBPyConnection) -> str:
             f"```sql\n{query};\n-- {shown(result)}\n```",
         ]
     )
-
-
-def example(parameter: Parameter) -> str:
-    if parameter.kind is Kind.FORECASTS:
-        return f"[{EXAMPLES['lower']}, {EXAMPLES['upper']}]"
-    return EXAMPLES[parameter.name]
 
 
 def shown(result: float | dict[str, float | None] | None) -> str:

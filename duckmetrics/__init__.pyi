@@ -17,6 +17,9 @@ _Values: TypeAlias = ArrayLike | Sequence[Any] | None
 _Number: TypeAlias = float | _Values  # one, or one for each series
 _Score: TypeAlias = Any  # a float for one series, an array for several
 
+def ts_n(actual: _Values, predicted: _Values, weights: _Values = None) -> _Score:
+    """The number of points that count: those with an actual, a forecast and a weight above 0."""
+
 def ts_mae(actual: _Values, predicted: _Values, weights: _Values = None) -> _Score:
     """Mean absolute error."""
 
@@ -47,6 +50,12 @@ def ts_tracking_signal(actual: _Values, predicted: _Values, weights: _Values = N
 def ts_mape(actual: _Values, predicted: _Values, weights: _Values = None) -> _Score:
     """Mean absolute percentage error, over the points whose actual is not zero."""
 
+def ts_mdape(actual: _Values, predicted: _Values, weights: _Values = None) -> _Score:
+    """Median absolute percentage error, over the points whose actual is not zero."""
+
+def ts_rmspe(actual: _Values, predicted: _Values, weights: _Values = None) -> _Score:
+    """Root mean squared percentage error, over the points whose actual is not zero."""
+
 def ts_mpe(actual: _Values, predicted: _Values, weights: _Values = None) -> _Score:
     """Mean percentage error, over the points whose actual is not zero."""
 
@@ -55,6 +64,12 @@ def ts_smape(actual: _Values, predicted: _Values, weights: _Values = None) -> _S
 
 def ts_wape(actual: _Values, predicted: _Values, weights: _Values = None) -> _Score:
     """Absolute error as a percentage of the total actual volume."""
+
+def ts_pbias(actual: _Values, predicted: _Values, weights: _Values = None) -> _Score:
+    """Overshoot as a percentage of the total actual volume: positive when the forecast is too high."""
+
+def ts_wapeb(actual: _Values, predicted: _Values, weights: _Values = None) -> _Score:
+    """WAPE plus the size of the percentage bias, so that a forecast gains nothing by running low."""
 
 def ts_nrmse(actual: _Values, predicted: _Values, weights: _Values = None) -> _Score:
     """RMSE relative to the mean size of the actuals."""
@@ -95,6 +110,12 @@ def ts_r2(
 
 def ts_explained_variance(actual: _Values, predicted: _Values, weights: _Values = None) -> _Score:
     """Share of the variance explained: R² that forgives a constant offset."""
+
+def ts_corr(actual: _Values, predicted: _Values, weights: _Values = None) -> _Score:
+    """Pearson's correlation. It forgives a wrong level and a wrong amplitude."""
+
+def ts_concordance(actual: _Values, predicted: _Values, weights: _Values = None) -> _Score:
+    """Lin's concordance: a correlation that also falls with a wrong level or amplitude."""
 
 def model_metrics(
     actual: _Values, predicted: _Values, train_mean: _Number = None, n_predictors: _Number = None
@@ -180,6 +201,26 @@ def ts_wis(
 ) -> _Score:
     """Weighted interval score, from a median and pairs of quantiles."""
 
+def ts_overprediction(
+    actual: _Values, predicted: _Values, quantiles: _Values, weights: _Values = None
+) -> _Score:
+    """The part of the weighted interval score that comes of forecasts that are too high."""
+
+def ts_underprediction(
+    actual: _Values, predicted: _Values, quantiles: _Values, weights: _Values = None
+) -> _Score:
+    """The part of the weighted interval score that comes of forecasts that are too low."""
+
+def ts_dispersion(
+    actual: _Values, predicted: _Values, quantiles: _Values, weights: _Values = None
+) -> _Score:
+    """The part of the weighted interval score that comes of the intervals' width."""
+
+def ts_quantile_bias(
+    actual: _Values, predicted: _Values, quantiles: _Values, weights: _Values = None
+) -> _Score:
+    """How far out among its quantiles an actual lies: positive when the forecast is too high."""
+
 def ts_wql(
     actual: _Values, predicted: _Values, quantiles: _Values, weights: _Values = None
 ) -> _Score:
@@ -222,13 +263,41 @@ def ts_msis(
 ) -> _Score:
     """Mean scaled interval score, the interval measure of the M4 competition."""
 
-def ts_crps(actual: _Values, samples: _Values, weights: _Values = None) -> _Score:
+def ts_crps(
+    actual: _Values, samples: _Values, weights: _Values = None, fair: _Number = False
+) -> _Score:
     """Continuous ranked probability score of draws from the forecast distribution."""
 
 def ts_sample_coverage(
     actual: _Values, samples: _Values, level: _Number, weights: _Values = None
 ) -> _Score:
     """Share of actuals inside the central interval of their draws."""
+
+def ts_crps_normal(actual: _Values, mean: _Values, sd: _Values, weights: _Values = None) -> _Score:
+    """Continuous ranked probability score of a normal forecast."""
+
+def ts_crps_lognormal(
+    actual: _Values, meanlog: _Values, sdlog: _Values, weights: _Values = None
+) -> _Score:
+    """Continuous ranked probability score of a lognormal forecast."""
+
+def ts_log_score_normal(
+    actual: _Values, mean: _Values, sd: _Values, weights: _Values = None
+) -> _Score:
+    """Log score of a normal forecast: lower is better."""
+
+def ts_log_score_lognormal(
+    actual: _Values, meanlog: _Values, sdlog: _Values, weights: _Values = None
+) -> _Score:
+    """Log score of a lognormal forecast: lower is better."""
+
+def ts_log_score_poisson(actual: _Values, mean: _Values, weights: _Values = None) -> _Score:
+    """Log score of a Poisson forecast of counts: lower is better."""
+
+def ts_log_score_negbin(
+    actual: _Values, mean: _Values, size: _Values, weights: _Values = None
+) -> _Score:
+    """Log score of a negative binomial forecast of counts, with variance mean + mean²/size."""
 
 def functional_mae(y_true: _Values, y_pred: _Values, argvals: _Values) -> _Score:
     """Integrated absolute error."""

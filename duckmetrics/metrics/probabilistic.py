@@ -138,7 +138,8 @@ def quantile_bias(actual: Series, predicted: Forecasts, quantiles: Quantiles) ->
     off_centre = abs(quantiles - 0.5)
     central = largest(cell_largest(where(off_centre == cell_smallest(off_centre), quantiles, 0)))
     rule = "quantiles must have the median, 0.5, as their most central level"
-    return require(mean(1 - 2 * level), central == 0.5, rule, got=central)
+    bias = where(central == 0.5, mean(1 - 2 * level), NULL)
+    return require(bias, central == 0.5, rule, got=central)
 
 
 @metric(LOSS, "ratio", bundle="quantile losses", ranks_pooled=True)

@@ -24,13 +24,14 @@ OUT_OF_RANGE = {
     "quantile": [-0.1, 90],
     "alpha": [-0.1, 90],
     "level": [0, 1, 95],
+    "fair": [2],
     "lags": [0, 1.5],
     "horizon": [0, 1.5],
     ("ts_dm", "power"): [0, -1],
 }
-LOGARITHMIC = [name for name in METRICS if "msle" in name or "_log_" in name]
+LOGARITHMIC = [name for name in METRICS if "msle" in name or "_log_error" in name]
 TWEEDIE = [name for name in METRICS if "tweedie" in name]
-# The metric, its settings, which of its first two arguments is at fault, and the value.
+# The metric, its settings, which of its arguments is at fault, and the value.
 OUT_OF_DOMAIN = [
     *((name, {}, side, -1) for name in LOGARITHMIC for side in (0, 1)),
     *((name, {"power": 1.0}, 0, -0.5) for name in TWEEDIE),
@@ -38,6 +39,13 @@ OUT_OF_DOMAIN = [
     *((name, {"power": -1.0}, 1, 0) for name in TWEEDIE),
     ("mean_poisson_deviance", {}, 0, -inf),
     ("mean_gamma_deviance", {}, 0, 0),
+    ("ts_crps_normal", {}, 2, -1),
+    ("ts_crps_lognormal", {}, 2, -1),
+    ("ts_log_score_normal", {}, 2, -inf),
+    ("ts_log_score_lognormal", {}, 2, -0.5),
+    ("ts_log_score_poisson", {}, 1, -1),
+    ("ts_log_score_negbin", {}, 1, -1),
+    ("ts_log_score_negbin", {}, 2, 0),
     ("functional_mape", {}, 0, 1e-11),
 ]
 

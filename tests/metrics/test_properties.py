@@ -6,10 +6,10 @@ from typing import get_args
 
 import pytest
 
-from duckmetrics.language.parameters import PAIRED, Kind
+from duckmetrics.language.parameters import PAIRED, Kind, Part
 from duckmetrics.language.registry import Dimension
 from support.forms import array_form, assert_scores, each_metric, same
-from support.samples import awkward_calls, clean_calls, optional, with_answers
+from support.samples import OF_COUNTS, awkward_calls, clean_calls, optional, with_answers
 
 POWER_OF_UNIT = {"data": 1, "squared": 2, "percent": 0, "ratio": 0}
 # A forecast that equals the actuals has no error to signal, and is inside every interval.
@@ -45,7 +45,8 @@ def test_a_metric_declares_its_range_best_value_and_unit(metric):
     assert len(metric.paragraphs) >= 2, "the docstring gives a summary, then the formula"
 
 
-@each_score
+# No forecast of these is the actuals themselves.
+@each_metric(lambda m: m.goal and m.name not in OF_COUNTS and "lognormal" not in m.name)
 def test_a_perfect_forecast_scores_the_best_value(metric):
     lead, *others = metric.parameters
     for call in clean_calls(metric, 12, points=9, cells=3, options=optional(metric)):
@@ -53,7 +54,7 @@ def test_a_perfect_forecast_scores_the_best_value(metric):
         perfect = {Kind.FORECASTS: [truth] * 3, Kind.DRAWS: [[x] * 3 for x in truth]}
         for p in others:
             if p.kind in PAIRED and p.required and p.name != "baseline":
-                call[p.name] = perfect.get(p.kind, truth)
+                call[p.name] = [0] * 9 if p.part is Part.SPREAD else perfect.get(p.kind, truth)
         best = 1 if metric.goal.best is None else metric.goal.best
         assert same(*scores(metric, [call]), WHEN_PERFECT.get(metric.name, best)), call
 
@@ -94,7 +95,7 @@ def test_shuffling_the_points_changes_nothing(metric):
     assert_scores(array_form(metric, shuffled), scores(metric, calls), calls)
 
 
-@each_metric(lambda metric: metric.weights)
+@each_metric(lambda metric: metric.weights and metric.name != "ts_n")
 def test_whole_number_weights_equal_repeated_rows(metric):
     weights = [2, 0, 1, 3, 1, 0, 4, 1]
     calls = clean_calls(metric, 12, points=8, cells=4, options=["history"])

@@ -26,6 +26,9 @@ SETTINGS = {
 OWN_SETTINGS = {("ts_dm", "power"): [1, 2]}
 
 
+OF_COUNTS = ("ts_log_score_poisson", "ts_log_score_negbin")
+
+
 def choices(metric, setting):
     return OWN_SETTINGS.get((metric.name, setting), SETTINGS[setting])
 
@@ -75,13 +78,18 @@ def make_call(metric, rng, points, *, options=(), flavours=("positive",), flat=F
                 return float(rng.choice(choices(metric, parameter.name)))
             case Kind.POINTS if parameter is metric.weights:
                 return values(points, WEIGHTS[0] if len(flavours) == 1 else rng.choice(WEIGHTS))
+            case Kind.POINTS if parameter.name == "actual" and metric.name in OF_COUNTS:
+                return [x and round(x, 0) for x in values(points)]
             case Kind.HISTORY:
                 return values(past)
             case Kind.TIMES:
                 times = range(-3, (past if metric.scale and "history" in options else points) - 3)
                 return list(times) if rng.random() < 0.3 else rng.sample(times, len(times))
             case Kind.QUANTILES:
-                return [level / 20 for level in rng.sample(range(21), width)]
+                levels = [level / 20 for level in rng.sample(range(21), width)]
+                if metric.takes_median and 0.5 not in levels:
+                    levels[rng.randrange(width)] = 0.5
+                return levels
             case Kind.GRID:
                 spacing = rng.choice([0, 0.3, 5])
                 grid = [at + rng.uniform(0, spacing) for at in range(width)]
