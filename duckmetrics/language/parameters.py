@@ -114,11 +114,11 @@ def declared_by(
     """What the annotations of a formula say about each of its arguments."""
     found: list[Parameter | Scale] = []
     for name, slot in formula.parameters.items():
-        declared = (None, *get_args(slot.annotation))[-1]
+        notes = {type(note): note for note in get_args(slot.annotation)}
+        declared = notes.get(Parameter) or notes.get(Scale)
         if isinstance(declared, Parameter):
-            part = declared.part
-            if part is Part.COLUMN:
-                part = _USUAL_PARTS.get(name, part)
+            plain = {Kind.POINTS: _USUAL_PARTS.get(name, Part.COLUMN), Kind.NUMBER: Part.SETTING}
+            part = notes.get(Part, plain.get(declared.kind))
             required, default = name not in defaults, defaults.get(name)
             declared = replace(declared, name=name, required=required, default=default, part=part)
         elif not isinstance(declared, Scale):
@@ -127,12 +127,8 @@ def declared_by(
     return found
 
 
-def _column(part: Part) -> Parameter:
-    return Parameter(Kind.POINTS, part=part)
-
-
 def _setting(rule: str = "", valid: Callable[[Expr], Expr] | None = None) -> Parameter:
-    return Parameter(Kind.NUMBER, rule, valid, part=Part.SETTING)
+    return Parameter(Kind.NUMBER, rule, valid)
 
 
 def whole_number(lowest: int) -> Parameter:
@@ -144,18 +140,17 @@ def whole_number(lowest: int) -> Parameter:
 
 _PROBABILITY = _setting("between 0 and 1", lambda x: (x >= 0) & (x <= 1))
 _LEVEL = _setting("above 0 and below 1", lambda x: (x > 0) & (x < 1))
-_PERIOD = replace(whole_number(1), part=Part.PERIOD)
 
 Score = Expr
 
-Series = Annotated[Expr, _column(Part.COLUMN)]
-Actual = Annotated[Expr, _column(Part.ACTUAL)]
-Point = Annotated[Expr, _column(Part.POINT)]
-Baseline = Annotated[Expr, _column(Part.BASELINE)]
-Lower = Annotated[Expr, _column(Part.LOWER)]
-Upper = Annotated[Expr, _column(Part.UPPER)]
-QuantileForecast = Annotated[Expr, _column(Part.QUANTILE_FORECAST)]
-Spread = Annotated[Expr, _column(Part.SPREAD)]
+Series = Annotated[Expr, Parameter(Kind.POINTS)]
+Actual = Annotated[Series, Part.ACTUAL]
+Point = Annotated[Series, Part.POINT]
+Baseline = Annotated[Series, Part.BASELINE]
+Lower = Annotated[Series, Part.LOWER]
+Upper = Annotated[Series, Part.UPPER]
+QuantileForecast = Annotated[Series, Part.QUANTILE_FORECAST]
+Spread = Annotated[Series, Part.SPREAD]
 
 Number = Annotated[Expr, _setting()]
 Flag = Annotated[Expr, _setting("true or false", lambda x: equal(x, 0) | equal(x, 1))]
@@ -164,18 +159,18 @@ NonZero = Annotated[Expr, _setting("other than 0", lambda x: abs(x) > 0)]
 Power = Annotated[Expr, _setting("at most 0 or at least 1", lambda x: (x <= 0) | (x >= 1))]
 Count = Annotated[Expr, whole_number(0)]
 Steps = Annotated[Expr, whole_number(1)]
-Period = Annotated[Expr, _PERIOD]
+Period = Annotated[Steps, Part.PERIOD]
 Probability = Annotated[Expr, _PROBABILITY]
-Quantile = Annotated[Expr, replace(_PROBABILITY, part=Part.QUANTILE, by_row=True)]
-Level = Annotated[Expr, replace(_LEVEL, part=Part.LEVEL)]
+Quantile = Annotated[Expr, replace(_PROBABILITY, by_row=True), Part.QUANTILE]
+Level = Annotated[Expr, _LEVEL, Part.LEVEL]
 
 Forecasts = Annotated[Expr, Parameter(Kind.FORECASTS)]
-Quantiles = Annotated[Expr, replace(_PROBABILITY, kind=Kind.QUANTILES, part=None)]
+Quantiles = Annotated[Expr, replace(_PROBABILITY, kind=Kind.QUANTILES)]
 Draws = Annotated[Expr, Parameter(Kind.DRAWS)]
 Curves = Annotated[Expr, Parameter(Kind.CURVES)]
 Grid = Annotated[Expr, Parameter(Kind.GRID)]
 
 # A formula's `Scale` argument stands for these three in the function that users call.
-PERIOD = replace(_PERIOD, name="seasonal_period")
+PERIOD = replace(whole_number(1), name="seasonal_period", part=Part.PERIOD)
 HISTORY = Parameter(Kind.HISTORY, name="history", required=False)
 ORDER_BY = Parameter(Kind.TIMES, name="order_by", required=False)
