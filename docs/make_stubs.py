@@ -13,6 +13,7 @@ from duckmetrics.metrics import METRICS
 STUB = Path(__file__).parents[1] / "duckmetrics" / "__init__.pyi"
 HEAD = """\
 # Written by `make generate`. Edit the formulas, not this file.
+# ruff: noqa: E501
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 

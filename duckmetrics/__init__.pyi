@@ -1,4 +1,5 @@
 # Written by `make generate`. Edit the formulas, not this file.
+# ruff: noqa: E501
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
