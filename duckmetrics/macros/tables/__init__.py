@@ -1,0 +1,63 @@
+"""The macros that are written by hand, in the .sql files of this folder."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+
+from ...language.metric import Goal, Metric
+from ...language.parameters import Kind
+from ...language.registry import LOSS
+from ...quoting import literal
+from ..text import PRIVATE, Macro, case
+
+_STATEMENT = re.compile(
+    r"(?P<comment>(?:^--.*\n)*)^CREATE MACRO (?P<name>\w+)\((?P<parameters>[^)]*)\)"
+    r" AS(?P<table> TABLE)?\n(?P<body>(?s:.*?));$",
+    re.MULTILINE,
+)
+
+
+def macros(metrics: Iterable[Metric]) -> list[Macro]:
+    """All of them, in an order in which they can be created."""
+    names = "time", "backtest", "leaderboard", "compare"
+    return [_traits(metrics), *(macro for name in names for macro in macros_in(name))]
+
+
+@cache
+def macros_in(name: str) -> tuple[Macro, ...]:
+    """The macros of one file. A public one is described by the first paragraph of its comment."""
+    text = files(__name__).joinpath(f"{name}.sql").read_text(encoding="utf-8")
+    return tuple(map(_macro, _STATEMENT.finditer(text)))
+
+
+def _macro(found: re.Match[str]) -> Macro:
+    summary = " ".join(found["comment"].split("--\n")[0].replace("--", "").split())
+    return Macro(
+        found["name"],
+        [parameter.strip() for parameter in found["parameters"].split(",") if parameter],
+        found["body"],
+        None if found["name"].startswith(PRIVATE) else summary,
+        table=bool(found["table"]),
+    )
+
+
+def _traits(metrics: Iterable[Metric]) -> Macro:
+    """What ts_compare must know of a metric, from the text of a call. Any other score is a loss."""
+
+    def struct(goal: Goal, is_pooled: bool = False, takes_draws: bool = False) -> str:
+        best = "NULL" if goal.best is None else f"'{goal.best}'"
+        return (
+            f"{{usual_best: {best}::DOUBLE, worst: '{goal.worst}'::DOUBLE,"
+            f" is_pooled: {is_pooled}, takes_draws: {takes_draws}}}"
+        )
+
+    names: dict[str, list[str]] = {}
+    for metric in metrics:
+        if metric.goal and metric.family.aggregates:
+            traits = struct(metric.goal, metric.ranks_pooled, bool(metric.parameter(Kind.DRAWS)))
+            names.setdefault(traits, []).append(metric.name)
+    names.pop(struct(LOSS), None)
+    calls = {traits: rf'^[\w."]*({"|".join(each)})_agg"?\(' for traits, each in names.items()}
+    branches = [(f"regexp_matches(spelling, {literal(call)})", t) for t, call in calls.items()]
+    return Macro(PRIVATE + "traits", ["spelling"], case(*branches, otherwise=struct(LOSS)))
