@@ -17,6 +17,7 @@ generate: .venv/has-demo
 	$(BIN)/python -m duckmetrics sql > sql/duckmetrics.sql.new
 	mv sql/duckmetrics.sql.new sql/duckmetrics.sql
 	$(BIN)/python docs/make_reference.py
+	$(BIN)/python docs/make_stubs.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
