@@ -34,3 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+    except RuntimeError as error:
+        if "interrupted" not in str(error):  # which is how DuckDB reports Ctrl-C
+            raise
+        return 130

@@ -1,24 +1,25 @@
 """A result as a table to read, CSV, JSON or Parquet. DuckDB formats the rows."""
 
+import io
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import duckdb
 import pyarrow as pa
 
-from ..inputs.arrow_types import is_numeric, is_text
+from ..inputs.arrow_types import is_text
+from ..inputs.temporary import temporary_folder
 from ..progress import progress
 from ..quoting import identifier, literal
 from .terminal import CONTROLS, printable
 
+PAGE_ROWS = 9_000  # DuckDB 1.x draws no table of 10,000 rows whole
 _EXTENSIONS = {".csv": "csv", ".json": "json", ".parquet": "parquet", ".pq": "parquet"}
 _COPY_OPTIONS = {
     "csv": "FORMAT csv, HEADER false",
-    "table": "FORMAT csv, HEADER false, QUOTE '', ESCAPE ''",
     "json": "FORMAT json, ARRAY true",
     "parquet": "FORMAT parquet",
 }
@@ -54,8 +55,8 @@ def whole_file(target: Path) -> Iterator[Path]:
     progress.info("writing %s", target)
     real = target.resolve()
     try:
-        with TemporaryDirectory(prefix=".duckmetrics-", dir=real.parent) as folder:
-            yield (draft := Path(folder, "draft"))
+        with temporary_folder(".duckmetrics-", inside=real.parent) as folder:
+            yield (draft := folder / "draft")
             if real.exists():
                 draft.chmod(real.stat().st_mode)
             draft.replace(real)
@@ -64,22 +65,41 @@ def whole_file(target: Path) -> Iterator[Path]:
 
 
 def show(con: duckdb.DuckDBPyConnection, table: pa.Table, kind: str) -> None:
-    with TemporaryDirectory(prefix="duckmetrics-") as folder:
-        write(con, table, kind, file := Path(folder, "result"))
-        with file.open(encoding="utf-8", newline="") as text:
-            while piece := text.read(2**20):
-                sys.stdout.buffer.write(printable(piece).encode())
+    for text in _drawn(con, table) if kind == "table" else _copied(con, table, kind):
+        sys.stdout.buffer.write(printable(text).encode())
     sys.stdout.buffer.flush()
 
 
-def write(con: duckdb.DuckDBPyConnection, table: pa.Table, kind: str, file: Path) -> None:
-    # Numbered, since DuckDB would take a key named N for the count n.
+def _copied(con: duckdb.DuckDBPyConnection, table: pa.Table, kind: str) -> Iterator[str]:
+    with temporary_folder() as folder:
+        write(con, table, kind, file := folder / "result")
+        with file.open(encoding="utf-8", newline="") as text:
+            yield from iter(lambda: text.read(2**20), "")
+
+
+def _drawn(con: duckdb.DuckDBPyConnection, table: pa.Table) -> Iterator[str]:
+    for start in range(0, len(table), PAGE_ROWS):
+        fields = _register(con, table[start : start + PAGE_ROWS])
+        cells = (f"{_readable(c, field)} AS {identifier(field.name or ' ')}" for c, field in fields)
+        with redirect_stdout(io.StringIO()) as page:
+            rows = con.sql(f"SELECT {', '.join(cells)} FROM result")
+            rows.show(max_rows=PAGE_ROWS, max_width=2**30, max_col_width=2**30)
+        yield page.getvalue().rstrip("\n") + "\n"
+
+
+def _register(con: duckdb.DuckDBPyConnection, table: pa.Table) -> list[tuple[str, pa.Field]]:
+    """The table as `result`. Columns are numbered, or DuckDB would take a key N for the count n."""
     columns = [f"c{at}" for at in range(table.num_columns)]
     con.register("result", table.rename_columns(columns))
-    fields = list(zip(columns, table.schema, strict=True))
+    return list(zip(columns, table.schema, strict=True))
+
+
+def write(con: duckdb.DuckDBPyConnection, table: pa.Table, kind: str, file: Path) -> None:
     if kind == "table":
-        query = _aligned(con, fields)
-    elif kind == "csv":
+        file.write_text("".join(_drawn(con, table)), encoding="utf-8")
+        return
+    fields = _register(con, table)
+    if kind == "csv":
         names = ", ".join(_inert(literal(field.name)) for _, field in fields)
         cells = ", ".join(_inert(c) if is_text(f.type) else f"{c}::VARCHAR" for c, f in fields)
         query = f"SELECT {names} UNION ALL SELECT {cells} FROM result"
@@ -105,24 +125,10 @@ def _as_json(column: str, field: pa.Field) -> str:
         WHEN isinf({column}) THEN to_json(if({column} > 0, 'Infinity', '-Infinity')) END"""
 
 
-def _aligned(con: duckdb.DuckDBPyConnection, fields: Sequence[tuple[str, pa.Field]]) -> str:
-    names = ", ".join(f"{_one_line(literal(field.name))} AS {c}" for c, field in fields)
-    cells = ", ".join(f"coalesce({_readable(c, field)}, 'NULL')" for c, field in fields)
-    rows = f"SELECT {names} UNION ALL SELECT {cells} FROM result"
-    (widths,) = con.sql(f"SELECT max(length(COLUMNS(*))) FROM ({rows})").fetchall()
-    padded = (
-        f"{'lpad' if is_numeric(field.type) else 'rpad'}({column}, {width}, ' ')"
-        for (column, field), width in zip(fields, widths, strict=True)
-    )
-    return f"SELECT concat_ws('  ', {', '.join(padded)}) FROM ({rows})"
-
-
 def _readable(column: str, field: pa.Field) -> str:
+    if is_text(field.type):
+        return rf"regexp_replace({column}, '[{CONTROLS}]', chr(65533), 'g')"
     if not pa.types.is_floating(field.type):
-        return _one_line(f"{column}::VARCHAR")
-    return f"""CASE WHEN {column} = 0 OR abs({column}) BETWEEN 0.001 AND 1e12
-        THEN printf('%.4f', {column}) ELSE printf('%.3e', {column}) END"""
-
-
-def _one_line(text: str) -> str:
-    return rf"regexp_replace({text}, '[\t\n{CONTROLS}]', chr(65533), 'g')"
+        return column
+    return f"""CASE WHEN abs({column}) BETWEEN 0.001 AND 1e12 THEN round({column}::DOUBLE, 4)
+        ELSE printf('%.3e', {column})::DOUBLE END"""

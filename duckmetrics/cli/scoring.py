@@ -1,4 +1,4 @@
-"""The options of `score` and `compare`. What runs them is imported only when one is called."""
+"""The flags of `score`, `compare` and `describe`. What runs them is imported only when needed."""
 
 import argparse
 import csv
@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 FILES = (
-    "a CSV or Parquet file, a quoted pattern such as 'runs/*.csv', or a table in a DuckDB file,"
-    " as in sales.duckdb:backtest"
+    "a CSV or Parquet file, a quoted pattern such as 'runs/*.csv', a folder of Parquet files, a"
+    " sheet as in plan.xlsx:March, or a table in a DuckDB file as in sales.duckdb:backtest"
 )
 LAYOUT = (
-    " FILE has a row for each series and time, and a column for each model. Columns named"
-    " unique_id, ds, cutoff, y and MODEL-lo-80, MODEL-hi-80 need no options."
+    " FILE has a column for each model, or a row for each. Columns with the usual names, such as"
+    " unique_id, ds, cutoff, y, model and forecast, need no options."
 )
 
 
@@ -24,20 +24,12 @@ def add_commands(commands: Any) -> None:
         usage="%(prog)s FILE [options]",
         epilog="example: duckmetrics score backtest.csv --metrics mae,rmse --by horizon",
     )
-    score.set_defaults(run=_run, command="score", html=None)
+    score.set_defaults(run=_run, command="score", html=None, baseline=None)
     score.add_argument(
         "--metrics",
         metavar="LIST",
         help="such as 'mae,huber(delta=2)' (default: mae, rmse, bias, mape, smape and wape; with"
         " a history mase and rmsse; with intervals coverage and mqloss)",
-    )
-    score.add_argument(
-        "--by",
-        nargs="?",
-        const=[],
-        type=_names,
-        metavar="COLUMNS",
-        help="pool the rows by these columns, or by horizon; with no value, pool them all",
     )
     compare = commands.add_parser(
         "compare",
@@ -48,37 +40,94 @@ def add_commands(commands: Any) -> None:
         usage="%(prog)s FILE --baseline MODEL [options]",
         epilog="example: duckmetrics compare backtest.csv --baseline naive --html report.html",
     )
-    compare.set_defaults(run=_run, command="compare", by=None)
+    compare.set_defaults(run=_run, command="compare")
     compare.add_argument("--baseline", required=True, metavar="MODEL", help="the model to beat")
     compare.add_argument(
         "--metric",
         "--metrics",
+        dest="metrics",
+        metavar="METRIC",
         default="mae",
         help="one metric, such as mase or 'huber(delta=2)' (default: mae)",
     )
     compare.add_argument(
         "--html", type=Path, metavar="PAGE", help="also write a report, as one web page"
     )
+    describe = commands.add_parser(
+        "describe",
+        help="say how a table is read",
+        description="Say which part each column plays, and what the rows hold." + LAYOUT,
+        usage="%(prog)s FILE [options]",
+        epilog="example: duckmetrics describe forecasts.csv --actuals sales.parquet",
+    )
+    unused = dict.fromkeys(["metrics", "baseline", "html", "output", "format"])
+    describe.set_defaults(run=_run, command="describe", **unused)
+    for parser in (score, compare, describe):
+        parser.add_argument("file", metavar="FILE", help=FILES)
+        for add_flags in (_add_time, _add_groups, _add_columns, _add_reading):
+            add_flags(parser)
     for parser in (score, compare):
-        _add_shared(parser)
+        _add_output(parser)
 
 
-def _add_shared(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=FILES)
-    add = parser.add_argument_group("scaled metrics, such as mase").add_argument
-    add("--history", metavar="FILE", help="the actual values that precede the forecasts")
+def _add_time(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("actuals, history and time").add_argument
+    add("--actuals", metavar="FILE", help="the actual values, if FILE lacks them; also the history")
+    add("--history", metavar="FILE", help="the actual values before the forecasts, as for mase")
     add("--period", type=int, default=1, metavar="N", help="steps in a season (default: 1)")
+    add(
+        "--absent",
+        type=str.lower,
+        choices=["missing", "zero", "closed"],
+        help="what a time with no row is: unknown, a zero, or not on the calendar",
+    )
+    add("--step", help="between rows, such as '1 week' or 1 (default: the shortest gap)")
+    add("--trim-zeros", action="store_true", help="start each history after its leading zeros")
 
+
+def _add_groups(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("groups and sums").add_argument
+    add(
+        "--by",
+        nargs="?",
+        const=[],
+        type=_names,
+        metavar="COLUMNS",
+        help="a result for each value of these columns, or of horizon; with none, one for all rows",
+    )
+    add(
+        "--hierarchy",
+        action="extend",
+        type=_levels,
+        metavar="LEVELS",
+        help="score the sums at each level, such as total,state,state/store",
+    )
+    add(
+        "--grain",
+        type=str.lower,
+        choices=["week", "month", "quarter", "year"],
+        help="score the sums over these periods",
+    )
+
+
+def _add_columns(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group(
         "columns", "Found by their usual names if left out. Separate several with commas."
     ).add_argument
     add("--actual", metavar="COLUMN", help="the actual values")
-    add("--models", type=_names, metavar="COLUMNS", help="the forecasts (default: other numbers)")
+    add("--models", type=_names, metavar="NAMES", help="the models to score (default: all)")
     add("--series", type=_names, metavar="COLUMNS", help="what tells the series apart")
     add("--time", metavar="COLUMN", help="the time that is forecast")
     add("--cutoff", metavar="COLUMN", help="the last time that the forecast had seen")
     add("--weights", metavar="COLUMN", help="a weight for each row (default: none)")
+    add("--model-column", metavar="COLUMN", help="the model's name, with a row per model")
+    add("--quantile-column", metavar="COLUMN", help="the level, with a row per quantile")
+    add("--sample-column", metavar="COLUMN", help="the draw's number, with a row per draw")
+    add("--predicted", metavar="COLUMN", help="the forecast in each of those rows")
+    add("--interval", type=float, metavar="LEVEL", help="such as 0.8, for bounds that state none")
 
+
+def _add_reading(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reading").add_argument
     add(
         "--encoding",
@@ -89,8 +138,10 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
     )
     add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', to settle 1,234")
     add("--dates", choices=["dmy", "mdy"], help="day or month first, to settle 01/02/2024")
-    add("--memory-limit", metavar="SIZE", help="for DuckDB, such as 1GB")
+    add("--memory-limit", metavar="SIZE", help="such as 1GB (default: 80%% of the memory)")
 
+
+def _add_output(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("output").add_argument
     add("--format", choices=["table", "csv", "json"], help="how to print (default: table)")
     add("-o", "--output", type=Path, metavar="FILE", help="write a .csv, .parquet or .json file")
@@ -99,6 +150,11 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
 def _names(text: str) -> list[str]:
     """As a row of CSV, so that a name with a comma can be quoted."""
     return next(csv.reader([text], skipinitialspace=True), [])
+
+
+def _levels(text: str) -> list[list[str]]:
+    """Named as the result's column `level` names them."""
+    return [[] if name.lower() == "total" else name.split("/") for name in _names(text)]
 
 
 def _run(options: argparse.Namespace) -> None:

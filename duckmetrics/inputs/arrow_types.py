@@ -7,7 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..kernels.lists import BLOCK, Array, blocks, run_all
+from ..kernels.lists import BLOCK, Array, blocks, cores, run_all
+
+CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
+TEXT_LIMIT = 2**31 - 1  # bytes in one array of plain strings
 
 
 def is_numeric(kind: pa.DataType) -> bool:
@@ -21,27 +24,93 @@ def is_text(kind: pa.DataType) -> bool:
     return kind in (pa.string(), pa.large_string(), pa.string_view())
 
 
+def unusable(name: str) -> pa.DataType:
+    """Stands for a type that Arrow lacks, so that the column is refused only if it is used."""
+    return pa.struct([(name, pa.null())])
+
+
 def whole(column: pa.ChunkedArray) -> pa.Array:
     """The column as one array."""
-    if pa.types.is_dictionary(column.type) and column.type.value_type == pa.string_view():
-        kind = pa.dictionary(column.type.index_type, pa.string())  # Arrow cannot unify views
-        parts = [(c.indices, c.dictionary.cast(pa.string())) for c in column.chunks]
-        column = pa.chunked_array([pa.DictionaryArray.from_arrays(*part) for part in parts], kind)
     if column.num_chunks == 1:
         return column.chunk(0)
-    if column.type == pa.string() and column.nbytes >= 2**31:
+    if pa.types.is_dictionary(column.type):
+        return _one_dictionary(column)
+    if column.type == pa.string() and column.nbytes >= TEXT_LIMIT:
         column = column.cast(pa.large_string())
     return column.combine_chunks()
 
 
 def computable(table: pa.Table) -> pa.Table:
-    """The table in types that Arrow can compute with."""
+    """The table in types that Arrow can compute with, and with one code for each value."""
     for at, field in enumerate(table.schema):
         if isinstance(field.type, pa.BaseExtensionType):
             table = table.set_column(at, field.name, _unwrapped(whole(table.column(at))))
         elif pa.types.is_interval(field.type):
             table = table.set_column(at, field.name, _as_duration(whole(table.column(at))))
+        elif pa.types.is_dictionary(field.type):
+            table = table.set_column(at, field.name, _one_dictionary(table.column(at)))
     return table
+
+
+def coded(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Text as codes and dictionaries."""
+    if pa.types.is_dictionary(text.type):
+        return text
+    return text.cast(pa.large_string()).dictionary_encode()
+
+
+def renumber(codes: Sequence[Array], dictionaries: Sequence[pa.Array]) -> pa.Array:
+    """One dictionary for all, with each value once. `codes` are changed to suit; NULL is -1."""
+    addresses = list(map(_address, dictionaries))
+    different = dict(zip(addresses, dictionaries, strict=True))  # slices of a column share theirs
+    kind = pa.large_string() if is_text(dictionaries[0].type) else dictionaries[0].type
+    encoded = pa.concat_arrays([each.cast(kind) for each in different.values()]).dictionary_encode()
+    ends = np.cumsum([len(each) for each in different.values()])
+    tables = np.split(encoded.indices.fill_null(-1).to_numpy(), ends[:-1])
+    table_at = dict(zip(different, tables, strict=True))
+
+    def change(at: int) -> None:
+        old, table = codes[at], table_at[addresses[at]]
+        if not len(table):
+            old[:] = -1
+        elif table[0] < 0 or (np.diff(table) != 1).any():
+            for part in blocks(len(old)):
+                old[part] = table.take(old[part], mode="clip")
+        elif table[0]:  # as in a table that is stored series by series
+            old += table[0]
+
+    run_all(change, range(len(codes)), cores() if sum(map(len, codes)) > BLOCK else 1)
+    return encoded.dictionary
+
+
+def _address(values: pa.Array) -> tuple[int, ...]:
+    return *(each.address for each in values.buffers() if each), values.offset, len(values)
+
+
+def _one_dictionary(column: pa.ChunkedArray) -> pa.DictionaryArray:
+    """Arrow lets a dictionary hold a value twice, or NULL, and each chunk have its own."""
+    chunks = column.chunks or [pa.nulls(0, column.type)]
+    first = chunks[0].dictionary
+    is_plain = first.type != pa.string_view() and not first.null_count
+    if len(chunks) == 1 and is_plain and len(first.unique()) == len(first):
+        return chunks[0]
+    indices = pa.concat_arrays([chunk.indices.cast(pa.int32()) for chunk in chunks])
+    codes = np.array(indices.fill_null(0) if indices.null_count else indices)
+    ends = np.cumsum([len(chunk) for chunk in chunks])
+    values = renumber(np.split(codes, ends[:-1]), [chunk.dictionary for chunk in chunks])
+    missing = None
+    if indices.null_count or any(chunk.dictionary.null_count for chunk in chunks):
+        missing = (codes < 0) | indices.is_null().to_numpy(zero_copy_only=False)
+    return pa.DictionaryArray.from_arrays(
+        pa.array(codes, mask=missing), narrowed(values), safe=False
+    )
+
+
+def narrowed(values: pa.Array) -> pa.Array:
+    """Text as plain strings, unless there is too much for them."""
+    if values.type != pa.large_string() or values.nbytes >= TEXT_LIMIT:
+        return values
+    return values.cast(pa.string())
 
 
 def _unwrapped(column: pa.ExtensionArray) -> pa.Array:
@@ -80,15 +149,19 @@ def plain_type(kind: pa.DataType) -> pa.DataType:
 def pick(column: pa.Array, rows: Array) -> pa.Array:
     """The values in these rows, in their plain type."""
     if pa.types.is_dictionary(column.type):
-        codes = column.indices.take(rows)
-        return column.dictionary.cast(plain_type(column.type)).take(codes)
+        values = column.dictionary
+        values = values.cast(pa.large_string()) if is_text(values.type) else values
+        return narrowed(values.take(column.indices.take(rows)))
     if column.type == pa.string_view():  # Arrow cannot take these, but each is 16 bytes
         views, *text = column.buffers()[1:]
         taken = np.frombuffer(views, "V16", column.offset + len(column))[column.offset :][rows]
         valid = column.is_valid().take(rows).buffers()[1] if column.null_count else None
         buffers = [valid, pa.py_buffer(taken), *text]
-        return pa.Array.from_buffers(column.type, len(rows), buffers).cast(pa.string())
-    return column.take(rows).cast(plain_type(column.type))
+        taken = pa.Array.from_buffers(column.type, len(rows), buffers)
+        return narrowed(taken.cast(pa.large_string()))
+    if column.type == pa.string() and len(rows) > len(column):
+        column = column.cast(pa.large_string())
+    return narrowed(column.take(rows))
 
 
 def spread_sample(chunks: Sequence[pa.Array], size: int = 1000) -> pa.Array:
@@ -105,9 +178,10 @@ def spread_sample(chunks: Sequence[pa.Array], size: int = 1000) -> pa.Array:
 
 def as_label(column: pa.Array) -> pa.Array:
     """A key as bytes, in which 7, 7.0 and '7' agree."""
-    column = column.cast(plain_type(column.type))
-    if pa.types.is_decimal(column.type) and column.type.scale:
-        column = as_doubles(column)
+    column = column.cast(pa.large_string() if is_text(column.type) else plain_type(column.type))
+    if pa.types.is_decimal(column.type) and column.type.scale:  # a double has too few digits
+        digits = pc.replace_substring_regex(column.cast(pa.string()), r"(\.\d*?)0+$", r"\1")
+        column = pc.replace_substring_regex(digits, r"\.$|^(0)E.*", r"\1")
     if pa.types.is_floating(column.type):  # Arrow would write a long whole number as 1e+15
         integers = column.cast(pa.int64(), safe=False)
         is_whole = pc.equal(integers.cast(column.type, safe=False), column)
@@ -116,8 +190,8 @@ def as_label(column: pa.Array) -> pa.Array:
         instants = column.cast(pa.timestamp("us"), safe=False).cast(pa.string())
         column = pc.replace_substring(instants, " 00:00:00.000000", "")
     if "binary" not in str(column.type):
-        column = column.cast(pa.string())
-    return column.cast(pa.binary())
+        column = column.cast(pa.large_string())
+    return column.cast(pa.large_binary())
 
 
 def as_doubles(column: pa.Array) -> pa.Array:

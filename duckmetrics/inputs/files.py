@@ -1,4 +1,4 @@
-"""CSV and Parquet files, read by DuckDB."""
+"""The files that a path names, and what can be wrong with them."""
 
 import glob
 import gzip
@@ -9,48 +9,47 @@ import zlib
 import duckdb
 
 from ..quoting import literal
-from .csv.cells import Header, find_header, text_query
-from .csv.types import Reading, typed
 
 PARQUET = (".parquet", ".pq")
-# DuckDB reads cells with line breaks only on one thread, and then keeps the file in memory.
-PARALLEL_BYTES = 128 * 2**20
+_TABLE_LOGS = ("_delta_log", ".hoodie", "metadata/*.metadata.json")  # Delta, Hudi and Iceberg
 _SIGNATURES = {
     rb"PAR1": "is a Parquet file: give it the extension .parquet",
-    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "is a workbook or a zip archive: save the table as CSV",
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "is a workbook or a zip archive: name it .xlsx, or unpack it",
     rb".{8}DUCK": "is a DuckDB database: name a table in it",
 }
 
 
-def read_file(
-    con: duckdb.DuckDBPyConnection, path: str, reading: Reading | None = None
-) -> duckdb.DuckDBPyRelation:
-    """The rows of a file, or of all the files that match a glob."""
-    files = matching_files(con, path)
-    is_parquet = [file.lower().endswith(PARQUET) for file in files]
-    for file in filter(os.path.exists, files):
-        _check(file)
-    try:
-        if all(is_parquet):
-            return con.read_parquet(list(map(_escaped, files)), union_by_name=True)
-        if any(is_parquet):
-            other = files[is_parquet.index(False)]
-            raise ValueError(f"{path} matches Parquet files and also {other}: narrow the pattern")
-        return _read_csv(con, path, files, reading or Reading())
-    except (duckdb.Error, OSError) as error:
-        fault = plain_fault(error)
-        raise ValueError(fault if path in fault else f"{path}: {fault}") from None
-
-
 def matching_files(con: duckdb.DuckDBPyConnection, path: str) -> list[str]:
+    """DuckDB does the looking, so that a connection with no access to files reads none."""
+    pattern = os.path.join(escaped(path), "**") if os.path.isdir(path) else escaped(path)
+    found = sorted(file for (file,) in con.sql(f"FROM glob({literal(pattern)})").fetchall())
     if os.path.isdir(path):
-        example = os.path.join(path, "*.csv")
-        raise ValueError(f"{path} is a directory: name a file, or a pattern such as '{example}'")
+        return _in_folder(path, found)
     if os.path.exists(path):
         return [path]
-    found = sorted(file for (file,) in con.sql(f"FROM glob({literal(path)})").fetchall())
     if not found:
         raise ValueError(f"{'no file matches' if '*' in path else 'there is no file'} {path}")
+    return found
+
+
+def _in_folder(folder: str, files: list[str]) -> list[str]:
+    """The Parquet files of a dataset, without the hidden ones that its writer leaves."""
+    if any(glob.glob(log, root_dir=folder) for log in _TABLE_LOGS):
+        raise ValueError(
+            f"{folder} also keeps the files of older versions of its table: pass a DuckDB relation"
+            " that reads it, as with delta_scan or iceberg_scan"
+        )
+    found = [
+        file
+        for file in files
+        if not re.search(r"(^|[/\\])[._][^=/\\]*([/\\]|$)", os.path.relpath(file, folder))
+    ]
+    if not found or not all(file.lower().endswith(PARQUET) for file in found):
+        example = os.path.join(folder, "*.csv")
+        raise ValueError(
+            f"{folder} is a directory, and not one of Parquet files alone: name a file, or a"
+            f" pattern such as '{example}'"
+        )
     return found
 
 
@@ -64,7 +63,7 @@ def plain_fault(error: Exception) -> str:
     return re.sub(r"^.*?\b(Invalid Input|IO) Error: ", "", text, flags=re.S).partition("\n")[0]
 
 
-def _check(file: str) -> None:
+def check_file(file: str) -> None:
     if not os.path.isfile(file):
         raise ValueError(f"{file} is a pipe or a device: save its content to a file first")
     with open(file, "rb") as opened:
@@ -89,32 +88,6 @@ def _check_gzip(file: str) -> None:
         raise ValueError(f"{file} is not a whole GZIP stream") from None
 
 
-def _escaped(file: str) -> str:
+def escaped(file: str) -> str:
     """DuckDB takes every path for a pattern."""
     return glob.escape(file) if os.path.exists(file) else file
-
-
-def _read_csv(
-    con: duckdb.DuckDBPyConnection, path: str, files: list[str], reading: Reading
-) -> duckdb.DuckDBPyRelation:
-    alike: dict[Header, list[str]] = {}
-    for file in files:
-        header = find_header(con, _escaped(file), reading.encoding)
-        if header is None:
-            raise ValueError(f"{file} is empty")
-        if any("\0" in name for name in header.names):
-            raise ValueError(f"{file}: the text is not UTF-8: save the file as UTF-8")
-        if len(header.names) < 2:
-            raise ValueError(f"{file} has no columns separated by commas, semicolons, tabs or bars")
-        if header.follows_data:
-            raise ValueError(
-                f"{file} has data above its header, row {header.row + 1}: move that up"
-            )
-        alike.setdefault(header, []).append(_escaped(file))
-    large = sum(map(os.path.getsize, filter(os.path.exists, files))) > PARALLEL_BYTES
-    queries = [
-        text_query(con, path, group, header, reading.encoding, large)
-        for header, group in alike.items()
-    ]
-    text = con.sql(" UNION ALL BY NAME ".join(queries))
-    return typed(con, path, text, reading, all(header.separator == "," for header in alike))

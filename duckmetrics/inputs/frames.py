@@ -1,6 +1,8 @@
 """Frames in memory as Arrow tables. Neither pandas nor Polars is imported here."""
 
+import re
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,21 +10,59 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..kernels.lists import BLOCK, Array, cores, has_nan, run_all
-from .arrow_types import rows_where
+from .arrow_types import computable, rows_where, unusable
+from .source import Folder, Source
 
 
-def as_table(data: Any) -> pa.Table:
+class Frame(Source):
+    def __init__(self, data: Any) -> None:
+        self._table = _as_table(data)
+        self.schema = computable(self._table[:0]).schema
+
+    def fetch(self, columns: Sequence[str], room: float, folder: Folder) -> pa.Table:
+        return computable(self._table.select(columns))
+
+
+def _as_table(data: Any) -> pa.Table:
     if isinstance(data, pa.Table):
         return data
     if (pandas := sys.modules.get("pandas")) and isinstance(data, pandas.DataFrame):
         return _from_pandas(data, pandas)
-    if hasattr(data, "collect_schema") and hasattr(data, "collect"):  # a lazy Polars frame
-        data = data.collect()
-    if not isinstance(data, dict) and not hasattr(data, "__arrow_c_stream__"):
+    if (polars := sys.modules.get("polars")) and isinstance(
+        data, polars.DataFrame | polars.LazyFrame
+    ):
+        return _from_polars(data.lazy().collect(), polars)
+    if isinstance(data, dict):
+        return pa.table({name: _from_python(values) for name, values in data.items()})
+    if not hasattr(data, "__arrow_c_stream__"):
         raise TypeError(
             f"expected a data frame, a relation, a table name or a path, got {type(data).__name__}"
         )
     return pa.table(data)
+
+
+def _from_python(values: Any) -> pa.ChunkedArray:
+    try:
+        return pa.table({"values": values}).column(0)
+    except (pa.ArrowException, OverflowError):  # objects of mixed types, or of Python's own
+        return pa.chunked_array([[None if value is None else str(value) for value in values]])
+
+
+def _from_polars(frame: Any, polars: Any) -> pa.Table:
+    """Arrow lacks some types of Polars. Such a column can be a key, and is never a model."""
+
+    def converted(column: Any) -> pa.ChunkedArray | pa.Array:
+        if not re.search(r"\b(U?Int128|Object)\b", str(column.dtype)):
+            return pa.chunked_array(column)
+        if not column.dtype.is_integer():
+            return pa.nulls(len(column), unusable(str(column.dtype)))
+        digits = pa.chunked_array(column.cast(polars.String)).cast(pa.large_string())
+        try:
+            return digits.cast(pa.decimal128(38)).dictionary_encode()
+        except pa.ArrowInvalid:
+            return digits.cast(pa.decimal256(39)).dictionary_encode()
+
+    return pa.table(list(map(converted, frame.get_columns())), frame.columns)
 
 
 def _from_pandas(frame: Any, pandas: Any) -> pa.Table:

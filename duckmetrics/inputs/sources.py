@@ -1,95 +1,120 @@
-"""Everything that can be scored, as a schema and a way to read columns."""
+"""Open anything that can be scored: a frame, a relation, or the name of a table or file."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+import re
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache
+from functools import partial
 from typing import Any
 
 import duckdb
-import pyarrow as pa
 
+from ..progress import progress
 from ..quoting import identifier, literal
-from .arrow_types import computable, plain_type
-from .files import plain_fault, read_file
-from .frames import as_table
+from .csv.files import CsvFiles
+from .csv.types import Reading
+from .databases import connect, is_database, stored_table
+from .files import PARQUET, check_file, escaped, matching_files, plain_fault
+from .frames import Frame
+from .parquet import open_parquet
+from .relations import Relation, memory_limit
+from .source import Source
+from .workbooks import WORKBOOKS, read_sheet
 
-Connect = Callable[[], duckdb.DuckDBPyConnection]
-
-
-@dataclass(frozen=True)
-class Source:
-    schema: pa.Schema
-    rows: pa.Table | duckdb.DuckDBPyRelation
-
-    @property
-    def in_memory(self) -> bool:
-        return isinstance(self.rows, pa.Table)
-
-    def read(self, columns: Sequence[str]) -> Iterator[pa.Table]:
-        """The columns, in one table if they are in memory already, or else in batches."""
-        if isinstance(self.rows, pa.Table):
-            yield self.rows.select(columns)
-            return
-        chosen = self.rows.project(", ".join(map(identifier, columns)))
-        try:
-            reader = chosen.arrow()
-            yield _no_rows(reader)
-            for batch in reader:
-                yield computable(pa.Table.from_batches([batch]))
-        except (duckdb.InvalidInputException, duckdb.ConversionException, OSError) as error:
-            raise ValueError(plain_fault(error)) from None
-
-    def distinct(self, columns: Sequence[str]) -> pa.Table:
-        """Each combination of these columns' values once, in plain types, as first met."""
-        rows = pa.concat_tables(self.read(columns))
-        plain = pa.table({name: rows[name].cast(plain_type(rows[name].type)) for name in columns})
-        return plain.group_by(list(columns), use_threads=False).aggregate([])
+_EXTENSIONS = (".csv", ".tsv", ".txt", ".gz", ".zst", *PARQUET, *WORKBOOKS)
 
 
 def is_spark(data: Any) -> bool:
     return type(data).__module__.startswith("pyspark.")
 
 
-def connector(con: duckdb.DuckDBPyConnection | None) -> Connect:
-    """Gives `con`, or else a connection of our own, opened only if it is needed."""
-    return cache(lambda: duckdb.connect() if con is None else con)
+def connector(con: duckdb.DuckDBPyConnection | None) -> duckdb.DuckDBPyConnection | None:
+    return con
 
 
-def open_source(data: Any, connect: Connect) -> Source:
+def open_source(
+    data: Any, con: duckdb.DuckDBPyConnection | None, reading: Reading | None = None
+) -> Source:
+    if isinstance(data, Source):
+        return data
     if is_spark(data):
         raise ValueError(
-            "only evaluate takes Spark frames, with data and history both in Spark: for anything"
-            " else, write them to Parquet and pass the paths, which are read in bounded memory"
+            "with Spark frames, pass every table as one; or write them to Parquet and pass the"
+            " paths, which are read in bounded memory"
         )
     if isinstance(data, str | os.PathLike):
-        data = _named(os.fspath(data), connect())
-    elif type(data).__module__.startswith("pyarrow._dataset"):
-        data = connect().from_arrow(data)
-    if isinstance(data, duckdb.DuckDBPyRelation):
-        return Source(_no_rows(data.limit(0).arrow()).schema, data)
-    table = computable(as_table(data))
-    return Source(table.schema, table)
+        return _named(os.fspath(data), con, reading or Reading())
+    if type(data).__module__.startswith("pyarrow._dataset"):
+        data = (con or connect()).from_arrow(data)
+    return Relation(data) if isinstance(data, duckdb.DuckDBPyRelation) else Frame(data)
 
 
-def _no_rows(reader: pa.RecordBatchReader) -> pa.Table:
-    columns = [pa.nulls(0, field.type) for field in reader.schema]
-    return computable(pa.table(columns, reader.schema.names))
+def _named(name: str, con: duckdb.DuckDBPyConnection | None, reading: Reading) -> Source:
+    is_path = name.lower().endswith(_EXTENSIONS) or bool({"/", os.sep, "*"} & set(name))
+    if con and (table := _table(con, name, may_be_qualified=not is_path)) is not None:
+        return Relation(table)
+    path, part = os.path.expanduser(name), ""
+    if not os.path.exists(path) and (within := _within_file(path)):
+        path, part = within
+    if not is_path and not os.path.exists(path):
+        raise ValueError(f"there is no file or table named {name!r}")
+    progress.info("opening %s", name)
+    con = con or connect()
+    try:
+        files = matching_files(con, path)
+        source = _in_files(con, path, files, part, reading)
+    except (duckdb.Error, OSError) as error:
+        fault = plain_fault(error)
+        raise ValueError(fault if path in fault else f"{path}: {fault}") from None
+    source.files = files
+    return source
 
 
-def _named(name: str, con: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyRelation:
-    """The table of exactly this name, or else one such as `schema.table`, or else a file."""
+def _table(
+    con: duckdb.DuckDBPyConnection, name: str, may_be_qualified: bool
+) -> duckdb.DuckDBPyRelation | None:
+    """The table of exactly this name, or else one such as `schema.table`."""
     listed = f"FROM information_schema.tables WHERE lower(table_name) = lower({literal(name)})"
     if con.sql(listed).fetchall():
         with suppress(duckdb.CatalogException):  # it is in a schema that is not searched
             return con.sql(f"FROM {identifier(name)}")
-    extension = os.path.splitext(name)[1].lower()
-    is_path = extension in (".csv", ".tsv", ".txt", ".gz", ".zst", ".parquet", ".pq")
-    if not is_path and not {"/", os.sep, "*"} & set(name):
-        if "." in name or '"' in name:
-            with suppress(duckdb.ProgrammingError):
-                return con.sql(f"FROM query_table({literal(name)})")
-        if not os.path.exists(os.path.expanduser(name)):
-            raise ValueError(f"there is no file or table named {name!r}")
-    return read_file(con, os.path.expanduser(name))
+    if may_be_qualified and re.search('[."]', name) and not _within_file(name):
+        with suppress(duckdb.ProgrammingError):
+            return con.sql(f"FROM query_table({literal(name)})")
+    return None
+
+
+def _within_file(name: str) -> tuple[str, str] | None:
+    """The workbook and the sheet, or the database and the table, of `file:part`."""
+    for colon in re.finditer(":", name):
+        file = name[: colon.start()]
+        if file.lower().endswith(WORKBOOKS) or is_database(file):
+            return file, name[colon.end() :]
+    return None
+
+
+def _in_files(
+    con: duckdb.DuckDBPyConnection, path: str, files: list[str], part: str, reading: Reading
+) -> Source:
+    if is_database(path):
+        database = connect(path)
+        database.execute(f"SET memory_limit = '{memory_limit(con.sql('SELECT 1')):.0f}B'")
+        return Relation(stored_table(database, path, part))
+    if any(file.lower().endswith(WORKBOOKS) for file in files):
+        if len(files) > 1:
+            raise ValueError(f"{path} matches a workbook among other files: name one workbook")
+        return Relation(read_sheet(con, files[0], part, reading))
+    for file in filter(os.path.exists, files):
+        check_file(file)
+    others = [file for file in files if not file.lower().endswith(PARQUET)]
+    if others == files:
+        return CsvFiles(con, path, files, reading)
+    if others:
+        raise ValueError(f"{path} matches Parquet files and also {others[0]}: narrow the pattern")
+    by_duckdb = partial(_parquet_by_duckdb, con, files)
+    if not all(map(os.path.exists, files)):
+        return by_duckdb()
+    return open_parquet(files, memory_limit(con.sql("SELECT 1")), by_duckdb)
+
+
+def _parquet_by_duckdb(con: duckdb.DuckDBPyConnection, files: list[str]) -> Source:
+    return Relation(con.read_parquet(list(map(escaped, files)), union_by_name=True))

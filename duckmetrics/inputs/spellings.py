@@ -11,6 +11,7 @@ from ..quoting import literal
 
 MISSING = r"(?i:|na|n/a|n\.a\.|#n/a|#na|<na>|nan|nat|null|none|\\N)"
 INTEGER = r"0|-?[1-9]\d{0,17}"  # one that reads back as it was written
+CENTURY = "a year from 40 to 48 needs its century"
 _NUMBER = r"^\s*[-+\x{2212}(]?\p{Sc}?\s?[\d.,'\pZ]*\d[\d.,'\pZ]*([eE][-+]?\d+)?\pZ?[%\p{Sc})]?\s*$"
 
 _CLOCKS = (" %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
@@ -23,7 +24,7 @@ _DAYS = {
     "ymd": (r"\d{4}[-/.]", ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d"]),
     "dmy": (r"\d\d?[-/.]\d", [f"%d{s}%m{s}{year}" for s in "/.-" for year in ("%y", "%Y")]),
     "mdy": (r"\d\d?[-/]\d", [f"%m{s}%d{s}{year}" for s in "/-" for year in ("%y", "%Y")]),
-    "short ymd": (r"\d\d-\d", ["%y-%m-%d"]),
+    "short ymd": (r"\d\d-\d", ["%y-%m-%d", "%Y-%m-%d"]),
     "named": (r".*[A-Za-z]{3}", [day + year for day in _NAMED_MONTH for year in ("%y", "%Y")]),
 }
 _MONTHS = ["%Y-%m", "%Y/%m", "%YM%m", "%m/%Y", "%b-%y", "%b-%Y", "%b %Y", "%B %Y", "%Y %b", "%Y-%b"]
@@ -125,6 +126,7 @@ def as_times(name: str, text: pa.Array) -> pa.Array:
     odd = [*text.filter(closest.is_null()).drop_null()[:1], given[0]][0].as_py()
     raise ValueError(
         f"column {name!r} must hold dates in one spelling, such as 2024-01-31, but has {odd!r}"
+        + (f": {CENTURY}" if re.search(r"^[^:]*\b4[0-8]\b", odd) else "")
     )
 
 
@@ -136,7 +138,19 @@ def is_word(cell: str) -> bool:
 
 
 def _strptime(column: str, formats: Sequence[str]) -> str:
+    if any("%y" in each for each in formats):
+        column = _with_century(column)
     return f"try_strptime({column}, [{', '.join(map(literal, formats))}])"
+
+
+def _with_century(column: str) -> str:
+    """Two-digit years from 49 up are 19xx, those up to 39 are left to be 20xx, and others unread.
+
+    With no band between the two, a series could cross from one century into the other unnoticed.
+    """
+    for years, spelt in (("4[0-8]", "??"), ("49|[56]\\d", "19")):
+        column = rf"regexp_replace({column}, '^(|[^:]*[^\d:])({years})(\D|$)', '\1{spelt}\2\3')"
+    return column
 
 
 def _read(con: duckdb.DuckDBPyConnection, text: pa.Array, sql: str) -> pa.Array:

@@ -11,11 +11,18 @@ from support.in_process import command_fixture  # noqa: F401
 
 
 def test_table(command):
-    assert command("score data.csv --metrics mae --models ets").splitlines() == [
-        "id  model  n     mae",
-        "a   ets    2  1.0000",
-        "b   ets    2  0.5000",
+    Path("odd.csv").write_text("id,y,f\n東京店,1,1.33333\nb,1,1.000012345\n", encoding="utf-8")
+    assert command("score odd.csv --metrics mae").splitlines()[4:6] == [
+        "│ b       │ f       │     1 │ 1.235e-05 │",
+        "│ 東京店  │ f       │     1 │    0.3333 │",
     ]
+
+
+def test_a_table_has_every_row_and_column(command):
+    long = "x" * 300
+    Path("odd.csv").write_text("id,y,f\n" + "".join(f"{long}{n},1,3\n" for n in range(10_050)))
+    printed = command("score odd.csv")
+    assert printed.count(long) == printed.count(" 200.0 │\n") == 10_050
 
 
 @pytest.mark.parametrize(

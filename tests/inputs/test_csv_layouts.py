@@ -2,14 +2,10 @@
 
 import gzip
 
-import duckdb
-import pyarrow as pa
 import pytest
 
-from duckmetrics.inputs import files
-from duckmetrics.inputs.csv import types as csv_types
-from duckmetrics.inputs.csv.types import Reading
-from duckmetrics.inputs.files import read_file
+from duckmetrics.inputs.csv import samples
+from support.files import read
 
 CLEAN = "id,ds,y,ets\nZürich,1,1.5,2.5\nB,2,3.5,\n"
 ROWS = [
@@ -42,8 +38,7 @@ SAME = {
 
 
 def rows(path, **reading):
-    with duckdb.connect() as con:
-        found = pa.table(read_file(con, str(path), Reading(**reading))).to_pylist()
+    found = read(path, **reading).to_pylist()
     return [row for row in found if any(value is not None for value in row.values())]
 
 
@@ -90,10 +85,10 @@ def test_columns_in_folder_names(tmp_path):
     assert rows(tmp_path / "*/*.csv") == [{"y": 1, "ets": 2, "id": "a"}]
 
 
-def test_line_break_in_a_cell_of_a_large_file(file, monkeypatch):
-    monkeypatch.setattr(files, "PARALLEL_BYTES", 0)
-    file.write_text('id,y\n"a\nb",1\n')
-    assert rows(file) == [{"id": "a\nb", "y": 1}]
+@pytest.mark.parametrize("above", [0, 30_000])
+def test_line_break_in_a_cell(file, above):
+    file.write_text("id,y\n" + "c,2\n" * above + '"a\nb",1\n')
+    assert rows(file)[above:] == [{"id": "a\nb", "y": 1}]
 
 
 @pytest.mark.parametrize(
@@ -117,7 +112,7 @@ def test_refused(file, text, message):
 
 
 def test_a_short_row_far_down_is_refused(file, monkeypatch):
-    monkeypatch.setattr(csv_types, "SAMPLE_ROWS", 10)
+    monkeypatch.setattr(samples, "SAMPLE_ROWS", 10)
     file.write_text("y,f\n" + "1.5,2.5\n" * 5000 + "1.5\n")
     with pytest.raises(Exception, match="fewer than the header's 2 cells"):
         rows(file)

@@ -2,13 +2,11 @@
 
 from datetime import date, datetime
 
-import duckdb
-import pyarrow as pa
 import pytest
 
 import duckmetrics
-from duckmetrics.inputs.csv.types import SAMPLE_ROWS, Reading
-from duckmetrics.inputs.files import read_file
+from duckmetrics.inputs.csv.samples import SAMPLE_ROWS
+from support import files
 
 DAYS = [date(2024, 2, 1), date(2024, 1, 13)]
 
@@ -18,8 +16,7 @@ def read(tmp_path):
     def first_column(cells, name="f", beside="1", separator=";", **reading):
         lines = [f"{name}{separator}other", *(f'"{cell}"{separator}"{beside}"' for cell in cells)]
         (file := tmp_path / "data.csv").write_text("\n".join(lines), encoding="utf-8")
-        with duckdb.connect() as con:
-            return pa.table(read_file(con, str(file), Reading(**reading))).column(0).to_pylist()
+        return files.read(file, **reading).column(0).to_pylist()
 
     return first_column
 

@@ -1,8 +1,9 @@
 """Where the table is in a CSV file, and its cells as text."""
 
 import csv
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import duckdb
 
@@ -27,20 +28,37 @@ class Header:
     has_line_breaks: bool  # within cells
     follows_data: bool  # as after sorting the lines: what is above is then no title
 
+    def require_first(self, label: str) -> None:
+        if self.follows_data:
+            raise ValueError(f"{label} has data above its header, row {self.row + 1}: move that up")
+
+    def column_names(self, label: str) -> list[str]:
+        names = [name or f"column{at}" for at, name in enumerate(self.names)]
+        lowered = [name.lower() for name in names]
+        if repeated := [name for name in names if lowered.count(name.lower()) > 1]:
+            raise ValueError(f"{label}: two columns are named {repeated[-1]!r}")
+        return names
+
 
 def find_header(con: duckdb.DuckDBPyConnection, file: str, encoding: str) -> Header | None:
-    """The first row with the most words, under a separator that also splits the rows below it."""
+    # Only on one thread are these sure to be the first lines, whatever the connection's settings.
     head = con.sql(f"""FROM read_csv({literal(file)}, {_OPTIONS}, encoding = {literal(encoding)},
         columns = {{'line': 'VARCHAR'}}, delim = {literal(chr(1))}, quote = '', escape = '',
-        hive_partitioning = false) LIMIT {HEAD_LINES}""").fetchall()
+        hive_partitioning = false, parallel = false) LIMIT {HEAD_LINES}""").fetchall()
     lines = [f"{line or ''}\n" for (line,) in head]
-    best: tuple[tuple[bool, int, int], Header] | None = None
+    splits = {}
     for separator in SEPARATORS:
-        try:
-            rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-        except csv.Error:  # under the wrong separator, a quote may never close
-            continue
-        rows = [[cell.strip() for cell in row] for row in rows]
+        with suppress(csv.Error):  # under the wrong separator, a quote may never close
+            splits[separator] = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    header = best_header(splits)
+    return header and replace(header, has_line_breaks=len(splits[header.separator]) < len(lines))
+
+
+def best_header(splits: Mapping[str, Sequence[Sequence[str]]]) -> Header | None:
+    """The first row with the most words, under a separator that also splits the rows below it."""
+    best: tuple[tuple[bool, int, int], Header] | None = None
+    for separator, split in splits.items():
+        rows = [[cell.strip() for cell in row] for row in split]
         for at, row in enumerate(rows):
             names = row[: max((n for n, cell in enumerate(row, 1) if cell), default=0)]
             below = [len(each) >= len(names) for each in rows[at + 1 :] if any(each)]
@@ -49,8 +67,7 @@ def find_header(con: duckdb.DuckDBPyConnection, file: str, encoding: str) -> Hea
             rank = fits or usual > 1, sum(map(is_word, names)), usual
             if names and (best is None or rank > best[0]):
                 follows_data = at > 0 and _is_data(rows[at - 1], rows[at + 1 :], len(names))
-                has_line_breaks = len(rows) < len(lines)
-                best = rank, Header(separator, at, tuple(names), has_line_breaks, follows_data)
+                best = rank, Header(separator, at, tuple(names), False, follows_data)
     return best and best[1]
 
 
@@ -70,10 +87,7 @@ def text_query(
     parallel: bool,
 ) -> str:
     """The rows below the header, as VARCHAR. Reading one of another length is an error."""
-    names = [name or f"column{at}" for at, name in enumerate(header.names)]
-    lowered = [name.lower() for name in names]
-    if repeated := [name for name in names if lowered.count(name.lower()) > 1]:
-        raise ValueError(f"{label}: two columns are named {repeated[-1]!r}")
+    names = header.column_names(label)
     cells = [f"cell{at}" for at in range(len(names) + SPARE_COLUMNS)]
     # An empty cell stays '', so that NULL means a cell that the row does not have.
     scan = f"""read_csv([{", ".join(map(literal, files))}], {_OPTIONS}, skip = {header.row + 1},
@@ -86,7 +100,7 @@ def text_query(
     chosen += [
         f"{identifier(name)}::VARCHAR AS {identifier(name)}"
         for name in in_folder_names
-        if name.lower() not in lowered
+        if name.lower() not in map(str.lower, names)
     ]
     return f"SELECT {', '.join(chosen)} FROM {scan} WHERE {_misshapen(label, cells, header)}"
 

@@ -1,0 +1,88 @@
+"""The rows of a DuckDB relation."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from uuid import uuid4
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..quoting import identifier
+from .arrow_types import computable, unusable
+from .files import plain_fault
+from .parquet import written
+from .pieces import PIECE_ROWS, Stored
+from .source import Folder, Source
+
+_UNITS = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40}
+
+
+class Relation(Source):
+    def __init__(self, rows: duckdb.DuckDBPyRelation) -> None:
+        self.rows, self.schema, self.memory_limit = rows, _schema(rows), memory_limit(rows)
+
+    def fetch(self, columns: Sequence[str], room: float, folder: Folder) -> pa.Table | Stored:
+        batches = _batches(self.rows.project(", ".join(map(identifier, columns))))
+        held: list[pa.Table] = []
+        for batch in batches:
+            held.append(batch)
+            if (room := room - batch.nbytes) < 0:
+                break
+        else:
+            return pa.concat_tables(held)
+        file, schema = str(folder() / uuid4().hex), held[0].schema
+        with pq.ParquetWriter(file, schema, write_statistics=False) as writer:
+            for batch in chain(_drained(held), batches):
+                writer.write_table(batch)
+        return written([file], schema)
+
+
+def memory_limit(rows: duckdb.DuckDBPyRelation) -> float:
+    """In bytes, of the connection that the relation belongs to."""
+    number, _, unit = _ask(rows, "current_setting('memory_limit')").partition(" ")
+    return float(number) * _UNITS[unit] if unit in _UNITS else 2.0**50
+
+
+def _ask(rows: duckdb.DuckDBPyRelation, value: str) -> str:
+    """A value from the relation's connection, for which no row is read."""
+    return str(rows.limit(0).aggregate(f"count(*), {value}").fetchall()[0][1])
+
+
+def _batches(rows: duckdb.DuckDBPyRelation) -> Iterator[pa.Table]:
+    # On DuckDB 1.x, another statement on the connection ends a stream as if it were complete.
+    may_be_cut = duckdb.__version__.startswith("1.")
+    before, count = int(_ask(rows, "current_query_id()")) if may_be_cut else 0, 0
+    try:
+        reader = rows.arrow(PIECE_ROWS // 4)
+        yield _no_rows(reader)
+        for batch in reader:
+            count += len(batch)
+            yield computable(pa.Table.from_batches([batch]))
+    except (duckdb.InvalidInputException, duckdb.ConversionException, OSError) as error:
+        raise ValueError(plain_fault(error)) from None
+    # Statements on other cursors are numbered too, and do no harm.
+    if may_be_cut and int(_ask(rows, "current_query_id()")) > before + 2 and count < len(rows):
+        raise ValueError(
+            "another statement ran on the connection while the table was being read: give each"
+            " thread its own, with con=con.cursor()"
+        )
+
+
+def _drained(batches: list[pa.Table]) -> Iterator[pa.Table]:
+    while batches:
+        yield batches.pop(0)
+
+
+def _no_rows(reader: pa.RecordBatchReader) -> pa.Table:
+    columns = [pa.nulls(0, field.type) for field in reader.schema]
+    return computable(pa.table(columns, reader.schema.names))
+
+
+def _schema(rows: duckdb.DuckDBPyRelation) -> pa.Schema:
+    try:
+        return _no_rows(rows.limit(0).arrow()).schema
+    except (duckdb.NotImplementedException, pa.ArrowException, OSError):
+        if len(rows.columns) == 1:
+            return pa.schema([(rows.columns[0], unusable(str(rows.types[0])))])
+        return pa.schema([_schema(rows.project(identifier(name)))[0] for name in rows.columns])
