@@ -48,6 +48,11 @@ def ts_cfe(actual: _Values, predicted: _Values, weights: _Values = None) -> _Sco
 def ts_tracking_signal(actual: _Values, predicted: _Values, weights: _Values = None) -> _Score:
     """Cumulative error in units of the mean absolute error."""
 
+def ts_rmae(
+    actual: _Values, predicted: _Values, baseline: _Values, weights: _Values = None
+) -> _Score:
+    """MAE relative to a baseline forecast's, on the same points: below 1 beats the baseline."""
+
 def ts_mape(actual: _Values, predicted: _Values, weights: _Values = None) -> _Score:
     """Mean absolute percentage error, over the points whose actual is not zero."""
 
@@ -98,11 +103,6 @@ def ts_tweedie_deviance(
     actual: _Values, predicted: _Values, power: _Number, weights: _Values = None
 ) -> _Score:
     """Mean Tweedie deviance: power 0 is squared error, 1 is Poisson and 2 is gamma."""
-
-def ts_rmae(
-    actual: _Values, predicted: _Values, baseline: _Values, weights: _Values = None
-) -> _Score:
-    """MAE relative to a baseline forecast's, on the same points: below 1 beats the baseline."""
 
 def ts_r2(
     actual: _Values, predicted: _Values, train_mean: _Number = None, weights: _Values = None

@@ -3,6 +3,7 @@
 from ..language.registry import METRICS
 
 # isort: off
-from . import point, fit, scaled, time_order, probabilistic, distributions, functional, scikit_learn  # noqa: F401
+from . import point, percentage, losses, fit, scaled, time_order  # noqa: F401
+from . import quantiles, intervals, distributions, functional, scikit_learn  # noqa: F401
 
 __all__ = ["METRICS"]

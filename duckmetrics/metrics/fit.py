@@ -17,7 +17,8 @@ from ..language.vocabulary import (
     where,
     within_rounding,
 )
-from .point import mae, mape, me, mse, rmse, smape
+from .percentage import mape, smape
+from .point import mae, me, mse, rmse
 
 metric = Family("Goodness of fit", prefix="ts_", weights="weights", aggregates=True)
 summary = Family("Goodness of fit", prefix="", weights=None, aggregates=True)

@@ -19,7 +19,7 @@ from ..language.vocabulary import (
     where,
     within_rounding,
 )
-from .point import log_error
+from .losses import log_error
 
 metric = Family("Curves", prefix="functional_", weights=None, aggregates=False)
 

@@ -9,7 +9,6 @@ from ..language.vocabulary import (
     EPSILON,
     NULL,
     count,
-    equal,
     largest,
     maximum,
     mean,
@@ -18,15 +17,15 @@ from ..language.vocabulary import (
     variance,
     where,
 )
-from . import point
-from .probabilistic import quantile_loss
+from . import losses, point
+from .quantiles import quantile_loss
 
 metric = Family("scikit-learn's names", prefix="", weights="sample_weight", aggregates=False)
 
 
 def _zero_if_constant(x: Expr, spread: Expr) -> Expr:
     """Exactly zero for a constant series, however its mean was rounded."""
-    return where(equal(largest(x), smallest(x)), 0 * spread, spread)
+    return where(largest(x) == smallest(x), 0 * spread, spread)
 
 
 def _variance(x: Expr) -> Expr:
@@ -35,8 +34,8 @@ def _variance(x: Expr) -> Expr:
 
 def _share_explained(residual: Expr, spread: Expr, force_finite: Expr) -> Expr:
     forced, unforced = where(residual > 0, 0, 1), where(residual > 0, -math.inf, NULL)
-    flat = where(residual >= 0, where(equal(force_finite, 0), unforced, forced), NULL)
-    return where(equal(spread, 0), flat, 1 - residual / spread)
+    flat = where(residual >= 0, where(force_finite == 0, unforced, forced), NULL)
+    return where(spread == 0, flat, 1 - residual / spread)
 
 
 def _from_two_points(score: Expr) -> Expr:
@@ -105,7 +104,7 @@ def mean_squared_log_error(y_true: Series, y_pred: Series) -> Score:
 
     A value of -1 or less is an error.
     """
-    return point.msle(y_true, y_pred)
+    return losses.msle(y_true, y_pred)
 
 
 @metric(LOSS, "other", bundle="sklearn log errors")
@@ -116,7 +115,7 @@ def root_mean_squared_log_error(y_true: Series, y_pred: Series) -> Score:
 
     A value of -1 or less is an error.
     """
-    return point.rmsle(y_true, y_pred)
+    return losses.rmsle(y_true, y_pred)
 
 
 @metric(LOSS, "data", defaults={"alpha": 0.5})
@@ -134,7 +133,7 @@ def mean_tweedie_deviance(y_true: Series, y_pred: Series, power: Power) -> Score
 
     that of ts_tweedie_deviance, with its domains
     """
-    return point.tweedie_deviance(y_true, y_pred, power)
+    return losses.tweedie_deviance(y_true, y_pred, power)
 
 
 @metric(LOSS, "data")
@@ -145,7 +144,7 @@ def mean_poisson_deviance(y_true: Series, y_pred: Series) -> Score:
 
     Actuals must be at least 0, and forecasts above 0.
     """
-    return point.tweedie_deviance(y_true, y_pred, as_expr(1))
+    return losses.tweedie_deviance(y_true, y_pred, as_expr(1))
 
 
 @metric(LOSS, "ratio")
@@ -156,7 +155,7 @@ def mean_gamma_deviance(y_true: Series, y_pred: Series) -> Score:
 
     Actuals and forecasts must be above 0.
     """
-    return point.tweedie_deviance(y_true, y_pred, as_expr(2))
+    return losses.tweedie_deviance(y_true, y_pred, as_expr(2))
 
 
 @metric(FIT, "ratio", defaults={"force_finite": True}, output_weight=_variance)
@@ -194,9 +193,9 @@ def d2_tweedie_score(y_true: Series, y_pred: Series, power: Power) -> Score:
     NULL when the actuals do not vary.
     """
     null_deviance = _zero_if_constant(
-        y_true, mean(point.unit_deviance(y_true, mean(y_true), power))
+        y_true, mean(losses.unit_deviance(y_true, mean(y_true), power))
     )
-    return 1 - point.tweedie_deviance(y_true, y_pred, power) / null_deviance
+    return 1 - losses.tweedie_deviance(y_true, y_pred, power) / null_deviance
 
 
 @metric(FIT, "ratio", defaults={"alpha": 0.5})

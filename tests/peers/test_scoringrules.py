@@ -1,8 +1,9 @@
-"""Parity with scoringrules, which scores each point; the mean over points is taken here."""
+"""Parity with scoringrules and SciPy. They score each point, so the mean is taken here."""
 
 import numpy as np
 import pytest
 import scoringrules
+from scipy import stats
 
 import duckmetrics
 from duckmetrics.metrics import METRICS
@@ -36,6 +37,20 @@ PER_POINT = {
         scoringrules.crps_quantile(actual, predicted.T, quantiles, **ON_NUMPY) / 2
     ),
     "ts_wis": _wis,
+    "ts_crps_normal": lambda actual, mean, sd: scoringrules.crps_normal(
+        actual, mean, sd, **ON_NUMPY
+    ),
+    "ts_crps_lognormal": lambda actual, meanlog, sdlog: scoringrules.crps_lognormal(
+        actual, meanlog, sdlog, **ON_NUMPY
+    ),
+    "ts_log_score_normal": lambda actual, mean, sd: -stats.norm.logpdf(actual, mean, sd),
+    "ts_log_score_lognormal": lambda actual, meanlog, sdlog: (
+        -stats.lognorm.logpdf(actual, sdlog, scale=np.exp(meanlog))
+    ),
+    "ts_log_score_poisson": lambda actual, mean: -stats.poisson.logpmf(actual, mean),
+    "ts_log_score_negbin": lambda actual, mean, size: (
+        -stats.nbinom.logpmf(actual, size, size / (size + mean))
+    ),
 }
 
 
@@ -49,10 +64,19 @@ def test_random_series(con, name, options):
             call |= {"quantiles": LEVELS, "predicted": np.sort(call["predicted"], 0).tolist()}
         if "quantile" in call:  # it takes neither 0 nor 1
             call["quantile"] = min(max(call["quantile"], 0.01), 0.99)
+        if "sdlog" in call:  # its closed form cancels for a very wide forecast
+            call["sdlog"] = [sd / 10 for sd in call["sdlog"]]
         arrays = {key: np.array(value) for key, value in call.items() if key != "weights"}
         answers.append(np.average(PER_POINT[name](**arrays), weights=call.get("weights")))
     assert_scores(list_form(con, metric, calls), answers, calls)
     assert_scores(array_form(metric, calls), answers, calls)
+
+
+def test_the_fair_crps():
+    rng = np.random.default_rng(0)
+    actual, samples = rng.normal(size=20), rng.normal(size=(20, 7))
+    theirs = scoringrules.crps_ensemble(actual, samples, estimator="fair", **ON_NUMPY)
+    assert duckmetrics.ts_crps(actual, samples, fair=True) == pytest.approx(theirs.mean(), 1e-9)
 
 
 def test_its_numpy_weighted_interval_score_is_wrong():
