@@ -20,7 +20,7 @@ from ..language.parameters import AXES, HISTORY, ORDER_BY, PAIRED, PERIOD, Kind,
 from ..language.registry import Bundle
 from .arithmetic import Evaluator
 from .cells import Cells, Scattered
-from .lists import Array, Lists, check_size, has_nan, offsets_of
+from .lists import Array, Lists, check_size, has_nan, offsets_of, runs
 from .ordering import in_order, time_order
 from .scales import scales_of
 from .scoring import Batch, score
@@ -105,8 +105,7 @@ def _forecasts(
     _check_lengths(actual, points.repeat(levels.lengths), name, inner.lengths)
     if len(points) == 1:
         return inner.values.reshape(levels.lengths[0], points[0])
-    firsts = offsets_of(points * levels.lengths)[:-1] - lead.offsets[:-1]
-    starts = firsts.repeat(points) + np.arange(lead.offsets[-1])
+    starts = runs(offsets_of(points * levels.lengths)[:-1], points)
     return Scattered(inner.values, starts, levels.lengths.repeat(points), points.repeat(points))
 
 

@@ -9,10 +9,13 @@ import numpy as np
 
 from ..language.expression import Expr
 from ..language.misuse import MOST_CELLS
-from ..language.vocabulary import simpson_weights, trapezoid
 from .arithmetic import Evaluator
 from .lists import Array, Rows, by_length, check_size, has_nan, matrix, run_all
 from .plan import Plan
+from .simpson import Simpson
+
+CANCELLATION = 1e-3  # a difference may be this much smaller than its terms
+FEW_CELLS = 8  # up to here, NumPy is faster on a cell of many points than on the cells of one
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ Cells: TypeAlias = "Scattered | Array"
 def reduce_cells(
     plan: Plan, cells: dict[Expr, Cells], columns: dict[Expr, Any], size: int, threads: int
 ) -> dict[Expr, Array]:
-    """A column for each cell reduction, and for each nested input one that is NaN if missing.
+    """A column for each of `plan.from_cells`, and for each nested input one that is NaN if missing.
 
     `columns` holds the other arguments: a value for each of the `size` points, or one for all.
     """
@@ -41,25 +44,25 @@ def reduce_cells(
         check_size(f"each list in {expr.detail}", _counts(cells[expr], size), MOST_CELLS)
     axis = next((expr for expr in cells if expr not in inputs), None)
     integrates = plan.program.integrates
-    found = {expr: np.full(size, np.nan) for expr in plan.cell_reductions}
-    presence = np.full(size, np.nan)
-    rules: dict[bytes, _Simpson] = {}
+    found = {expr: np.zeros(size) for expr in plan.from_cells}
+    gaps = np.zeros(size)  # NaN for a missing point; clean data never writes to it
+    rules: dict[bytes, Simpson] = {}
 
-    def reduce(rows: Rows, dense: dict[Expr, Array], present: Any) -> None:
+    def reduce(rows: Rows, dense: dict[Expr, Array]) -> None:
         known = {e: v[rows] if np.ndim(v) else v for e, v in columns.items()} | dense
         block = _Block(known, plan.shared, len(dense[inputs[0]]), rules)
-        presence[rows] = present
         for expr, values in found.items():
             values[rows] = block(expr)
 
     def reduce_draws(rows: Rows, draws: Array) -> None:
-        draws = np.sort(draws, axis=0)
+        draws = _sorted(draws)
         if not has_nan(draws[-1]):
-            return reduce(rows, {inputs[0]: draws}, 0)
+            return reduce(rows, {inputs[0]: draws})
         # Missing draws sort last, so the points that have equally many left make a block.
         places = np.arange(*rows.indices(size)) if isinstance(rows, slice) else rows
+        gaps[rows] = np.where(np.isnan(draws[0]), np.nan, 0)
         for part, left in by_length((draws == draws).sum(axis=0)):
-            reduce(places[part], {inputs[0]: draws[:left, part]}, 0)
+            reduce(places[part], {inputs[0]: draws[:left, part]})
         return None
 
     def reduce_block(job: tuple[Rows, int]) -> None:
@@ -70,15 +73,19 @@ def reduce_cells(
         if integrates and (np.diff(dense[axis], axis=0) < 0).any():
             order = np.argsort(dense[axis], axis=0)
             dense = {expr: np.take_along_axis(v, order, axis=0) for expr, v in dense.items()}
-        gaps = [np.isnan(dense[expr]).any(axis=0) for expr in inputs if has_nan(dense[expr])]
-        return reduce(rows, dense, np.where(np.any(gaps, axis=0), np.nan, 0) if gaps else 0)
+        if missing := [
+            np.isnan(dense[expr]).any(axis=0) for expr in inputs if has_nan(dense[expr])
+        ]:
+            gaps[rows] = np.where(np.any(missing, axis=0), np.nan, 0)
+        return reduce(rows, dense)
 
     counts = _counts(cells[inputs[0]], size)
     for expr in inputs[1:]:
         counts = np.minimum(counts, _counts(cells[expr], size))
-    jobs = [job for job in by_length(counts) if job[1] > 1 or not integrates]
-    run_all(reduce_block, jobs, threads)
-    return found | dict.fromkeys(inputs, presence)
+    fewest = 2 if integrates else 1
+    gaps[counts < fewest] = np.nan
+    run_all(reduce_block, [job for job in by_length(counts) if job[1] >= fewest], threads)
+    return found | dict.fromkeys(inputs, gaps)
 
 
 def _counts(cells: Cells, size: int) -> Array:
@@ -89,9 +96,23 @@ def _dense(cells: Cells, rows: Rows, count: int) -> Array:
     if not isinstance(cells, Scattered):
         return cells if cells.shape[1] == 1 else cells[:, rows]
     starts = cells.starts[rows]
-    if cells.steps is None:
-        return matrix(cells.values, starts, count).T
-    return cells.values.take(starts + np.arange(count)[:, None] * cells.steps[rows])
+    if cells.steps is not None:
+        return cells.values.take(starts + np.arange(count)[:, None] * cells.steps[rows])
+    dense = matrix(cells.values, starts, count).T
+    return dense.copy() if count <= FEW_CELLS else dense
+
+
+def _sorted(draws: Array) -> Array:
+    """Each point's draws in ascending order, with the missing ones last."""
+    if len(draws) > FEW_CELLS:
+        return np.sort(draws, axis=0)
+    draws = draws.copy()
+    for turn in range(len(draws)):  # odd-even transposition: neighbours swap, all points at once
+        upper, lower = draws[turn % 2 : -1 : 2], draws[turn % 2 + 1 :: 2]
+        least = np.fmin(upper, lower)
+        np.maximum(upper, lower, out=lower)
+        upper[...] = least
+    return draws
 
 
 def _over_cells(combine: np.ufunc, cells: Array) -> Any:
@@ -108,7 +129,7 @@ class _Block(Evaluator):
         known: dict[Expr, Any],
         shared: frozenset[Expr],
         cells: int,
-        rules: dict[bytes, _Simpson],
+        rules: dict[bytes, Simpson],
     ) -> None:
         super().__init__(known, shared)
         self.cells, self.rules = cells, rules
@@ -135,41 +156,25 @@ class _Block(Evaluator):
         return cells[row] if not np.ndim(row) else cells[row, np.arange(cells.shape[1])]
 
     def integral(self, expr: Expr) -> Any:
-        heights, grid = map(self, expr.args)
-        if grid.shape[1] > 1:
-            return _Simpson(grid)(heights, signed=expr.detail)
-        if (key := grid.tobytes()) not in self.rules:
-            self.rules[key] = _Simpson(grid)
-        return self.rules[key](heights, signed=expr.detail)
+        heights, grid = expr.args
+        return self._rule(grid)(self(heights), signed=expr.detail)
 
+    def variance_along(self, expr: Expr) -> Any:
+        curve, grid = expr.detail
+        if (rule := self._rule(grid)).positive:
+            # The mean square less the squared mean takes half the passes, if few digits cancel.
+            heights = self(curve)
+            squared_mean = rule.mean(heights) ** 2
+            squares = np.square(heights, out=heights if self.is_scratch(heights) else None)
+            variance = rule.mean(squares) - squared_mean
+            if (variance / squared_mean).min() > CANCELLATION:
+                return variance
+        return self(expr.args[0])
 
-class _Simpson:
-    """Simpson's rule on ascending grids, one to a column."""
-
-    def __init__(self, grid: Array) -> None:
-        self.widths = np.diff(grid, axis=0)
-        self.paired = len(self.widths) // 2 * 2
-        self.thirds = [slice(at, self.paired - 1 + at, 2) for at in range(3)]
-        if not self.paired:
-            self.thirds = [slice(0)] * 3
-        self.left, self.right = (self.widths[third] for third in self.thirds[:2])
-        self.panel_weights = simpson_weights(self.left, self.right)
-        self.positive = all((weights > 0).all() for weights in self.panel_weights)
-        self.weights = np.zeros_like(grid)
-        for third, weights in zip(self.thirds, self.panel_weights, strict=True):
-            self.weights[third] += weights
-        self.weights[-2:] += self._last_interval(1, 0)
-
-    def __call__(self, heights: Array, *, signed: bool) -> Any:
-        if signed or self.positive:  # then no panel needs a look of its own
-            if self.weights.shape[1] == 1:
-                return self.weights[:, 0] @ heights
-            return np.einsum("kp,kp->p", heights, self.weights)
-        first, middle, last = (heights[third] for third in self.thirds)
-        panels = sum(w * h for w, h in zip(self.panel_weights, (first, middle, last), strict=True))
-        fallback = trapezoid(self.left, first, middle) + trapezoid(self.right, middle, last)
-        whole = np.where(panels >= 0, panels, fallback).sum(axis=0)
-        return whole + self._last_interval(heights[-2], heights[-1])
-
-    def _last_interval(self, first: Any, last: Any) -> Any:
-        return trapezoid(self.widths[-1], first, last) if len(self.widths) > self.paired else 0
+    def _rule(self, grid: Expr) -> Simpson:
+        places = self(grid)
+        if places.shape[1] > 1:
+            return Simpson(places)
+        if (key := places.tobytes()) not in self.rules:
+            self.rules[key] = Simpson(places)
+        return self.rules[key]

@@ -23,7 +23,7 @@ class Plan:
     roots: list[Expr]  # the scores, then the offender of each check
     reductions: list[Expr]  # those that the roots are made from
     stages: list[list[Expr]]  # all reductions, in passes
-    cell_reductions: list[Expr]
+    from_cells: list[Expr]  # what is worked out for each point while its cells are at hand
     shared: frozenset[Expr]  # nodes whose value is needed more than once
 
 
@@ -48,6 +48,19 @@ def plan_for(program: Program, given: frozenset[str]) -> Plan:
         roots,
         outermost(everything, ops.REDUCTIONS),
         stages(everything, ops.REDUCTIONS),
-        outermost(roots, ops.CELL_REDUCTIONS),
+        _from_cells(roots),
         frozenset({*reused(roots), *reductions}),
     )
+
+
+def _from_cells(roots: list[Expr]) -> list[Expr]:
+    """The largest expressions that reduce a point's cells and need no other point."""
+    of_series: set[Expr] = set()
+    of_cells: set[Expr] = set()
+    for expr in walk(roots):
+        if expr.op in ops.REDUCTIONS or not of_series.isdisjoint(expr.args):
+            of_series.add(expr)
+        elif expr.op in ops.CELL_REDUCTIONS or not of_cells.isdisjoint(expr.args):
+            of_cells.add(expr)
+    operands = (arg for expr in walk(roots) if expr in of_series for arg in expr.args)
+    return list(dict.fromkeys(arg for arg in operands if arg in of_cells))

@@ -2,7 +2,7 @@
 
 import math
 
-from ..language.expression import Expr
+from ..language.curves import mean_along, variance_along
 from ..language.parameters import Curves, Grid, Score
 from ..language.registry import FIT, LOSS, Family
 from ..language.vocabulary import (
@@ -10,9 +10,7 @@ from ..language.vocabulary import (
     cell_smallest,
     equal,
     integral,
-    maximum,
     mean,
-    nth,
     require,
     smallest,
     sqrt,
@@ -69,13 +67,6 @@ def msle(y_true: Curves, y_pred: Curves, argvals: Grid) -> Score:
     return mean(integral(log_error(y_true, y_pred) ** 2, argvals))
 
 
-def _variance_along(curve: Expr, grid: Expr) -> Expr:
-    span = cell_largest(grid) - cell_smallest(grid)
-    curve = curve - nth(curve, 1)  # so that an offset costs no digits
-    centre = integral(curve, grid, signed=True) / span
-    return integral((curve - centre) ** 2, grid) / span
-
-
 @metric(FIT, "ratio")
 def explained_variance(y_true: Curves, y_pred: Curves, argvals: Grid) -> Score:
     """Share of each curve's variation along the grid that is explained.
@@ -84,7 +75,7 @@ def explained_variance(y_true: Curves, y_pred: Curves, argvals: Grid) -> Score:
 
     A flat curve is NULL.
     """
-    spread = _variance_along(y_true, argvals)
-    magnitude = maximum(cell_largest(y_true), -cell_smallest(y_true))
-    flat = within_rounding(sqrt(spread), magnitude) & (magnitude < math.inf)
-    return mean(1 - _variance_along(y_true - y_pred, argvals) / spread, unless=flat)
+    spread = variance_along(y_true, argvals)
+    magnitude = abs(mean_along(y_true, argvals))  # a flat curve lies at its mean
+    flat = within_rounding(sqrt(spread), magnitude)
+    return mean(1 - variance_along(y_true - y_pred, argvals) / spread, unless=flat)
