@@ -1,14 +1,18 @@
 """Write reference.md from the registry of metrics."""
 
+import math
+from collections.abc import Iterable
 from pathlib import Path
 
 import duckdb
 
 import duckmetrics
 from duckmetrics.language.examples import example_call
-from duckmetrics.language.registry import Metric
+from duckmetrics.language.parameters import Kind
+from duckmetrics.language.registry import Goal, Metric
 from duckmetrics.macros.functions import AGGREGATE, signature
-from duckmetrics.macros.pack import ANOFOX_METRICS, ANOFOX_PREFIX
+from duckmetrics.macros.pack import ANOFOX_METRICS, ANOFOX_PREFIX, pack
+from duckmetrics.macros.text import Macro
 from duckmetrics.metrics import METRICS
 
 INTRODUCTION = f"""\
@@ -24,7 +28,20 @@ INTRODUCTION = f"""\
   in place of lists. One that *streams* needs constant memory for a group; the others gather its
   values first. See [the four forms](loading.md#the-four-forms).
 - These also answer to the prefix `{ANOFOX_PREFIX}`: {", ".join(f"`{n}`" for n in ANOFOX_METRICS)}.
-- In SQL, `FROM ts_functions()` lists the metrics.
+- In SQL, `FROM ts_functions()` lists the metrics. You can [add your own](own-metric.md).
+
+| Argument | In a list function | In an aggregate |
+|---|---|---|
+| `actual`, `predicted`, `baseline`, `lower`, `upper`, `weights`, and a distribution's `mean`, \
+`sd`, `meanlog`, `sdlog` and `size` | a list with a number for each point | a column |
+| `predicted` beside `quantiles` | a list for each level: `[LIST(q10), LIST(q90)]` | `[q10, q90]` |
+| `quantiles` | the levels, from 0 to 1, in any order | the same |
+| `samples` | a list of draws for each point | a column of lists |
+| `history` | a list of the series' past values | the same |
+| `order_by` | a list of numbers, dates or timestamps | a column |
+| `seasonal_period` | a whole number from 1 up | the same, or a scale from `ts_scale` |
+| `quantile` | one number | a number that may differ from row to row |
+| any other | one number | the same |
 """
 UNITS = {
     "data": "the data's",
@@ -37,15 +54,27 @@ UNITS = {
 
 def page() -> str:
     families: dict[str, list[Metric]] = {}
-    for metric in METRICS.values():
+    for metric in (metric for metric in METRICS.values() if metric.builtin):
         families.setdefault(metric.family.title, []).append(metric)
     parts = [INTRODUCTION, "| Family | Functions |\n|---|---|"]
     for title, metrics in families.items():
-        parts.append(f"| {title} | {', '.join(f'[{m.name}](#{m.name})' for m in metrics)} |")
+        parts.append(f"| {title} | {links(metric.name for metric in metrics)} |")
+    tables = [macro for macro in pack("sql") if macro.table and macro.comment]
+    parts.append(f"| Tables | {links(macro.name for macro in tables)} |")
     with duckmetrics.connect() as con:
         for title, metrics in families.items():
             parts += [f"\n## {title}", *(entry(metric, con) for metric in metrics)]
+    parts += ["\n## Tables", *map(table_entry, tables)]
     return "\n".join(parts) + "\n"
+
+
+def links(names: Iterable[str]) -> str:
+    return ", ".join(f"[{name}](#{name})" for name in names)
+
+
+def table_entry(macro: Macro) -> str:
+    call = f"FROM {macro.name}({', '.join(macro.parameters)})"
+    return f"\n### {macro.name}\n\n{macro.comment}\n\n- Call: `{call}`"
 
 
 def entry(metric: Metric, con: duckdb.DuckDBPyConnection) -> str:
@@ -53,11 +82,15 @@ def entry(metric: Metric, con: duckdb.DuckDBPyConnection) -> str:
     if metric.scale:
         remarks.append("NULL when the scale is zero, or its series is no longer than the period.")
     facts = [f"Call: `{metric.name}({', '.join(signature(metric))})`", f"Formula: `{formula}`"]
+    if rules := [
+        f"`{p.name}` is {p.rule}" for p in metric.parameters if p.rule and p.kind is Kind.NUMBER
+    ]:
+        facts.append(f"Limits: {'; '.join(rules)}.")
     if metric.goal:
-        best = "the nominal level" if metric.goal.best is None else f"{metric.goal.best:g}"
-        facts.append(f"Unit: {UNITS[metric.dimension]}. Best: {best}.")
+        facts.append(f"Unit: {UNITS[metric.dimension]}. Best: {best(metric.goal)}.")
     if metric.family.aggregates:
-        arguments = ", ".join(signature(metric, aggregate=True)) if metric.scale else "…"
+        own = signature(metric, aggregate=True)
+        arguments = "…" if own == signature(metric) else ", ".join(own)
         memory = "streams" if metric.streams else "gathers"
         facts.append(f"Aggregate: `{metric.name}{AGGREGATE}({arguments})`, which {memory}.")
     query = f"SELECT {metric.name}({', '.join(map(repr, example_call(metric).values()))})"
@@ -70,6 +103,12 @@ def entry(metric: Metric, con: duckdb.DuckDBPyConnection) -> str:
             f"```sql\n{query};\n-- {shown(result)}\n```",
         ]
     )
+
+
+def best(goal: Goal) -> str:
+    if goal.best is None:
+        return "the nominal level"
+    return "the lowest" if goal.best == -math.inf else f"{goal.best:g}"
 
 
 def shown(result: float | dict[str, float | None] | None) -> str:

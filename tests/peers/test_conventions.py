@@ -101,3 +101,7 @@ def test_two_dimensions():
     assert ours.ts_mae(y, f).tolist() == [1, 3]
     assert sklearn.mean_absolute_error(y, f, multioutput="raw_values").tolist() == [2, 2, 2]
     assert [library.functional_mae(y, f, GRID) for library in (ours, fdars)] == approx([2, 2])
+
+
+def test_periods_in_stock():
+    assert (ours.ts_pis(Y, F), utils(losses.pis, Y, F)) == (1 + 3 + 7, 1 + 2 + 4)

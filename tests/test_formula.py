@@ -1,0 +1,250 @@
+"""A user's own metric works wherever a built-in does."""
+
+import math
+import sys
+
+import duckdb
+import numpy as np
+import pytest
+
+import duckmetrics
+from duckmetrics import formula as f
+from duckmetrics.formula import Number, Series, mean, metric, where
+from duckmetrics.macros.pack import script
+from duckmetrics.metrics import METRICS
+from support.commands import run
+from support.forms import aggregate_form, array_form, assert_scores, list_form
+from support.reference import common as loops
+from support.samples import awkward_calls, clean_calls
+
+BACKTEST = {
+    "unique_id": ["a", "a", "b", "b"],
+    "ds": [1, 2, 1, 2],
+    "y": [10, 20, 5, 7],
+    "high": [12, 21, 8, 9],
+    "low": [9, 19, 5, 6],
+}
+
+
+def define_cost(lost_sale=3):
+    @metric
+    def cost(actual: Series, predicted: Series):
+        """It's {what} a lost sale costs; -- and a "spare" unit."""
+        miss = actual - predicted
+        return mean(where(miss > 0, lost_sale * miss, -miss))
+
+    return cost
+
+
+def defined(body, **options):
+    def trial(actual: Series, predicted: Series):
+        return body(actual, predicted)
+
+    metric(**options)(trial)
+    return METRICS["ts_trial"]
+
+
+def one(con, call):
+    return con.execute(f"SELECT {call}").fetchone()[0]
+
+
+def test_every_form_matches_a_plain_loop(engine):
+    define_cost()
+    own = METRICS["ts_cost"]
+    loop = loops.on_points(lambda points: loops.mean(points, lambda y, p: max(3 * (y - p), p - y)))
+    with duckmetrics.connect(engine=engine) as con:
+        for options in ((), ("weights",)):
+            calls = awkward_calls(own, options=options)
+            answers = [loop(**call) for call in calls]
+            assert_scores(list_form(con, own, calls), answers, calls)
+            assert_scores(aggregate_form(con, own, calls), answers, calls)
+            assert_scores(array_form(own, calls), answers, calls)
+
+
+# Each reaches a place where NumPy and SQL would differ if they were left to themselves.
+FORMULAS = {
+    "equal": lambda y, p: mean(y == p) + f.total(~(y != 0)),
+    "conditions as numbers": lambda y, p: f.total((y > p) * 10**8 * 10**8) - f.count(unless=y > p),
+    "a condition as the score": lambda y, p: mean(y) > mean(p),
+    "undefined in a comparison": lambda y, p: mean((f.sqrt(y - p) > 0) | (y / p >= p / y)),
+    "undefined in an extreme": lambda y, p: f.smallest(f.log(y - p + 9)) + f.largest(1 / y),
+    "undefined at some points": lambda y, p: mean(where(y > 15, f.NULL, p)),
+    "undefined for the series": lambda y, p: mean(f.maximum(y / f.total(p > 15), 1)),
+    "left out": lambda y, p: (
+        f.median(p / y, unless=y == 0) + f.total(p, unless=f.negligible(abs(y)))
+    ),
+    "in stages": lambda y, p: f.quantile(abs(y - f.median(p)), 0.9) / f.count() ** 3,
+    "a constant at each point": lambda y, p: f.total(np.float64(2) * f.count()) + f.total(1),
+    "special": lambda y, p: mean(f.normal_cdf(y - p)) + f.t_tail(mean(y) / 9, f.count()),
+    "lagged": lambda y, p: mean(f.sign(y - f.lag(y, 2)) == f.sign(f.lag(p) - y)),
+}
+
+
+def test_the_forms_agree_on_any_formula(engine):
+    for at, body in enumerate(FORMULAS.values()):
+
+        def own(actual: Series, predicted: Series):
+            return body(actual, predicted)  # noqa: B023  (it runs at definition)
+
+        own.__name__ = f"own{at}"
+        metric(own)
+    with duckmetrics.connect(engine=engine) as con:
+        for at, name in enumerate(FORMULAS):
+            own = METRICS[f"ts_own{at}"]
+            calls = awkward_calls(own, lengths=(0, 1, 5), options=("weights", "order_by"))
+            answers = array_form(own, calls)
+            assert len({score for score in answers.values() if math.isfinite(score)}) > 1, name
+            assert_scores(list_form(con, own, calls), answers, calls)
+            assert_scores(aggregate_form(con, own, calls), answers, calls)
+
+
+def test_a_deep_formula_stays_small(engine):
+    def deep(y, p):
+        for _ in range(16):
+            y = where(y > p, y - p, f.maximum(y, 1) * 1.5)
+        return mean(y)
+
+    own = defined(deep)
+    calls = clean_calls(own, 3, points=4)
+    with duckmetrics.connect(engine=engine) as con:
+        assert_scores(aggregate_form(con, own, calls), array_form(own, calls), calls)
+
+
+def test_numbers_have_defaults_and_rules(engine):
+    @metric
+    def within(actual: Series, predicted: Series, margin: f.Positive = 1.5, shift: Number = -1):
+        return mean(abs(actual - predicted + shift + 1) <= margin)
+
+    with duckmetrics.connect(engine=engine) as con:
+        assert one(con, "ts_within([1,2], [2,4])") == within([1, 2], [2, 4]) == 0.5
+        assert one(con, "ts_within_agg(1, 3, margin := 2)") == within([1], [3], margin=2) == 1
+        with pytest.raises(duckdb.Error, match="ts_within: margin must be above 0, got -2"):
+            one(con, "ts_within([1], [1], margin := -2)")
+
+
+def test_a_scale(engine):
+    @metric
+    def worst_scaled(actual: Series, predicted: Series, scale: f.AbsoluteScale):
+        return f.largest(abs(actual - predicted) / scale)
+
+    with duckmetrics.connect(engine=engine) as con:
+        assert one(con, "ts_worst_scaled([1,2], [2,8], 1, history := [1,3,5])") == 3
+    assert worst_scaled([1, 2], [2, 8], 1, history=[1, 3, 5]) == 3
+
+
+def test_one_formula_calls_another():
+    cost = define_cost()
+    defined(lambda y, p: cost(y, p) / mean(y))
+    assert duckmetrics.ts_trial([10, 20], [12, 18]) == 4 / 15
+
+
+def test_evaluate():
+    define_cost()
+    assert duckmetrics.evaluate(BACKTEST, "cost")["cost"].to_pylist() == [1.5, 3, 2.5, 1.5]
+    assert duckmetrics.evaluate(BACKTEST, "cost", by=[])["cost"].to_pylist() == [2, 2.25]
+
+
+@pytest.mark.parametrize(
+    ("best", "ranking"),
+    [("lowest", ["high", "low"]), ("highest", ["low", "high"]), (0, ["low", "high"])],
+)
+def test_compare(best, ranking):
+    defined(lambda y, p: mean(y - p), best=best)  # -2 for high, and 0.75 for low
+    assert duckmetrics.compare(BACKTEST, "trial")["model"].to_pylist() == ranking
+
+
+def test_defining_it_again_replaces_it(engine):
+    define_cost()
+    with duckmetrics.connect(engine=engine) as con:
+        both = "[ts_cost([2], [1]), ts_cost_agg(2, 1)]"
+        define_cost(lost_sale=5)
+        assert duckmetrics.ts_cost([2], [1]) == 5
+        assert one(con, both) == [3, 3]
+        assert one(duckmetrics.install(con, engine=engine), both) == [5, 5]
+
+
+def test_a_stored_metric_outlives_the_program_that_defined_it(tmp_path):
+    defined(lambda y, p: f.median(f.normal_cdf(y - p)))
+    path, call = str(tmp_path / "scores.db"), "ts_trial([1], [1]) + ts_trial_agg(2, 2)"
+    with duckdb.connect(path) as con:
+        duckmetrics.install(con, persist=True)
+    stranger = f"""if True:
+        import duckdb, duckmetrics
+        for options in ({{}}, {{"persist": True}}):
+            with duckmetrics.install(duckdb.connect({path!r}), **options) as con:
+                print(round(con.execute("SELECT {call}").fetchone()[0], 9))"""
+    assert run(sys.executable, "-c", stranger).stdout.split() == ["1.0", "1.0"]
+    with duckdb.connect(path) as con:
+        assert one(con, call) == pytest.approx(1)
+
+
+def test_the_script_holds_built_ins_only():
+    define_cost()
+    assert "ts_cost" not in script()
+
+
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [
+        (lambda y, p: mean(y if y > p else p), r"Write where\(condition"),
+        (lambda y, p: mean(y if y == p else p), r"Write where\(condition"),
+        (lambda y, p: mean(y > 0 and p > 0), r"\(a < x\) & \(x < b\)"),
+        (lambda y, p: mean(0 < y < p), r"\(a < x\) & \(x < b\)"),
+        (lambda y, p: mean(y > 0 & p > 0), "each side of & and . in brackets"),
+        (lambda y, p: mean(where(y, 1, 0)), "needs a condition, such as x != 0"),
+        (lambda y, p: mean(max(y, p)), r"maximum\(x, y\)"),
+        (lambda y, p: max(y), r"largest\(x\)"),
+        (lambda y, p: sum(y - p), r"total\(x\)"),
+        (lambda y, p: f.total(y) / len(y), r"count\(\)"),
+        (lambda y, p: (y - p).mean(), r"no \.mean .* mean\(x\)"),
+        (lambda y, p: mean(y[1:] - y[:-1]), r"lag\(x\)"),
+        (lambda y, p: mean(np.abs(y - p)), "NumPy's functions .* from duckmetrics.formula"),
+        (lambda y, p: np.sum(y), "NumPy's functions"),
+        (lambda y, p: mean(np.where(y > p, y, p)), "NumPy's functions"),
+        (lambda y, p: math.sqrt(mean(y)), "math, .* sqrt"),
+        (lambda y, p: mean(y ^ 2), r"x \*\* 2"),
+        (lambda y, p: mean(y * np.ones(3)), "not ndarray.* `price: Series`"),
+        (lambda y, p: abs(y - p), r"one score for the whole series.* mean\(\.\.\.\)"),
+        (lambda y, p: y - mean(p), "one score for the whole series"),
+        (lambda y, p: None, "must return one score .* not NoneType"),
+        (lambda y, p: f.quantile(y, 90), "share from 0 to 1"),
+        (lambda y, p: mean(y, unless=mean(p) > 0), "a condition on each point"),
+    ],
+)
+def test_a_mistake_says_what_to_write(body, advice):
+    with pytest.raises((TypeError, AttributeError), match=advice):
+        defined(body)
+    assert "ts_trial" not in METRICS
+
+
+@pytest.mark.parametrize(
+    ("head", "advice"),
+    [
+        ("own(actual, predicted)", "write `actual: Series`"),
+        ("own(actual: Series, cost: float)", "`cost: Number`"),
+        ("own(cost: Number, actual: Series)", "first argument is a series"),
+        ("own(actual: Series, *others: Series)", "others as a plain argument"),
+        ("own(actual: Series, price: Series = 1)", "price cannot default to 1"),
+        ("own(actual: Series, cost: Number = None)", "cost cannot default to None"),
+        ("own(actual: Series, weights: Series)", "gets weights without asking"),
+        ("own(actual: Series, limit: Number)", "limit has a meaning in SQL.* limit_value"),
+        ("own(actual: Series, caller: Series)", "caller has a meaning in SQL"),
+        ("own(actual: Series, Cost: Number)", "Cost cannot name an argument: .* lower-case"),
+        ("coût(actual: Series)", "coût cannot name a metric: .* ASCII"),
+        ("ts_own(actual: Series)", "call it own"),
+        ("mae_agg(actual: Series)", "gets ts_ and _agg by itself"),
+        ("mae(actual: Series)", "ts_mae is a built-in"),
+        ("evaluate(actual: Series)", "ts_evaluate is a built-in"),
+        ("backtest(actual: Series)", "ts_backtest is a built-in"),
+    ],
+)
+def test_a_wrong_signature_says_what_to_write(head, advice):
+    before = dict(METRICS)
+    with pytest.raises((TypeError, ValueError), match=advice):
+        exec(f"@metric\ndef {head}: return mean(actual)", dict(vars(f)))
+    assert before == METRICS
+
+
+def test_a_wrong_goal():
+    with pytest.raises(ValueError, match='best must be "lowest", "highest" or a number'):
+        defined(lambda y, p: mean(y), best="max")
