@@ -1,70 +1,93 @@
-"""Forecasts for some whole series, in memory and in order, with their history."""
+"""Forecasts for some whole series, in memory and in order, with their actuals and history."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..inputs.arrow_types import numbers
 from ..kernels.cells import Cells, Scattered
 from ..kernels.lists import Array, has_nan, offsets_of
 from ..kernels.scoring import Batch, score
+from ..kernels.time_order import derived_columns
 from ..language.parameters import Scale
+from .actuals import Joined, join
 from .bindings import Inputs
-from .column_parts import HistoryLayout, Layout
+from .calendar import Calendar
+from .facts import Facts
 from .history import History
+from .horizons import horizons
 from .jobs import Job
+from .setting import Setting
+from .spread import Spread, spread
+from .tidy import tidy
 from .timelines import Timelines
 
 Scores = dict[tuple[str, str], Array]  # by label and model
-
-
-@dataclass(frozen=True)
-class Setting:
-    layout: Layout
-    history: HistoryLayout | None
-    period: int
-    needs_order: bool
-    threads: int
+Reader = Callable[[str], Array]
+Tables = tuple[Any, ...]  # the forecasts, the history and the actuals; None for one not given
 
 
 class Panel:
     """A unit is one series at one cutoff. Every array here runs unit by unit, in time order."""
 
-    def __init__(self, setting: Setting, data: pa.Table, history: pa.Table | None) -> None:
-        self.setting, self._history_rows = setting, history
-        layout = setting.layout
-        self.units = Timelines(
+    def __init__(
+        self, setting: Setting, units: Timelines, calendar: Callable[[], Calendar]
+    ) -> None:
+        self.setting, self.units, self._calendar = setting, units, calendar
+        self._scales: dict[str, Array] = {}
+
+    @staticmethod
+    def read(setting: Setting, tables: Tables, facts: Callable[[], Facts] | None = None) -> Panel:
+        """`facts` gives those of the whole input, if these tables are only a part of it."""
+        (data, history, actuals), layout, threads = tables, setting.layout, setting.threads
+        units = Timelines.read(
             "data",
-            data,
+            tidy(data, layout, threads),
             layout.keys,
             layout.time,
-            needs_order=setting.needs_order,
-            threads=setting.threads,
+            threads,
+            order=setting.order,
+            unused=layout.left_out,
         )
-        self._columns: dict[str, Array] = {}
-        self._history: History | None = None
-        self._scales: dict[str, Array] = {}
+        return Panel(setting, units, lambda: Calendar.read(setting, units, history, actuals, facts))
+
+    @staticmethod
+    def of(calendar: Calendar) -> Panel:
+        return Panel(calendar.setting, calendar.units, lambda: calendar)
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        return self._calendar()
 
     @property
     def offsets(self) -> Array:
-        return self.units.groups.offsets
+        return self.units.offsets
 
-    @property
-    def history(self) -> History:
-        if self._history is None:
-            assert self.setting.history
-            columns, layout = self.setting.history, self.setting.layout
-            self._history = History(self._history_rows, columns, self.units, layout)
-        return self._history
+    @cached_property
+    def _joined(self) -> Joined | None:
+        return join(self.calendar) if self.setting.actuals and self.calendar.actuals else None
+
+    @cached_property
+    def _history(self) -> History:
+        return History(self.calendar)
+
+    @cached_property
+    def _spread(self) -> Spread | None:
+        return spread(self.calendar, self._joined)
+
+    @cached_property
+    def horizons(self) -> Array:
+        return horizons(self.calendar, self._joined)
 
     def column(self, name: str) -> Array:
-        if name not in self._columns:
-            self._columns[name] = self.units.numbers(name)
-        return self._columns[name]
+        if name == self.setting.layout.actual and self._joined:
+            return self._joined.values
+        return self.units.numbers(name)
 
     def draws(self, name: str) -> Scattered:
         lists = self.units.column(name)
@@ -76,7 +99,7 @@ class Panel:
         """The scales that these jobs need, for each unit."""
         wanted: tuple[Scale, ...] = tuple(dict.fromkeys(job.scale for job in jobs if job.scale))
         if missing := tuple(scale for scale in wanted if scale.name not in self._scales):
-            self._scales |= self.history.scales(missing, self.setting.period)
+            self._scales |= self._history.scales(missing)
         return {scale.name: self._scales[scale.name] for scale in wanted}
 
     def absent(self, inputs: Inputs) -> Array | None:
@@ -90,7 +113,7 @@ class Panel:
             gaps.append(before[draws.starts + draws.counts] == before[draws.starts])
         return np.logical_or.reduce(gaps) if gaps else None
 
-    def reader(self, shared: Sequence[Inputs]) -> Callable[[str], Array]:
+    def reader(self, shared: Sequence[Inputs]) -> Reader:
         """Gives columns, in which a point is missing unless it has all of the `shared` inputs."""
         gaps = [absent for inputs in shared if (absent := self.absent(inputs)) is not None]
         if not gaps:
@@ -103,19 +126,56 @@ class Panel:
         read, scales = self.reader(shared), self.scales(jobs)
         found: Scores = {}
         for job in jobs:
-            draws = self.draws(job.inputs.draws) if job.inputs.draws else None
             scale = {job.scale.name: scales[job.scale.name]} if job.scale else {}
-            batch = batch_for(job.inputs, self.offsets, read, draws, numbers=scale)
             with job.naming_faults(self.units.describe):
+                batch = self._batch(job, read, scale)
                 scores = score(job.program(pooled=False), batch, self.setting.threads)
             found |= {(label, job.model): s for label, s in zip(job.labels, scores, strict=True)}
         return found
+
+    def lagged(self, job: Job, read: Reader) -> dict[str, Array]:
+        """The earlier values of its own unit that a point takes along when it is pooled."""
+        if not job.in_time_order:
+            return {}
+        found = derived_columns(job.program(pooled=True), self._batch(job, read, {}))
+        if self._spread:
+            size = int(self.offsets[-1])
+            return {name: self._spread.gathered(each, size) for name, each in found.items()}
+        return found
+
+    def _batch(self, job: Job, read: Reader, scale: Mapping[str, Array]) -> Batch:
+        offsets, draws = self.offsets, self.draws(job.inputs.draws) if job.inputs.draws else None
+        if job.in_time_order and self._spread:
+            offsets, read = self._spread.offsets, self._spread.reader(read)
+        return batch_for(job.inputs, offsets, read, draws, numbers=scale)
+
+    @property
+    def step(self) -> str | None:
+        """The table's step in words."""
+        step = None if self.units.times is None else self.calendar.step
+        return None if step is None else str(step)
+
+    def times(self, unit: int) -> Array:
+        """A unit's times as NumPy's dates or numbers. With no such times, its rows are counted."""
+        units, places = self.units, np.arange(*self.offsets[unit : unit + 2])
+        if units.times is None:
+            return np.arange(1, len(places) + 1)
+        return units.clock.plain(units.ticks[places])
+
+    def recent_history(self, unit: int, count: int) -> tuple[Array, Array] | None:
+        """The times and values of the last rows that a unit's scale may use."""
+        if not (self.setting.has_history and self.units.time and self.calendar.history):
+            return None
+        past, start, end = self._history.past, self._history.starts[unit], self._history.ends[unit]
+        rows = slice(max(start, end - count), end)
+        times = past.lines.clock.plain(past.lines.ticks[rows])
+        return (times, past.values[rows]) if end > start else None
 
 
 def batch_for(
     inputs: Inputs,
     offsets: Array,
-    read: Callable[[str], Array],
+    read: Reader,
     draws: Scattered | None,
     numbers: Mapping[str, Any] | None = None,
     columns: Mapping[str, Array] | None = None,

@@ -1,104 +1,130 @@
 """A table of forecasts that has been read once, and can be scored in any number of ways."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cache, cached_property
-from numbers import Real
+from dataclasses import replace
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from ..inputs.sources import connector, open_source
+from ..inputs.temporary import temporary_folder
 from ..kernels.lists import cores
 from ..progress import progress
-from .bindings import Binding, Inputs, bind, counted_inputs, default_requests
-from .column_parts import find_history_layout, find_layout
-from .jobs import Job, N, jobs_for
+from .bindings import Binding, Inputs
+from .facts import Facts
+from .layout import LEVEL, Layout
+from .level import Level
 from .model_columns import refuse_numbers_as_text
+from .opening import open_table
 from .options import Options
-from .panel import Panel, Scores, Setting
-from .partitions import Input, Partition, partition
-from .pooling import pool
+from .panel import Panel, Tables
+from .partitions import Input, partition
 from .requests import Request
-from .results import scores_table
+from .setting import Setting, find_setting
+from .sums import Partial, partial_sums, stacked, summed_panels
+from .tidy import with_models
 
-N_UNSCALED = "n_unscaled"
-
-
-def find_setting(
-    data: pa.Schema, history: pa.Schema | None, options: Options, threads: int
-) -> Setting:
-    period = options.period
-    lag = float(period) if isinstance(period, Real) else 0.0
-    if not (1 <= lag < 2**62 and lag.is_integer()):
-        raise ValueError(f"period must be a whole number from 1 up, got {period!r}")
-    layout = find_layout(data, options)
-    past = None if history is None else find_history_layout(history, layout)
-    derives_horizon = len(layout.groups) < len(options.by or ()) and layout.horizon is None
-    if derives_horizon and layout.time is None:
-        raise ValueError("a horizon is counted in time order: name the time column with time=")
-    return Setting(layout, past, int(lag), past is not None or derives_horizon, threads)
+Columns = tuple[str, ...]
+FEW_ROWS = 2**20  # partial sums of fewer rows are not yet worth adding up
 
 
 @contextmanager
 def open_backtest(data: Any, options: Options) -> Iterator["Backtest"]:
-    connect = connector(options.con)
-    forecasts = open_source(data, connect)
-    past = None if options.history is None else open_source(options.history, connect)
-    setting = find_setting(forecasts.schema, past and past.schema, options, cores())
-    inputs = [Input(forecasts, setting.layout.columns, setting.layout.series)]
-    if past and setting.history:
-        inputs.append(Input(past, setting.history.columns, setting.history.series))
+    given = data, options.history, options.actuals
+    sources = [None if each is None else open_table(each, options) for each in given]
+    if options.history is options.actuals:
+        sources[1] = None
+    setting = find_setting(options, cores(), *(each and each.schema for each in sources))
+    layouts, names = (
+        (setting.layout, setting.history, setting.actuals),
+        ("forecasts", "history", "actuals"),
+    )
+    inputs = [
+        Input(source, layout.columns, layout.series, name) if source and layout else None
+        for source, layout, name in zip(sources, layouts, names, strict=True)
+    ]
     with ExitStack() as stack:
-
-        @cache
-        def folder() -> Path:
-            return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="duckmetrics-")))
-
+        folder = cache(lambda: stack.enter_context(temporary_folder()))
         yield Backtest(setting, lambda: partition(inputs, folder), folder)
 
 
 class Backtest:
+    """`facts` are those of the whole input, if `read` gives only a share of it."""
+
     def __init__(
         self,
         setting: Setting,
-        read: Callable[[], Sequence[Callable[[], Partition]]],
+        read: Callable[[], Sequence[Callable[[], Tables]]],
         folder: Callable[[], Path] | None = None,
+        facts: Facts | None = None,
     ) -> None:
-        self.setting, self.layout = setting, setting.layout
-        self._read, self._folder = read, folder
-        self._only_panel: Panel | None = None
+        self._found, self._read, self._folder, self._given_facts = setting, read, folder, facts
 
     @cached_property
-    def _partitions(self) -> Sequence[Callable[[], Partition]]:
+    def setting(self) -> Setting:
+        """The models of a long table are known only from its rows."""
+        if (layout := self._found.layout).long is None or layout.models:
+            return self._found
+        tables = (read()[0] for read in self._partitions)
+        return replace(self._found, layout=with_models(layout, tables))
+
+    @property
+    def layout(self) -> Layout:
+        return self.setting.layout
+
+    @cached_property
+    def _partitions(self) -> Sequence[Callable[[], Tables]]:
         partitions = self._read()
-        for name in self.layout.unused_text:
+        for name in self._found.layout.unused_text:
             columns = (read()[0].column(name) for read in partitions)
             refuse_numbers_as_text(name, [chunk for column in columns for chunk in column.chunks])
         return partitions
 
+    @cached_property
+    def _facts(self) -> Facts:
+        """These cost a pass over the parts, so a panel asks only if a score depends on them."""
+        panels = (Panel.read(self.setting, read()) for read in self._partitions)
+        return self._given_facts or sum((panel.calendar.own_facts for panel in panels), Facts())
+
+    @cached_property
+    def _only_panel(self) -> Panel:
+        facts = self._given_facts
+        return Panel.read(self.setting, self._partitions[0](), (lambda: facts) if facts else None)
+
     def panels(self) -> Iterator[Panel]:
-        partitions = self._partitions
-        if len(partitions) == 1:
-            self._only_panel = self._only_panel or Panel(self.setting, *partitions[0]())
+        """The series as they were given, before any sums."""
+        if len(partitions := self._partitions) == 1:
             yield self._only_panel
             return
         for number, read in enumerate(partitions, 1):
             progress.info("scoring part %d of %d", number, len(partitions))
-            yield Panel(self.setting, *read())
+            yield Panel.read(self.setting, read(), lambda: self._facts)
+
+    @cached_property
+    def levels(self) -> list[Level]:
+        """One for each level of the hierarchy, or else one with no name."""
+        setting = self.setting
+        if not self.layout.summed:
+            return [Level(setting, None, self.panels, self._pooling_folder)]
+        return [
+            Level(
+                setting if columns is None else setting.summed_to(columns),
+                None if columns is None else "/".join(columns) or "total",
+                partial(self._summed_panels, columns),
+                self._pooling_folder,
+            )
+            for columns in self.layout.hierarchy or [None]
+        ]
 
     def bind(self, requests: Sequence[Request] | None) -> list[Binding]:
-        has_history = self.setting.history is not None
-        requests = default_requests(self.layout, has_history) if requests is None else requests
-        for request in requests:
-            if request.metric.scale and not has_history:
-                raise ValueError(
-                    f"{request.name} needs history=, the rows that precede the forecasts"
-                )
-        return bind(requests, self.layout, self.setting.period)
+        return self.levels[0].bind(requests)
+
+    def by_unit(self, score: Any) -> Any:
+        units = self.levels[0].by_unit(score)
+        return units.keys, units.size, units.scores
 
     def scores(
         self,
@@ -106,40 +132,53 @@ class Backtest:
         by: Sequence[str] | None = None,
         shared: Sequence[Inputs] = (),
     ) -> pa.Table:
-        """A row for each unit or group and each model, on the points with all `shared` inputs."""
-        bindings = self.bind(requests)
-        jobs = jobs_for(bindings, self.layout)
-        labels = [N, *dict.fromkeys(binding.label for binding in bindings)]
-        if by is None:
-            keys, size, scores = self.by_unit(lambda panel: panel.score(jobs, shared))
-        else:
-            keys, size, scores = self._pooled(by, jobs, shared)
-            if any(job.scale for job in jobs):
-                labels.insert(1, N_UNSCALED)
-        return scores_table(keys, size, scores, labels, [m.name for m in self.layout.models])
+        """The scores of each level, one after another."""
+        tables = [level.scores(requests, by, shared) for level in self.levels]
+        if self.layout.hierarchy is None:
+            return tables[0]
+        names = [name for table in tables for name in table.column_names]
+        if LEVEL in map(str.lower, names):
+            raise ValueError(f"rename column {LEVEL!r}: the result has one of that name")
+        levels = pa.array([level.level for level in self.levels])
+        found = pa.concat_tables(tables, promote_options="permissive")
+        found = found.select(list(dict.fromkeys(self.setting.level_columns * (by is None) + names)))
+        rows = np.arange(len(tables)).repeat(list(map(len, tables)))
+        return found.add_column(0, LEVEL, levels.take(rows))
 
-    def by_unit(self, score: Callable[[Panel], Scores]) -> tuple[pa.Table, int, Scores]:
-        """The keys of all units, their count, and what `score` gives for them."""
-        keys, sizes, parts = zip(
-            *((panel.units.keys, len(panel.units), score(panel)) for panel in self.panels()),
-            strict=True,
-        )
-        scores = {key: np.concatenate([part.pop(key) for part in parts]) for key in list(parts[0])}
-        return pa.concat_tables(keys), sum(sizes), scores
+    def _pooling_folder(self) -> Path | None:
+        return self._folder() if self._folder and len(self._partitions) > 1 else None
 
-    def _pooled(
-        self, by: Sequence[str], jobs: Sequence[Job], shared: Sequence[Inputs]
-    ) -> tuple[pa.Table, int, Scores]:
-        columns = list(dict.fromkeys(map(self.layout.pooling_column, by)))
-        scale = next((job.scale for job in jobs if job.scale), None)
-        if scale:
-            models = self.layout.models
-            counts = [(m.name, counted_inputs(m, self.layout)) for m in models]
-            jobs = [*jobs, *(Job(*each, scale, (N_UNSCALED,), (None,)) for each in counts)]
-        folder = self._folder() if self._folder and len(self._partitions) > 1 else None
-        keys, size, scores = pool(
-            self.panels(), columns, jobs, shared, folder, self.setting.threads
-        )
-        for model in self.layout.models if scale else ():
-            scores[N_UNSCALED, model.name] = scores[N, model.name] - scores[N_UNSCALED, model.name]
-        return keys, size, scores
+    def _summed_panels(self, columns: Columns | None) -> Iterator[Panel]:
+        if columns in self._held_sums:
+            panels = iter([self._held_sums[columns]])
+        else:  # no sum crosses from one part to another
+            levels = None if columns is None else [columns]
+            panels = (summed_panels(panel, levels)[0] for panel in self.panels())
+        units = 0
+        for panel in panels:
+            units += len(panel.units)
+            yield panel
+        if self.setting.grain and not units and self._given_facts is None:
+            raise ValueError(
+                f"no forecast covers a whole {self.setting.grain}: choose a shorter grain=, or say"
+                " how far apart the rows are with step="
+            )
+
+    @cached_property
+    def _held_sums(self) -> dict[Columns | None, Panel]:
+        levels = self.layout.hierarchy
+        if len(self._partitions) == 1:
+            return dict(zip(levels or [None], summed_panels(self._only_panel, levels), strict=True))
+        crossing = [level for level in levels or () if not set(self.layout.series) <= set(level)]
+        held: dict[Columns, list[Partial]] = {level: [] for level in crossing}
+
+        def read(level: Columns) -> Panel:
+            return Panel.read(self.setting.at(level), stacked(held[level]), lambda: self._facts)
+
+        for part, panel in enumerate(self.panels() if crossing else ()):
+            for level, sums in zip(crossing, partial_sums(panel, crossing, part), strict=True):
+                held[level].append(sums)
+                rows = [sum(map(len, filter(None, each))) for each in held[level]]
+                if sum(rows) > 2 * rows[0] + FEW_ROWS:
+                    held[level] = partial_sums(read(level), [level], part)
+        return {level: summed_panels(read(level), [level])[0] for level in crossing}

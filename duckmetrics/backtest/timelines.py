@@ -1,101 +1,228 @@
 """A table's rows, series by series and in time order."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NoReturn
+from typing import Literal, NoReturn, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..inputs.arrow_types import as_doubles, is_numeric, is_text, numbers, pick, plain_type, whole
-from ..inputs.spellings import as_times
-from ..kernels.lists import Array
-from .grouping import codes_of, group_rows, in_time_order
+from ..inputs.arrow_types import is_text, numbers, pick, whole
+from ..inputs.usual_names import listed
+from ..kernels.calendar import Spacing, spacing
+from ..kernels.lists import Array, offsets_of
+from .clock import Clock, ordinal
+from .grouping import Groups, group_in_time_order, group_rows
+from .key_codes import codes_of
+
+Order: TypeAlias = Literal["needed", "useful", "unused"]  # what time order is to the scores
 
 
+@dataclass(frozen=True, eq=False)
 class Timelines:
-    """`name` says which table this is, in errors. Text times are read only if `needs_order`."""
+    """A timeline is the rows that share a key. A place is a row's number in that arrangement."""
 
-    def __init__(
-        self,
+    name: str  # what errors call the table
+    keys: pa.Table  # a row for each timeline
+    groups: Groups
+    table: pa.Table
+    time: str | None
+    times: pa.Array | None  # for each row of the table; None too if the times are mere labels
+    threads: int
+    known: dict[str, Array] = field(default_factory=dict)  # columns of numbers, by place
+
+    @classmethod
+    def read(
+        cls,
         name: str,
         table: pa.Table,
         keys: Sequence[str],
         time: str | None,
-        *,
-        needs_order: bool,
         threads: int,
-    ) -> None:
-        self.name, self.threads = name, threads
-        self.table = _without_empty_rows(table)
-        self._key_columns = {key: self.column(key) for key in keys}
-        self.groups = group_rows(list(self._key_columns.values()), len(self.table), threads)
-        self.times: pa.Array | None = None
-        if time is not None and len(self.table):
-            self.times = self._sort_by(time, needs_order)
+        *,
+        order: Order = "needed",
+        unused: Sequence[str] = (),
+    ) -> Timelines:
+        table = _without_empty_rows(table)
+        columns = {key: whole(table.column(key)) for key in keys}
 
-    def __len__(self) -> int:
-        return len(self.groups.offsets) - 1
+        def keys_at(rows: Array) -> pa.Table:
+            return pa.table({key: pick(column, rows) for key, column in columns.items()})
 
-    @cached_property
-    def keys(self) -> pa.Table:
-        """A row for each timeline."""
-        firsts = self.groups.firsts
-        return pa.table({key: pick(column, firsts) for key, column in self._key_columns.items()})
-
-    def column(self, name: str) -> pa.Array:
-        return whole(self.table.column(name))
-
-    def numbers(self, name: str) -> Array:
-        return self.groups.arranged(numbers(self.column(name)), self.threads)
-
-    def describe(self, timeline: int) -> str:
-        keys = {name: self.keys.column(name)[timeline].as_py() for name in self.keys.column_names}
-        named = (
-            f"{name} {v!r}" if isinstance(v, str) else f"{name} {v}" for name, v in keys.items()
-        )
-        return " for " + ", ".join(named) if keys else ""
-
-    def _describe_row(self, row: int) -> str:
-        place = row if self.groups.order is None else np.flatnonzero(self.groups.order == row)[0]
-        return self.describe(int(np.searchsorted(self.groups.offsets, place, "right")) - 1)
-
-    def _sort_by(self, name: str, needs_order: bool) -> pa.Array:
-        column = self.column(name)
-        if column.null_count or pa.types.is_floating(column.type):
-            for row in pc.indices_nonzero(column.is_null(nan_is_null=True))[:1].to_pylist():
-                raise ValueError(
-                    f"the {self.name} has a row with no {name}{self._describe_row(row)}"
-                )
+        if time is None:
+            groups, times = group_rows(list(columns.values()), len(table), threads), None
+            return cls(name, keys_at(groups.firsts), groups, table, time, times, threads)
+        given = whole(table.column(time))
+        if given.null_count or pa.types.is_floating(given.type):
+            for row in pc.indices_nonzero(given.is_null(nan_is_null=True))[:1].to_pylist():
+                series = _described(keys_at(np.array([row])), 0)
+                raise ValueError(f"the {name} {_has(name)} a row with no {time}{series}")
 
         def refuse(row: int) -> NoReturn:
             raise ValueError(
-                f"the {self.name} repeats {name} {column[row]}{self._describe_row(row)}: remove the"
-                " duplicate, or name the column that tells the rows apart with series="
-                + (" or cutoff=" if self.name == "data" else "")
+                f"the {name} repeat{'s' * (name != 'actuals')} {time} {given[row]}"
+                f"{_described(keys_at(np.array([row])), 0)}: remove the duplicate, or name the"
+                " column that tells the rows apart with series="
+                + " or cutoff=" * (name == "data")
+                + (f", perhaps among {listed(unused)}" if unused else "")
             )
 
-        # Where order does not matter, any label will do to find a repeated time.
-        labels = is_text(column.type) and not needs_order
-        times = pa.array(codes_of([column])) if labels else ordinal(name, column)
-        self.groups = in_time_order(self.groups, times, refuse, self.threads)
-        return times
+        times = _times(time, given, order)
+        labels = pa.array(codes_of([given])) if times is None else times  # which show a repeat too
+        groups = group_in_time_order(list(columns.values()), labels, refuse, threads)
+        return cls(name, keys_at(groups.firsts), groups, table, time, times, threads)
+
+    def rebuilt(
+        self, keys: pa.Table, offsets: Array, ticks: Array, columns: Mapping[str, Array | pa.Array]
+    ) -> Timelines:
+        """Other rows under the same name and clock, which are in order already."""
+        times = self.clock.times(ticks)
+        table = pa.table({**columns, **({self.time: times} if self.time else {})})
+        return Timelines(
+            self.name, keys, Groups(offsets, None), table, self.time, times, self.threads
+        )
+
+    def having(self, name: str, values: Array) -> Timelines:
+        return replace(self, known=self.known | {name: values})
+
+    def only(
+        self,
+        kept: Array,
+        values: Sequence[str],
+        labels: Sequence[str] = (),
+        keep_empty: bool = False,
+    ) -> Timelines:
+        """The places that are `kept`, and by default only the timelines that have any."""
+        places = np.flatnonzero(kept)
+        lengths = np.diff(np.searchsorted(places, self.offsets))
+        left = np.flatnonzero(keep_empty | (lengths > 0))
+        columns = {name: self.numbers(name).take(places) for name in values}
+        columns |= {name: self.labels(name, places) for name in labels}
+        offsets = offsets_of(lengths[left])
+        return self.rebuilt(rows_of(self.keys, left), offsets, self.ticks.take(places), columns)
+
+    def on(self, clock: Clock) -> Timelines:
+        if self.times is None or clock == self.clock:
+            return self
+        return replace(self, times=clock.times(clock.ticks(self.times)))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def offsets(self) -> Array:
+        return self.groups.offsets
+
+    @cached_property
+    def lengths(self) -> Array:
+        return self.groups.lengths
+
+    @cached_property
+    def owners(self) -> Array:
+        """The timeline of each place."""
+        return np.arange(len(self)).repeat(self.lengths)
+
+    @property
+    def clock(self) -> Clock:
+        return Clock(pa.int64() if self.times is None else self.times.type)
+
+    @cached_property
+    def ticks(self) -> Array:
+        """The time at each place. With no time column, it is 0."""
+        if self.times is None:
+            return np.zeros(self.offsets[-1], np.int64)
+        return self.groups.arranged(self.clock.ticks(self.times), self.threads)
+
+    @cached_property
+    def ranked_times(self) -> tuple[Array, Array]:
+        """The distinct ticks in order, and the rank among them of each place's."""
+        codes = codes_of([pa.array(self.ticks)], self.threads)
+        ticks = np.empty(codes.max(initial=-1) + 1, self.ticks.dtype)
+        ticks[codes] = self.ticks
+        if (ticks[1:] > ticks[:-1]).all():
+            return ticks, codes
+        order = ticks.argsort()
+        return ticks[order], order.argsort().take(codes)
+
+    @property
+    def first_ticks(self) -> Array:
+        return values_at(self.ticks, self.offsets[:-1])
+
+    @property
+    def last_ticks(self) -> Array:
+        return values_at(self.ticks, self.offsets[1:] - 1)
+
+    @cached_property
+    def spacing(self) -> Spacing:
+        return self.spacing_of(self.offsets[:-1], self.offsets[1:])
+
+    def spacing_of(self, starts: Array, ends: Array) -> Spacing:
+        return spacing(self.ticks, starts, ends, self.clock.day, self.clock.zoned, self.threads)
+
+    def column(self, name: str) -> pa.Array:
+        """As it stands in the table."""
+        return whole(self.table.column(name))
+
+    def numbers(self, name: str) -> Array:
+        if name not in self.known:
+            self.known[name] = self.groups.arranged(numbers(self.column(name)), self.threads)
+        return self.known[name]
+
+    def labels(self, name: str, places: Array) -> pa.Array:
+        if name in self.keys.column_names:
+            return whole(self.keys.column(name)).take(self.owner(places))
+        return pick(self.column(name), self.groups.rows(places))
+
+    def codes(self, name: str) -> Array:
+        """For each place, a number that stands for its value in a column."""
+        if name in self.keys.column_names:
+            return key_codes(self, [name]).repeat(self.lengths)
+        return self.groups.arranged(codes_of([self.column(name)], self.threads), self.threads)
+
+    def owner(self, places: Array | int) -> Array:
+        return np.searchsorted(self.offsets, places, "right") - 1
+
+    def describe(self, timeline: int) -> str:
+        return _described(self.keys, timeline)
 
 
-def ordinal(name: str, column: pa.Array) -> pa.Array:
-    """The column as dates, timestamps or numbers."""
-    if is_text(column.type):
-        encoded = column if pa.types.is_dictionary(column.type) else column.dictionary_encode()
-        used = pc.unique(encoded.indices).drop_null()  # a category may be in no row
-        times = as_times(name, encoded.dictionary.cast(pa.string()).take(used))
-        return times.take(pc.index_in(encoded.indices, used))
-    column = column.cast(plain_type(column.type))
-    if pa.types.is_decimal(column.type) or pa.types.is_null(column.type):
-        return as_doubles(column)
-    if not (is_numeric(column.type) or pa.types.is_temporal(column.type)):
-        raise ValueError(f"column {name!r} must hold dates or numbers, got {column.type}")
-    return column
+def values_at(values: Array, places: Array) -> Array:
+    """A place outside the values gives any value at all, for the caller to ignore."""
+    return values.take(places, mode="clip") if len(values) else np.zeros(len(places), values.dtype)
+
+
+def key_codes(lines: Timelines, names: Sequence[str]) -> Array:
+    """For each timeline, a code for its values of these keys."""
+    columns = [whole(lines.keys.column(name)) for name in names]
+    return codes_of(columns, lines.threads) if columns else np.zeros(len(lines), np.int32)
+
+
+def rows_of(keys: pa.Table, rows: Array) -> pa.Table:
+    return keys.take(rows) if keys.num_columns else keys
+
+
+def _times(name: str, column: pa.Array, order: Order) -> pa.Array | None:
+    """Text is read as times only where that is of use. Otherwise it may be any labels."""
+    if order == "needed" or not is_text(column.type):
+        return ordinal(name, column)
+    with suppress(ValueError):
+        return ordinal(name, column) if order == "useful" else None
+    return None
+
+
+def _has(name: str) -> str:
+    return "have" if name == "actuals" else "has"
+
+
+def _described(keys: pa.Table, row: int) -> str:
+    values = {name: keys.column(name)[row].as_py() for name in keys.column_names}
+    named = (f"{name} {v!r}" if isinstance(v, str) else f"{name} {v}" for name, v in values.items())
+    return " for " + ", ".join(named) if values else ""
 
 
 def _without_empty_rows(table: pa.Table) -> pa.Table:

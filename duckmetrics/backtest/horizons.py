@@ -1,0 +1,44 @@
+"""How many steps ahead each forecast is."""
+
+import numpy as np
+
+from ..kernels.lists import Array, offsets_of
+from .actuals import Joined
+from .calendar import Calendar
+from .history import History
+from .steps import EXACT
+
+
+def horizons(calendar: Calendar, joined: Joined | None) -> Array:
+    """For each place of the units."""
+    units, dated = calendar.units, calendar.has_cutoff
+    owners = units.owners
+    row = np.arange(len(owners)) - units.offsets[owners]
+    if calendar.setting.absent == "closed":
+        return row + 1 if joined is None else _among_open_rows(calendar, joined)
+    if (steps := calendar.steps) is None or not len(owners):
+        return row + 1
+    if calendar.history and not calendar.actuals:  # its step is taken for the forecasts'
+        History(calendar).refuse_another_step()
+    from_first, off = steps[owners].places(units.first_ticks[owners], units.ticks)
+    found: Array = from_first + 1
+    if dated.any():
+        ahead = steps[owners].count(calendar.cutoff_ticks[owners], units.ticks)
+        found = np.where(dated[owners], np.ceil(ahead - EXACT).astype(np.int64), found)
+    if off.any():
+        # Even rows whose gaps differ, as on a 4-4-5 calendar, are one step each.
+        ragged = np.logical_or.reduceat(off, units.offsets[:-1]) & units.spacing.even
+        first = np.rint(steps.count(calendar.cutoff_ticks, units.first_ticks)).clip(1)
+        found = np.where(ragged[owners], first.astype(np.int64)[owners] + row, found)
+    return found
+
+
+def _among_open_rows(calendar: Calendar, joined: Joined) -> Array:
+    """The calendar is the series' actuals, and then the forecasts that are not yet due."""
+    units, past = calendar.units, calendar.actuals
+    assert past
+    after_cutoff = past.stop(np.less_equal, calendar.cutoff_ticks)
+    starts = np.where(calendar.has_cutoff, after_cutoff, joined.starts)
+    not_due = offsets_of(~joined.found & ~joined.absent)
+    earlier = not_due[:-1] - not_due[units.offsets[units.owners]]
+    return np.asarray(1 + joined.rows - starts[units.owners] + earlier)
