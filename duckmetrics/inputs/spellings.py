@@ -21,11 +21,14 @@ _ZONE = r"(Z| UTC|[-+]\d\d(:?\d\d)?)"
 _NAMED_MONTH = ("%d %b ", "%d-%b-", "%d%b", "%d %B ", "%b %d, ", "%B %d, ", "%b %d ", "%B %d ")
 # For each way to write a day: how such a value starts, and its formats.
 _DAYS = {
-    "ymd": (r"\d{4}[-/.]", ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d"]),
-    "dmy": (r"\d\d?[-/.]\d", [f"%d{s}%m{s}{year}" for s in "/.-" for year in ("%y", "%Y")]),
-    "mdy": (r"\d\d?[-/]\d", [f"%m{s}%d{s}{year}" for s in "/-" for year in ("%y", "%Y")]),
+    "ymd": (r"\d{4}[-/.]\d\d?[-/.]", ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d"]),
+    "dmy": (r"\d\d?[-/.]\d\d?[-/.]", [f"%d{s}%m{s}{year}" for s in "/.-" for year in ("%y", "%Y")]),
+    "mdy": (r"\d\d?[-/]\d\d?[-/]", [f"%m{s}%d{s}{year}" for s in "/-" for year in ("%y", "%Y")]),
     "short ymd": (r"\d\d-\d", ["%y-%m-%d", "%Y-%m-%d"]),
-    "named": (r".*[A-Za-z]{3}", [day + year for day in _NAMED_MONTH for year in ("%y", "%Y")]),
+    "named": (
+        r"\d*[- ]?[A-Za-z]{3,9}[- ]?\d",
+        [day + year for day in _NAMED_MONTH for year in ("%y", "%Y")],
+    ),
 }
 _MONTHS = ["%Y-%m", "%Y/%m", "%YM%m", "%m/%Y", "%b-%y", "%b-%Y", "%b %Y", "%B %Y", "%Y %b", "%Y-%b"]
 _WEEKS = ["%G-W%V", "%GW%V", "%G W%V"]

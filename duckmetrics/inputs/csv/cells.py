@@ -59,9 +59,10 @@ def best_header(splits: Mapping[str, Sequence[Sequence[str]]]) -> Header | None:
     best: tuple[tuple[bool, int, int], Header] | None = None
     for separator, split in splits.items():
         rows = [[cell.strip() for cell in row] for row in split]
+        sizes = [len(row) * any(row) for row in rows]
         for at, row in enumerate(rows):
             names = row[: max((n for n, cell in enumerate(row, 1) if cell), default=0)]
-            below = [len(each) >= len(names) for each in rows[at + 1 :] if any(each)]
+            below = [size >= len(names) for size in sizes[at + 1 :] if size]
             fits = len(names) > 1 and (2 * sum(below) > len(below) or not (at or below))
             usual = sum(name.lower() in _USUAL for name in names)
             rank = fits or usual > 1, sum(map(is_word, names)), usual

@@ -76,7 +76,7 @@ def typed(
                 sql = f"CASE WHEN {sql}::VARCHAR = {column} THEN {sql} END"
                 sql = _or_refuse(sql, column, fault + "is not a whole number like those above it")
         elif date := _only(dates[name], order):
-            sql = f"coalesce({date.format(column)}, {date.format(clean)})"
+            sql = f"coalesce({date.format(column)}, if({column} <> '', {date.format(clean)}, NULL))"
             sql = _or_refuse(sql, column, fault + "is not a date like those above it")
         elif marks[name] and not dates[name]:
             own = _only({each: each for each in marks[name]}, mark)
@@ -127,10 +127,13 @@ def _only(choices: Mapping[str, str], preferred: str | None) -> str | None:
 
 def _as_text(column: str) -> str:
     padded = f"starts_with({column}, ' ') OR ends_with({column}, ' ')"  # quicker than trimming
-    return f"nullif(nfc_normalize(CASE WHEN {padded} THEN trim({column}) ELSE {column} END), '')"
+    return f"""CASE WHEN {padded} THEN nullif(nfc_normalize(trim({column})), '')
+        WHEN {column} <> '' THEN nfc_normalize({column}) END"""
 
 
 def _or_refuse(sql: str, column: str, fault: str) -> str:
     before, after = map(literal, fault.rsplit("{}", 1))
-    return f"""coalesce({sql}, CASE WHEN NOT regexp_full_match(trim({column}), {literal(MISSING)})
+    # Not trim(): DuckDB would compute one that stands in two conditions for every row.
+    missing = literal(rf"\pZ*{MISSING}\pZ*")
+    return f"""coalesce({sql}, CASE WHEN NOT regexp_full_match({column}, {missing})
         THEN error({before} || '''' || left({column}, 60) || '''' || {after}) END)"""
