@@ -12,7 +12,7 @@ from ..language.expression import Expr, Per, walk
 from ..language.time_order import LAG, PRODUCTS
 from ..language.vocabulary import ROUNDING
 from .arithmetic import Evaluator
-from .lists import Array, Lists, has_nan, offsets_of
+from .lists import Array, Lists, has_nan, offsets_of, select
 from .plan import Plan
 from .quantiles import quantiles
 from .time_order import lag_products, whole_steps
@@ -63,7 +63,7 @@ class Block(Evaluator):
             return super().where(expr)
         holds = self(test)
         if np.count_nonzero(holds) > self.size // 8:
-            return np.where(holds, self.operand(then, expr), self(otherwise))
+            return select(holds, self.operand(then, expr), self(otherwise))
         # A special case that is rare is worked out only where it holds.
         if not len(places := np.flatnonzero(holds)):
             return self(otherwise)

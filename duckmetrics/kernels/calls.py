@@ -103,8 +103,9 @@ def _forecasts(
         raise MisuseError(LEVEL_COUNT.format(forecasts.lengths[wrong[0]], levels.lengths[wrong[0]]))
     points, inner = lead.lengths, forecasts.values
     _check_lengths(actual, points.repeat(levels.lengths), name, inner.lengths)
-    if len(points) == 1:
-        return inner.values.reshape(levels.lengths[0], points[0])
+    if len(inner.values) and np.ptp(points) == np.ptp(levels.lengths) == 0:
+        by_series = inner.values.reshape(len(points), levels.lengths[0], points[0])
+        return by_series.swapaxes(0, 1).reshape(levels.lengths[0], -1)
     starts = runs(offsets_of(points * levels.lengths)[:-1], points)
     return Scattered(inner.values, starts, levels.lengths.repeat(points), points.repeat(points))
 

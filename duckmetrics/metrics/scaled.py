@@ -1,29 +1,31 @@
 """Errors relative to those of the seasonal naive forecast on the series' history."""
 
+import math
 from typing import Annotated
 
 from ..language.expression import Expr
 from ..language.parameters import Period, Scale, Score, Series
 from ..language.registry import LOSS, Family
 from ..language.time_order import lag
-from ..language.vocabulary import NULL, largest, maximum, mean, sqrt, where, within_rounding
+from ..language.vocabulary import NULL, largest, mean, sqrt, where, within_rounding
 from .point import mae, mse
 
 metric = Family("Scaled errors", prefix="ts_", weights="weights", aggregates=True)
 
 
-def _flat(step: Expr, later: Expr, earlier: Expr) -> Expr:
-    return within_rounding(step, largest(maximum(abs(later), abs(earlier))))
+def _unusable(step: Expr, later: Expr) -> Expr:
+    # Where the step is that small, the earlier values are of the size of the later ones.
+    return within_rounding(step, largest(abs(later))) | (step >= math.inf)
 
 
 def absolute_scale(later: Expr, earlier: Expr) -> Expr:
     scale = mae(later, earlier)
-    return where(_flat(scale, later, earlier), NULL, scale)
+    return where(_unusable(scale, later), NULL, scale)
 
 
 def squared_scale(later: Expr, earlier: Expr) -> Expr:
     scale = mse(later, earlier)
-    return where(_flat(sqrt(scale), later, earlier), NULL, scale)
+    return where(_unusable(sqrt(scale), later), NULL, scale)
 
 
 # Formulas divide each point by the scale, so points of many series can be pooled.
