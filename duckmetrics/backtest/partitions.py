@@ -27,7 +27,7 @@ from .placing import Places, Runs
 PARTITION_BYTES = 2**30  # at most: larger parts are no faster
 SHARE_OF_LIMIT = 0.2  # scoring a part takes a few times its size
 HELD_PARTITIONS = 2  # input of up to this many is not worth splitting
-BUCKETS = 1000
+MOST_PARTS = 1000
 SHORTEST_RUN = 8  # on average, in a table that counts as stored by series
 MOST_READS = 4  # of each row of a file; more would take longer than writing it out by part
 
@@ -63,7 +63,7 @@ def partition(inputs: Sequence[Input | None], folder: Folder) -> list[Callable[[
     part_bytes = min(PARTITION_BYTES, SHARE_OF_LIMIT * limit)
     if not can_split or size <= HELD_PARTITIONS * part_bytes:
         return [partial(in_place, list(map(_in_memory, tables)))]
-    count = min(math.ceil(sum(rows.nbytes for rows in tables) / part_bytes), BUCKETS)
+    count = min(math.ceil(sum(rows.nbytes for rows in tables) / part_bytes), MOST_PARTS)
     with connect() as con:
         shares = _split(given, tables, count, room, folder, con)
     schemas = [rows.schema for rows in tables]

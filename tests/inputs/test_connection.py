@@ -5,6 +5,7 @@ import pyarrow.dataset
 import pytest
 
 from duckmetrics import compare, evaluate
+from duckmetrics.inputs import relations
 from duckmetrics.quoting import identifier
 from support.backtests import DATA, HISTORY, assert_same
 
@@ -80,3 +81,34 @@ def test_arrow_settings(database, setting):
     found = evaluate(wide, "mae")
     assert found["id"].to_pylist() == [-2, -2, -1, -1]
     assert found["mae"].to_pylist() == [3, 0.5, 2, 0.5]
+
+
+@pytest.mark.skipif(duckdb.__version__ >= "2", reason="DuckDB 2 raises an error of its own")
+@pytest.mark.parametrize("on_a_cursor", [False, True])
+def test_another_statement_never_cuts_the_rows_short(database, monkeypatch, on_a_cursor):
+    database.execute("CREATE TABLE t AS SELECT i AS y, i AS m FROM range(1_000_000) r(i)")
+    other, computable = database.cursor() if on_a_cursor else database, relations.computable
+
+    def meanwhile(batch):
+        if len(batch):
+            other.execute("SELECT 1")
+        return computable(batch)
+
+    monkeypatch.setattr(relations, "computable", meanwhile)
+    if on_a_cursor:
+        assert evaluate("t", "mae", con=database)["n"].to_pylist() == [1_000_000]
+    else:
+        with pytest.raises(ValueError, match=r"another statement ran .* con=con\.cursor"):
+            evaluate("t", "mae", con=database)
+
+
+def test_csv_files_when_duckdb_keeps_no_order(database, tmp_path):
+    database.execute("SET preserve_insertion_order = false; SET threads = 4")
+    for name in "ab":
+        (tmp_path / f"{name}.csv").write_text("id,y,m\n" + f"{name * 90},1,2\n" * 100_000)
+    found = evaluate(str(tmp_path / "*.csv"), "mae", con=database)
+    assert found["n"].to_pylist() == [100_000] * 2
+
+
+def test_a_relation_that_can_be_read_only_once():
+    assert_same(evaluate(duckdb.from_arrow(DATA.to_reader())), evaluate(DATA))

@@ -112,3 +112,43 @@ def test_a_model_with_a_word_in_it_is_not_left_out(tmp_path):
     (file := tmp_path / "data.csv").write_text("y,naive,ets\n1,2,3\n2,3,4\n3,4,failed\n")
     with pytest.raises(ValueError, match=r"'ets'.*'failed'"):
         duckmetrics.evaluate(file)
+
+
+@pytest.mark.parametrize(
+    "keywords", [{"series": "code"}, {"by": "code"}, {"model_column": "code", "predicted": "m"}]
+)
+def test_keys_that_would_be_one_number(tmp_path, keywords):
+    (file := tmp_path / "data.csv").write_text("code,y,m\n1.1,1,2\n1.10,1,4\n")
+    assert duckmetrics.evaluate(file, "mae", **keywords)["mae"].to_pylist() == [1, 3]
+
+
+def test_labels_are_numbers_if_none_merge(read):
+    assert read(["0.50", "10.5"], labels=["f"]) == [0.5, 10.5]
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%y", "%d-%b-%y", "%m/%d/%y 00:55"])
+def test_years_of_two_digits(read, spelling):
+    years = [1949, 1968, 1969, 1999, 2000, 2039]
+    found = read([date(year, 1, 13).strftime(spelling) for year in years])
+    assert [each.year for each in found] == years
+
+
+@pytest.mark.parametrize("above", [0, SAMPLE_ROWS])
+def test_a_year_of_either_century(tmp_path, above):
+    rows = "".join(f"{n},13/01/39,1,2\n" for n in range(above + 1))
+    (file := tmp_path / "data.csv").write_text(f"id,ds,y,m\n{rows}0,13/01/40,1,2\n")
+    with pytest.raises(ValueError, match=r"'13/01/40'.* needs its century"):
+        duckmetrics.evaluate(file, "mae", by="horizon")
+
+
+def test_a_forecast_hub(tmp_path):
+    (file := tmp_path / "hub.csv").write_text(
+        "location,target,horizon,output_type,output_type_id,value,observation\n"
+        + "".join(
+            f"01,wk cases,1,{row},10\n"
+            for row in ("quantile,0.1,2", "quantile,0.5,4", "quantile,0.90,12", "mean,NA,7")
+        )
+        + "01,wk trend,NA,pmf,large_increase,0.2,NA\n"
+    )
+    (found,) = duckmetrics.evaluate(file, "mae, wis", series="location").to_pylist()
+    assert (found["location"], found["mae"], found["wis"]) == ("01", 3, pytest.approx(8 / 3))

@@ -82,7 +82,7 @@ def test_frames(kind):
 def test_frames_beside_a_history_on_disk(kind, monkeypatch):
     expected = evaluate(DATA, "mase, crps", history=HISTORY)
     monkeypatch.setattr(partitions, "PARTITION_BYTES", 1000)
-    monkeypatch.setattr(partitions, "BUCKETS", 3)
+    monkeypatch.setattr(partitions, "MOST_PARTS", 3)
     history = duckdb.from_arrow(HISTORY)
     assert_same(evaluate(FRAMES[kind](DATA), "mase, crps", history=history), expected)
 
@@ -147,6 +147,8 @@ UUIDS = pa.array([uuid.UUID(int=2**127 + n).bytes for n in (1, 2)], pa.uuid())
         (pa.array([7, 8], pa.int8()), ["7", "8"]),
         (LONG, [float(n) for n in LONG]),
         ([Decimal("7.00"), Decimal("8.50")], [7.0, 8.5]),
+        ([Decimal(f"{2**53 + n}.0000000") for n in (0, 1)], [2**53, 2**53 + 1]),
+        ([Decimal("0.0000000"), Decimal("10.0000000")], [0, 10]),
         (DATES, pa.array(DATES).cast(pa.timestamp("ns"))),
         (["a", None], ["a", None]),
         (pa.array(["", None]), pa.array(["", None], pa.large_string())),
@@ -161,7 +163,7 @@ def test_series_find_their_history(ours, theirs, on_disk, monkeypatch):
     history = replaced(history, ds=[0, 0, 1, 1], y=[0, 0, 4, 2])
     if on_disk:
         monkeypatch.setattr(partitions, "PARTITION_BYTES", 1)
-        monkeypatch.setattr(partitions, "BUCKETS", 16)
+        monkeypatch.setattr(partitions, "MOST_PARTS", 16)
         history = duckdb.from_arrow(history)
     assert evaluate(data, "mase", history=history)["mase"].to_pylist() == [4, 2]
 
@@ -271,3 +273,40 @@ def test_a_model_of_one_repeated_text_is_refused():
     frame = pd.DataFrame({"y": range(6), "m": 0, "flat": pd.Series(["1,5"] * 6, dtype=object)})
     with pytest.raises(ValueError, match="'flat' looks like forecasts but is text"):
         evaluate(frame)
+
+
+@pytest.mark.parametrize("values", [["a", "b", "a", None], [1, 2, 1, None]])
+@pytest.mark.parametrize("chunks", [1, 2])
+def test_a_dictionary_with_a_value_twice_or_null(values, chunks):
+    ids = pa.chunked_array([pa.DictionaryArray.from_arrays([0, 1, 2, 3, None], values)] * chunks)
+    found = evaluate(pa.table({"id": ids, "y": [1] * len(ids), "m": [0] * len(ids)}), "mae")
+    assert found["id"].to_pylist() == [*values[:2], None]
+    assert found["n"].to_pylist() == [2 * chunks, chunks, 2 * chunks]
+
+
+def test_text_beyond_the_size_of_a_plain_array(monkeypatch):
+    expected = evaluate(DATA, "mae", by="store")
+    monkeypatch.setattr(columns, "TEXT_LIMIT", 50)
+    assert columns.whole(in_chunks(DATA)["store"]).type == pa.large_string()
+    assert_same(evaluate(in_chunks(shuffled(DATA)), "mae", by="store"), expected)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        pl.DataFrame({"y": [1], "m": [3], "other": pl.Series([2**127 - 1], dtype=pl.Int128)}),
+        pl.DataFrame({"y": [1], "m": [3], "other": pl.Series([[1]], dtype=pl.List(pl.Int128))}),
+        pl.DataFrame({"y": [1], "m": [3], "other": pl.Series([object()], dtype=pl.Object)}).lazy(),
+        pd.DataFrame({"y": [1], "m": [3], "other": [1j]}),
+        {"y": [1], "m": [3], "other": [object()]},
+        duckdb.sql("SELECT 1 AS y, 3 AS m, 'a'::VARIANT AS other, '01'::BIT AS bits"),
+    ],
+    ids=range(6),
+)
+def test_an_unused_column_of_any_type(data):
+    assert evaluate(data, "mae").to_pylist() == [{"model": "m", "n": 1, "mae": 2}]
+
+
+def test_series_named_by_wide_integers():
+    data = pl.DataFrame({"id": pl.Series([2**70, 2**70 + 1], dtype=pl.Int128), "y": 1, "m": 0})
+    assert evaluate(data, "mae")["id"].to_pylist() == [2**70, 2**70 + 1]

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from ...quoting import identifier, literal
 from ..spellings import (
+    CENTURY,
     INTEGER,
     MISSING,
     all_match,
@@ -77,7 +78,8 @@ def typed(
                 sql = _or_refuse(sql, column, fault + "is not a whole number like those above it")
         elif date := _only(dates[name], order):
             sql = f"coalesce({date.format(column)}, if({column} <> '', {date.format(clean)}, NULL))"
-            sql = _or_refuse(sql, column, fault + "is not a date like those above it")
+            hint = f" ({CENTURY})" * ("%y" in date)
+            sql = _or_refuse(sql, column, f"{fault}is not a date like those above it{hint}")
         elif marks[name] and not dates[name]:
             own = _only({each: each for each in marks[name]}, mark)
             if own is None and comma_separated and all_match(values, "[^,]*"):
