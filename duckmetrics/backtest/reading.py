@@ -158,7 +158,13 @@ class Backtest:
         for panel in panels:
             units += len(panel.units)
             yield panel
-        if self.setting.grain and not units and self._given_facts is None:
+        is_whole_input = self._given_facts is None
+        if (
+            not units
+            and is_whole_input
+            and any(len(panel.units) for panel in self.panels())
+            and self.setting.grain
+        ):
             raise ValueError(
                 f"no forecast covers a whole {self.setting.grain}: choose a shorter grain=, or say"
                 " how far apart the rows are with step="

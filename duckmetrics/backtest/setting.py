@@ -101,6 +101,6 @@ def find_setting(
         options.trim_zeros,
         options.grain,
         has_history and (not metrics or any(metric.scale for metric in metrics)),
-        "needed" if needs_order else "useful" if options.baseline else "unused",
+        "needed" if needs_order else "useful" if options.baseline or not metrics else "unused",
         threads,
     )

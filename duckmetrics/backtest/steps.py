@@ -103,7 +103,7 @@ class Step:
         steps = self.count(start, end) if skips else _distance(start, end) / self.length
         nearest, slack = np.rint(steps), 1e-6
         if (day := self.clock.day) is not None:
-            hour = np.where((self.length >= day > 1), day / 24, 0)
+            hour = np.where(self.length >= day, day // 24, 0)
             slack += np.where(self.months, 5 * day, hour) / self.length
         off = abs(steps - nearest) > slack
         if skips:
