@@ -48,7 +48,7 @@ class Timelines:
         order: Order = "needed",
         unused: Sequence[str] = (),
     ) -> Timelines:
-        table = _without_empty_rows(table)
+        table = without_empty_rows(table)
         columns = {key: whole(table.column(key)) for key in keys}
 
         def keys_at(rows: Array) -> pa.Table:
@@ -60,13 +60,13 @@ class Timelines:
         given = whole(table.column(time))
         if given.null_count or pa.types.is_floating(given.type):
             for row in pc.indices_nonzero(given.is_null(nan_is_null=True))[:1].to_pylist():
-                series = _described(keys_at(np.array([row])), 0)
+                series = described(keys_at(np.array([row])), 0)
                 raise ValueError(f"the {name} {_has(name)} a row with no {time}{series}")
 
         def refuse(row: int) -> NoReturn:
             raise ValueError(
                 f"the {name} repeat{'s' * (name != 'actuals')} {time} {given[row]}"
-                f"{_described(keys_at(np.array([row])), 0)}: remove the duplicate, or name the"
+                f"{described(keys_at(np.array([row])), 0)}: remove the duplicate, or name the"
                 " column that tells the rows apart with series="
                 + " or cutoff=" * (name == "data")
                 + (f", perhaps among {listed(unused)}" if unused else "")
@@ -188,7 +188,7 @@ class Timelines:
         return np.searchsorted(self.offsets, places, "right") - 1
 
     def describe(self, timeline: int) -> str:
-        return _described(self.keys, timeline)
+        return described(self.keys, timeline)
 
 
 def values_at(values: Array, places: Array) -> Array:
@@ -219,13 +219,13 @@ def _has(name: str) -> str:
     return "have" if name == "actuals" else "has"
 
 
-def _described(keys: pa.Table, row: int) -> str:
+def described(keys: pa.Table, row: int) -> str:
     values = {name: keys.column(name)[row].as_py() for name in keys.column_names}
     named = (f"{name} {v!r}" if isinstance(v, str) else f"{name} {v}" for name, v in values.items())
     return " for " + ", ".join(named) if values else ""
 
 
-def _without_empty_rows(table: pa.Table) -> pa.Table:
+def without_empty_rows(table: pa.Table) -> pa.Table:
     if not all(column.null_count for column in table.columns):
         return table
     filled = np.logical_or.reduce([column.is_valid().to_numpy() for column in table.columns])
