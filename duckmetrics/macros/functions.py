@@ -7,7 +7,7 @@ from ..language.registry import Metric
 from ..metrics import METRICS
 from ..quoting import literal
 from .aggregates import streamed
-from .checks.order import order_problem, pairing_problem
+from .checks import order
 from .checks.types import IN_AGGREGATE_FORM, IN_LIST_FORM, as_double, is_passed, type_problem
 from .engines import SCORE_LISTS, Engine
 from .results import result_type
@@ -47,20 +47,8 @@ def _score_lists(
     shapes = {passed[p]: IN_LIST_FORM[p.kind] for p in metric.parameters}
     values = {p: as_double(passed[p], shapes[passed[p]]) for p in metric.parameters}
     flags = {p: is_passed(p) for p in metric.parameters if p.omissible}
-    paired = [passed[p].name for p in metric.parameters if p.kind in (*PAIRED, Kind.GRID)]
-    problems = [type_problem(shapes), pairing_problem(paired)]
-    if metric.scale:
-        lead = metric.parameters[0]
-
-        def of_history(text: str, otherwise: str) -> str:
-            return case((flags[HISTORY], text), otherwise=otherwise)
-
-        paired_with_times = of_history(
-            *(pairing_problem([p.name, ORDER_BY.name]) for p in (HISTORY, lead))
-        )
-        spelling = of_history(f"alias({HISTORY.name})", f"alias({lead.name})")
-        unordered = order_problem(spelling, of_history(values[HISTORY], values[lead]))
-        problems.append(case((flags[ORDER_BY], paired_with_times), otherwise=unordered))
+    ordering = (p.replace("caller", caller) for p in order.in_list_form(metric, passed))
+    problems = [type_problem(shapes), *ordering]
     return SCORE_LISTS[engine](caller, metric, values, flags, problems)
 
 
@@ -75,6 +63,7 @@ def aggregate_form(metric: Metric, engine: Engine) -> Macro:
     problems = [
         type_problem(shapes, aggregate=True),
         *(_varying(p, value) for p, value in settings.items()),
+        *order.in_aggregate_form(metric),
     ]
     if metric.streams:
         weighted = flags[metric.weights] if metric.weights else "false"

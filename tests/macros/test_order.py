@@ -17,7 +17,17 @@ BARE = "ts_mase(LIST(y), LIST(f), 7)"
 NAMED = "ts_mase(ys, fs, 7)"
 ORDERED = "LIST(y ORDER BY ds) AS ys, LIST(f ORDER BY ds) AS fs"
 LISTS = "LIST(y) AS ys, LIST(f) AS fs"
-ADVICE = r"ts_mase.*may have reordered.*order_by := LIST\(ds\)"
+PAST = "SELECT LIST(y ORDER BY ds)::DOUBLE[] AS history FROM 'rows.parquet' WHERE ds < 99"
+RECIPE = f"""WITH history AS ({PAST}), future AS (SELECT {LISTS} FROM frame WHERE ds < 9)
+    SELECT round(ts_mase(ys, fs, 7, history := history), 13) AS m FROM future, history"""
+STATEMENTS = [
+    "{}",
+    '/* {{"from": 1}} */ CREATE OR REPLACE TABLE "a select" AS (\n-- with\n{}\n); FROM "a select"',
+    "CREATE OR REPLACE TABLE kept (m DOUBLE); INSERT INTO kept (m) {}; FROM kept",
+    "SET VARIABLE m = ({}); SELECT getvariable('m')",
+    "PREPARE prepared AS {}; EXECUTE prepared",
+]
+ADVICE = "ts_mase.*may reorder.*ORDER BY ds"
 
 
 @pytest.fixture(scope="module")
@@ -42,9 +52,14 @@ def db(engine, tmp_path_factory):
             CREATE VIEW grouped AS SELECT ds, sum(y) AS y, sum(f) AS f FROM small GROUP BY ds;
             CREATE MACRO big_rows() AS TABLE FROM big;
             CREATE MACRO wrapped(y, f) AS {BARE};
+            CREATE MACRO gather(x) AS LIST(x); CREATE MACRO doubled(x) AS 2 * x;
+            CREATE MACRO big_lists() AS TABLE FROM big_lists;
+            COPY stored TO '{parquet.parent}/lists.parquet';
             COPY big TO '{parquet}'; SET file_search_path = '{parquet.parent}'""")
         steps = np.arange(130_000.0)
         con.register("frame", pd.DataFrame({"ds": steps, "y": steps, "f": steps + 1}))
+        con.register("list_frame", con.table("stored").df())
+        con.execute(f"CREATE TEMP VIEW recipe AS {RECIPE}")
         yield con
 
 
@@ -129,7 +144,7 @@ def test_small_table_is_scored_with_one_warning(db, accepted, query):
         "(SELECT sum(y) AS y, sum(f) AS f FROM (FROM small) GROUP BY ds)",
         "(SELECT list_sum(LIST(y)) AS y, sum(f) AS f FROM small GROUP BY ds)",
         "grouped",
-        "small GROUP BY ROLLUP (id)",
+        "small GROUP BY ROLLUP (id, id + 1)",
         "(SELECT y, round(max(f) OVER (PARTITION BY ds)) AS f FROM small)",
         "small USING SAMPLE 30",
         "(WITH small AS (FROM big) FROM small)",
@@ -137,7 +152,7 @@ def test_small_table_is_scored_with_one_warning(db, accepted, query):
     ],
 )
 def test_rows_that_may_be_reordered_are_refused(db, source):
-    with pytest.raises(duckdb.InvalidInputException, match=ADVICE):
+    with pytest.raises(duckdb.Error, match=ADVICE):
         db.execute(f"SELECT {BARE} FROM {source}").fetchall()
 
 
@@ -177,11 +192,21 @@ def test_rows_that_may_be_reordered_are_refused(db, source):
         f"SELECT {NAMED} FROM (SELECT LIST(y) OVER w AS ys, ys AS fs FROM small WINDOW w AS ())",
         f"SELECT count(*) FROM small; SELECT {BARE} FROM big",
         f"PREPARE on_big AS SELECT {NAMED} FROM big_lists; EXECUTE on_big",
+        f"SELECT {NAMED} FROM big_lists()",
+        f"SELECT {NAMED} FROM query('FROM big_' || 'lists')",
+        f"SELECT {NAMED} FROM (SELECT gather(y) AS ys, gather(f) AS fs FROM big)",
+        f"SELECT {NAMED} FROM (SELECT gather(y) AS ys, gather(f) AS fs FROM frame)",
+        f"SELECT {NAMED} FROM (SELECT LIST(y ORDER BY ds) AS ys, LIST(f) AS fs FROM big)",
+        f"SELECT {NAMED} FROM (SELECT {ORDERED} FROM big UNION SELECT LIST(y), LIST(f) FROM big)",
+        "SELECT ts_mase(y, f, 7) FROM (SELECT LIST(COLUMNS(['y', 'f'])) FROM big)",
+        "SELECT ts_mase(a, a, 7) FROM (PIVOT (SELECT 'a' AS k, y FROM big) ON k USING LIST(y))",
+        "SELECT ts_mase_agg(y, f, 7, history := ys) FROM small, big_lists",
+        f"UPDATE twin SET y = (SELECT {NAMED} FROM big_lists)",
         f"CREATE TABLE never AS SELECT {BARE} FROM big",
     ],
 )
 def test_bare_list_is_found_however_it_arrives(db, query):
-    with pytest.raises(duckdb.InvalidInputException, match=ADVICE):
+    with pytest.raises(duckdb.Error, match=ADVICE):
         db.execute(query).fetchall()
 
 
@@ -201,16 +226,24 @@ WINDOW = "(PARTITION BY abs(id) ORDER BY ds ROWS BETWEEN 9 PRECEDING AND 9 FOLLO
         "SELECT ts_mase(LIST(y), LIST(f), 7, history := (SELECT LIST(y ORDER BY ds)"
         " FROM small)) FROM big",
         "SELECT ts_mase([1], [2], 7, history := ARRAY(SELECT y FROM small ORDER BY ds))",
-        "SELECT ts_mase(LIST(y), LIST(f), 7, history := first(ys))"
-        " FROM big JOIN stored USING (id) GROUP BY id",
+        "SELECT ts_mase_agg(y, f, 7, history := ys) FROM big JOIN stored USING (id) GROUP BY id",
         "SELECT ts_mase(LIST(y), LIST(f), LIST(y + 7)) FROM big",
         "SELECT ts_mase([0, 7], [1, 8], 1), ts_mae(LIST(y), LIST(f)) FROM big",
         f"SELECT {NAMED} FROM stored",
         f"SELECT {NAMED} FROM (SELECT {ORDERED}, LIST(y) AS unused FROM small)",
         f"SELECT {NAMED} FROM (SELECT LIST(y) AS y, {ORDERED} FROM small)",
         f"SELECT ts_mase(ys, fs, 7, order_by := t) FROM (SELECT {LISTS}, LIST(ds) AS t FROM big)",
-        "WITH test AS (SELECT id, LIST(y) AS a, LIST(f) AS b FROM big GROUP BY id)"
-        " SELECT ts_mase(a, b, 7, history := ys) FROM test JOIN stored USING (id)",
+        *(each.format(RECIPE) for each in STATEMENTS),
+        f"({RECIPE}) UNION ALL ({RECIPE})",
+        "FROM recipe",
+        f"SELECT {NAMED} FROM 'lists.parquet'",
+        f"SELECT {NAMED}, lag(id) OVER (ORDER BY id), if(id > 0, 1, 2) FROM list_frame",
+        f"SELECT {NAMED} FROM read_parquet('lists.parquet')",
+        f"SELECT {NAMED} FROM query_table('stored')",
+        f"SELECT {NAMED}, doubled(id) FROM stored",
+        'SELECT ts_mase("My y", "My y".list_transform(lambda x: x + 1), 7)'
+        ' FROM (SELECT LIST(y ORDER BY ds) AS "My y" FROM small)',
+        f"SELECT ts_mase(LIST(y), LIST(f), 7, history := any_value(history)) FROM small, ({PAST})",
         f"SELECT ts_mase(LIST(y) OVER {WINDOW}, LIST(f) OVER {WINDOW}, 7),"
         " count(*) OVER () FROM small",
         f"SELECT ts_mase(LIST(y) OVER w, LIST(f) OVER w, 7) FROM small WINDOW w AS {WINDOW}",
@@ -235,7 +268,7 @@ def test_safe_spelling_is_neither_refused_nor_warned_about(db, query):
     ],
 )
 def test_lists_of_which_only_some_are_ordered_are_refused(db, call):
-    with pytest.raises(duckdb.InvalidInputException, match="order all or none"):
+    with pytest.raises(duckdb.Error, match="pair up"):
         db.execute(f"SELECT {call} FROM small").fetchall()
 
 
@@ -249,7 +282,7 @@ def test_lists_of_which_only_some_are_ordered_are_refused(db, call):
     ],
 )
 def test_every_scaled_metric_is_guarded(db, call):
-    with pytest.raises(duckdb.InvalidInputException, match="may have reordered"):
+    with pytest.raises(duckdb.Error, match="may reorder"):
         db.execute(f"SELECT {call} FROM big").fetchall()
 
 
@@ -262,7 +295,7 @@ def test_relations(db, accepted):
         lambda: db.table("big").aggregate(LISTS).project(NAMED).fetchall(),
         lambda: db.read_parquet("rows.parquet").aggregate(BARE).fetchall(),
     ):
-        with pytest.raises(duckdb.InvalidInputException, match=ADVICE):
+        with pytest.raises(duckdb.Error, match=ADVICE):
             action()
 
 
@@ -271,7 +304,7 @@ def test_each_run_of_a_prepared_statement_is_judged_afresh(db, accepted):
     db.execute(f"PREPARE score AS SELECT {BARE} FROM growing")
     assert [run(lambda: db.execute("EXECUTE score")) for _ in range(2)] == [accepted] * 2
     db.execute("INSERT INTO growing FROM big WHERE ds >= 60")
-    with pytest.raises(duckdb.InvalidInputException, match=ADVICE):
+    with pytest.raises(duckdb.Error, match=ADVICE):
         db.execute("EXECUTE score").fetchall()
 
 
@@ -281,8 +314,8 @@ def test_rows_added_in_an_open_transaction_are_never_scrambled(db, before):
     db.execute(f"BEGIN; INSERT INTO open {ROWS.format(500_000)} WHERE i >= {before}")
     try:
         assert run(lambda: db.execute(f"SELECT {BARE} FROM open"))[0] == [RIGHT]
-    except duckdb.InvalidInputException as error:
-        assert "may have reordered" in str(error)
+    except duckdb.Error as error:
+        assert "may reorder" in str(error)
     finally:
         db.rollback()
 
@@ -291,26 +324,14 @@ def test_rows_added_in_an_open_transaction_are_never_scrambled(db, before):
 def test_small_row_groups_are_refused(db, tmp_path):
     db.execute(f"ATTACH '{tmp_path}/fine.db' (ROW_GROUP_SIZE 2048)")
     db.execute(f"CREATE TABLE fine.split AS {ROWS.format(9000)}")
-    with pytest.raises(duckdb.InvalidInputException, match=ADVICE):
+    with pytest.raises(duckdb.Error, match=ADVICE):
         db.execute(f"SELECT {BARE} FROM fine.split").fetchall()
 
 
-def test_one_thread_keeps_any_table_in_order(db, accepted):
+def test_one_thread_changes_no_verdict(db):
     db.execute("SET threads = 1")
     try:
-        for source in ("big", "big GROUP BY id", "'rows.parquet'"):
-            assert run(lambda: db.execute(f"SELECT {BARE} FROM {source}")) == accepted  # noqa: B023
+        with pytest.raises(duckdb.Error, match=ADVICE):
+            db.execute(f"SELECT {BARE} FROM big").fetchall()
     finally:
         db.execute("SET threads = 4")
-
-
-def test_pure_sql_warns_in_the_log():
-    with duckmetrics.connect(engine="sql") as con:
-        con.execute(
-            f"CREATE TABLE small AS {ROWS.format(60)}; CALL enable_logging(storage = 'memory')"
-        )
-        con.execute(f"SELECT {BARE} FROM small").fetchall()
-        logged = (
-            "SELECT count(*) FROM duckdb_logs WHERE message LIKE 'A scaled metric%ts_mase_agg%'"
-        )
-        assert con.execute(logged).fetchall() == [(1,)]

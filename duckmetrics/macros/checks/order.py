@@ -1,88 +1,99 @@
-"""The order guard: a scale is never taken from a list that DuckDB may have scrambled.
+"""The order guard: a list whose order matters is scored only if it is shown to be in order.
 
-A macro can see how its arguments were spelled, and the text of the running statement. From those
-it tells whether a list is a bare LIST(x), and whether one thread reads its rows in stored order.
-Whatever it cannot tell is refused.
+1. It is a LIST(... ORDER BY ...) or a constant, directly or under a name.
+2. The statement gathers no list without an order.
+3. One thread reads the rows in stored order.
 """
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
-from ...quoting import literal
+from ...language.metric import Metric
+from ...language.parameters import HISTORY, ORDER_BY, PAIRED, Parameter
 from ..engines import Engine
-from ..text import INFINITY, PRIVATE, Macro, call, case, private
-from .outline import let
-from .statement import ROW_GROUP, STATEMENT, names_in
+from ..text import PRIVATE, Macro, call, case, message, private
+from . import pairing, statement
+from .statement import ROW_GROUP
+from .types import is_passed
 
 WARN_UDF = PRIVATE + "warn"
-ADVICE = (
-    "Write ts_mase(LIST(y ORDER BY ds), LIST(f ORDER BY ds), 7),"
-    " ts_mase(LIST(y), LIST(f), 7, order_by := LIST(ds)) or ts_mase_agg(y, f, 7, ds)."
-)
 WARNING = (
-    "A scaled metric was given a bare LIST(x), so it takes the rows in the order they are stored."
-    f" That is refused once a table passes {ROW_GROUP:,} rows. {ADVICE}"
+    "A metric that needs its rows in order was given a LIST(x) without one, so it takes them as"
+    f" they are stored. That is refused once a table passes {ROW_GROUP:,} rows. Write, for example,"
+    " ts_mase_agg(y, f, 7, ds) or ts_mase(LIST(y), LIST(f), 7, order_by := LIST(ds))."
 )
-REFUSAL = (
-    "its scale depends on order, and DuckDB may have reordered the rows of this bare LIST(x)."
-    f" {ADVICE}"
+_REFUSAL = (
+    "the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY."
 )
-MIXED = "one LIST has an ORDER BY and another has none, so they may not pair up: order all or none"
+_OF_POINTS = (
+    f"{_REFUSAL} With ds for the time, write {{1}}_agg({{2}}, order_by := ds) or"
+    " {1}({3}, order_by := LIST(ds)), or give each LIST an ORDER BY ds"
+)
+_OF_HISTORY = f"{_REFUSAL} With ds for the time, gather the history as LIST({{1}} ORDER BY ds)"
 
 
-def pairing_problem(names: Iterable[str]) -> str:
-    """For arguments that must list the same rows in the same order."""
-    return private("unpaired", call("concat_ws", "' '", *(f"alias({name})" for name in names)))
+def in_list_form(metric: Metric, passed: Mapping[Parameter, Parameter]) -> list[str]:
+    """`passed` names the macro's parameter that holds each of the metric's."""
+    found = pairing.problems(passed)
+    if ORDER_BY not in passed:
+        return found
+    points = [p for p in passed if p.kind in PAIRED]
+    required = pairing.spellings(p for p in passed if p.required)
+    lists, size = pairing.spellings(points), _size(points[0])
+    refusal = private("order_refusal", "caller", required)
+    if HISTORY in passed:
+        pairs = (pairing.spellings([HISTORY]), lists), (_size(HISTORY), size), (_history(), refusal)
+        lists, size, refusal = (case((is_passed(HISTORY), a), otherwise=b) for a, b in pairs)
+    unordered = case((private("unordered", lists, size), refusal))
+    return [*found, case((f"NOT {is_passed(ORDER_BY)}", unordered))]
 
 
-def order_problem(spelling: str, values: str) -> str:
-    """For the list that gives a scale."""
-    points = f"len({values})"
-    return case(
-        (f"{points} > 1", private("unordered", f"{points} <= {private('longest_bare', spelling)}"))
-    )
+def in_aggregate_form(metric: Metric) -> list[str]:
+    if HISTORY not in metric.parameters:
+        return []
+    unordered = private("unordered", pairing.spellings([HISTORY]), _size(HISTORY))
+    # Inside an aggregate, a subquery does not keep the caller from reusing the score's alias.
+    problem = call("any_value", case((unordered, _history())))
+    return [case((is_passed(HISTORY, aggregate=True), problem))]
+
+
+def _size(parameter: Parameter) -> str:
+    return f"len(TRY_CAST({parameter.name} AS DOUBLE[]))"
+
+
+def _history() -> str:
+    return private("history_refusal", f"alias({HISTORY.name})")
 
 
 def helpers(engine: Engine) -> list[Macro]:
-    mixed = f"regexp_matches({_initials('spelling')}, 'O.*[la]([la]|$)|[la][la].*O')"
-    # Gathered first, as a lambda may not hold a subquery.
-    facts = f"{{'spelling': concat(spelling), 'statement': {STATEMENT}}}"
-    longest = _longest_bare("_dm_facts['spelling']", "_dm_facts['statement']")
-    verdict = case(("_dm_safe", _warning(engine)), ("NOT _dm_safe", literal(REFUSAL)))
+    # The arguments without their ordered lists, their constants and the names of functions.
+    rest = rf"""regexp_replace(regexp_replace(list_aggregate(spellings, 'string_agg', ','),
+    {pairing.gathered(" NULLS (?:FIRST|LAST)")}, '', 'g'),
+    '\b(list|array_agg|flatten)(\()|\bNULL\b| AS [A-Z]+(\(.*?\))?|[\w"]+(\()(-?\d[\d.e+-]*\b)?'
+      || '|(?:\[|, )-?\d[\d.e+-]*\b', '\1\2,', 'g')"""
+    names = rf"regexp_extract_all(lower({rest}), '[^\s,()\[\]](?:[^,)\[\]]*[^\s,)\[\]])?')"
+    warned = "false"
+    if engine == "numpy":
+        once = "current_query_id() || ' ' || get_current_timestamp()"
+        warned = f"{call(WARN_UDF, once)} IS NOT NULL"
+    # The size of a table leaves out rows that are not yet committed, so the list's counts too.
+    verdict = f"""CASE
+    WHEN _dm['facts']['tidy'] OR list_has_all(_dm['facts']['ordered'], _dm['names']) THEN false
+    WHEN _dm['facts']['small'] AND _dm['size'] <= {ROW_GROUP} THEN {warned} ELSE true END"""
+    seen = f"{{'names': {names}, 'size': size, 'facts': {private('statement', 'size')}}}"
+    judged = f"list_transform([{seen}], lambda _dm: {verdict})[1]"
+    unordered = case((f"{names} = []", "false"), ("size > 1", judged))
+    lists = "list_aggregate(spellings, 'string_agg', ', ')"
+    of_points = message(_OF_POINTS, "spellings[1]", "name", _ungathered(lists), lists)
+    column = f"coalesce(nullif({_ungathered('spelling')}, spelling), '...')"
     return [
-        Macro(PRIVATE + "unpaired", ["spelling"], case((mixed, literal(MIXED)))),
-        Macro(PRIVATE + "longest_bare", ["spelling"], let("_dm_facts", facts, longest)),
-        Macro(PRIVATE + "unordered", ["safe"], let("_dm_safe", "safe", verdict)),
+        *pairing.helpers(),
+        *statement.helpers(),
+        Macro(PRIVATE + "unordered", ["spellings", "size"], unordered),
+        Macro(PRIVATE + "order_refusal", ["name", "spellings"], of_points),
+        Macro(PRIVATE + "history_refusal", ["spelling"], message(_OF_HISTORY, "spelling", column)),
     ]
 
 
-def _longest_bare(spelling: str, statement: str) -> str:
-    """How long a list can be and still be in order; NULL unless it is a bare LIST(x)."""
-    initials = _initials(spelling)
-    bare = case(
-        (f"{initials} = ''", f"list_has_any({names_in(spelling)}, {statement}['suspects'])"),
-        otherwise=f"regexp_matches({initials}, '[la]([la]|$)')",
-    )
-    return case(
-        (f"NOT {bare}", "NULL"),
-        (f"NOT {statement}['plain']", "0"),
-        ("current_setting('threads') = 1", INFINITY),
-        # Not any length, as the size of a table leaves out rows that are not yet committed.
-        (f"{statement}['small']", str(ROW_GROUP)),
-        otherwise="0",
-    )
-
-
-def _warning(engine: Engine) -> str:
-    """Warns, and is NULL."""
-    if engine == "numpy":
-        return call(WARN_UDF, "current_query_id() || ' ' || get_current_timestamp()")
-    level = case(("version() LIKE 'v1.4.%'", "'warn'"), otherwise="'warning'")
-    return f"write_log({literal(WARNING)}, level := {level})::VARCHAR"
-
-
-def _initials(spelling: str) -> str:
-    """An l or an a for each LIST or ARRAY_AGG in an argument, and an O for each ORDER BY."""
-    # DuckDB 1.x respells LIST(x ORDER BY x).
-    ordered = f"replace({spelling}, 'list_sort(list(', 'list( ORDER BY ')"
-    wanted = r"\b(l)ist\(|\b(a)rray_agg\(| (O)RDER BY |$"
-    return rf"regexp_replace({ordered}, '(?s).*?(?:{wanted})', '\1\2\3', 'g')"
+def _ungathered(spelling: str) -> str:
+    """With each LIST(x) as x."""
+    return rf"regexp_replace({spelling}, '\b(?:list|array_agg)\(([^()]*)\)', '\1', 'g')"
