@@ -43,8 +43,14 @@ class Input:
     name: str = "table"
 
 
-def partition(inputs: Sequence[Input | None], folder: Folder) -> list[Callable[[], Partition]]:
-    """For each part, a function that reads it. What does not fit in memory goes to `folder`."""
+class Parts(list[Callable[[], Partition]]):
+    """For each part, a function that reads it."""
+
+    has_room = True  # in memory, for a copy of the first table
+
+
+def partition(inputs: Sequence[Input | None], folder: Folder) -> Parts:
+    """What does not fit in memory goes to `folder`."""
     given = [each for each in inputs if each]
     can_split = all(each.series for each in given)
     room = limit = min(each.source.memory_limit for each in given) if can_split else math.inf
@@ -58,14 +64,14 @@ def partition(inputs: Sequence[Input | None], folder: Folder) -> list[Callable[[
 
     def in_place(found: Sequence[pa.Table]) -> Partition:
         rest = iter(found)
-        return tuple(each and next(rest) for each in [*inputs, None][: max(len(inputs), 2)])
+        return tuple(each and next(rest) for each in inputs)
 
     part_bytes = min(PARTITION_BYTES, SHARE_OF_LIMIT * limit)
     if not can_split or size <= HELD_PARTITIONS * part_bytes:
-        return [partial(in_place, list(map(_in_memory, tables)))]
+        return Parts([partial(in_place, list(map(_in_memory, tables)))])
     count = min(math.ceil(sum(rows.nbytes for rows in tables) / part_bytes), MOST_PARTS)
     with connect() as con:
-        shares = _split(given, tables, count, room, folder, con)
+        shares, room = _split(given, tables, count, room, folder, con)
     schemas = [rows.schema for rows in tables]
 
     def read(part: int) -> Partition:
@@ -73,7 +79,9 @@ def partition(inputs: Sequence[Input | None], folder: Folder) -> list[Callable[[
         return in_place(list(map(joined, schemas, pieces)))
 
     filled = [part for part in range(count) if any(each[part] for each in shares)]
-    return [partial(read, part) for part in filled]
+    parts = Parts(partial(read, part) for part in filled)
+    parts.has_room = tables[0].nbytes <= room
+    return parts
 
 
 def _in_memory(rows: pa.Table | Stored) -> pa.Table:
@@ -87,7 +95,8 @@ def _split(
     room: float,
     folder: Folder,
     con: duckdb.DuckDBPyConnection,
-) -> list[Shares]:
+) -> tuple[list[Shares], float]:
+    """The shares of each table, and the room that is left."""
     progress.info("splitting the input into %d parts", count)
     finders = [partial(Runs.of, series=each.series, con=con) for each in inputs]
     stretches = [
@@ -116,7 +125,7 @@ def _split(
         pieces = pieces_of(_in_memory(rows))
         by_row = run_all(partial(parts_of, find), pieces, cores(), least=1)
         found.append(_shares(count, pieces, [(each, None) for each in by_row]))
-    return found
+    return found, room
 
 
 def _long_runs(pieces: Sequence[Piece], find: Callable[[Piece], Runs]) -> list[Runs] | None:

@@ -19,7 +19,10 @@ _UNITS = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40}
 
 
 class Relation(Source):
-    def __init__(self, rows: duckdb.DuckDBPyRelation) -> None:
+    def __init__(
+        self, rows: duckdb.DuckDBPyRelation, con: duckdb.DuckDBPyConnection | None = None
+    ) -> None:
+        self._con = con  # on DuckDB 1.x a relation does not keep its connection open
         self.rows, self.schema, self.memory_limit = rows, _schema(rows), memory_limit(rows)
 
     def fetch(self, columns: Sequence[str], room: float, folder: Folder) -> pa.Table | Stored:

@@ -27,10 +27,6 @@ def is_spark(data: Any) -> bool:
     return type(data).__module__.startswith("pyspark.")
 
 
-def connector(con: duckdb.DuckDBPyConnection | None) -> duckdb.DuckDBPyConnection | None:
-    return con
-
-
 def open_source(
     data: Any, con: duckdb.DuckDBPyConnection | None, reading: Reading | None = None
 ) -> Source:
@@ -44,7 +40,8 @@ def open_source(
     if isinstance(data, str | os.PathLike):
         return _named(os.fspath(data), con, reading or Reading())
     if type(data).__module__.startswith("pyarrow._dataset"):
-        data = (con or connect()).from_arrow(data)
+        con = con or connect()
+        return Relation(con.from_arrow(data), con)
     return Relation(data) if isinstance(data, duckdb.DuckDBPyRelation) else Frame(data)
 
 
@@ -98,11 +95,11 @@ def _in_files(
     if is_database(path):
         database = connect(path)
         database.execute(f"SET memory_limit = '{memory_limit(con.sql('SELECT 1')):.0f}B'")
-        return Relation(stored_table(database, path, part))
+        return Relation(stored_table(database, path, part), database)
     if any(file.lower().endswith(WORKBOOKS) for file in files):
         if len(files) > 1:
             raise ValueError(f"{path} matches a workbook among other files: name one workbook")
-        return Relation(read_sheet(con, files[0], part, reading))
+        return Relation(read_sheet(con, files[0], part, reading), con)
     for file in filter(os.path.exists, files):
         check_file(file)
     others = [file for file in files if not file.lower().endswith(PARQUET)]
@@ -117,4 +114,4 @@ def _in_files(
 
 
 def _parquet_by_duckdb(con: duckdb.DuckDBPyConnection, files: list[str]) -> Source:
-    return Relation(con.read_parquet(list(map(escaped, files)), union_by_name=True))
+    return Relation(con.read_parquet(list(map(escaped, files)), union_by_name=True), con)
