@@ -65,7 +65,7 @@ starts AS (
     GROUP BY id
 ),
 points AS (
-    SELECT * EXCLUDE (before), _duckmetrics_gap(before, moment, clock) AS gap
+    SELECT * EXCLUDE (before, clock), _duckmetrics_gap(before, moment, clock) AS gap
     FROM (
         SELECT
             unit, id, origin, moments[1] AS first_target, generate_subscripts(moments, 1) AS nth,
@@ -147,7 +147,7 @@ table_step AS (
                 lag(first_target) OVER (PARTITION BY id ORDER BY first_target ASC) AS previous,
                 _duckmetrics_weekday(origin, clock) = 4 AND first_target - origin > 2 * clock.day
                     AS on_friday
-            FROM points
+            FROM points, setting
             WHERE nth = 1
         )
     )
@@ -176,10 +176,16 @@ calendars AS (
 
 -- Where absent rows are missing or zero, a row has a place on its series' calendar. No row is made
 -- up: each one counts at its own place and, with the opposite sign, one period later.
-placed AS NOT MATERIALIZED (
-    SELECT id, moment, value, _duckmetrics_place(start, moment, stride, clock) AS place
+placed AS (
+    SELECT
+        id, value,
+        coalesce(
+            _duckmetrics_place(start, moment, stride, clock),
+            error('ts_backtest: ' || _duckmetrics_stray(moment, key, clock))
+        )::BIGINT AS place
     FROM numbered JOIN calendars USING (id)
-    WHERE lower(absent) IN ('missing', 'zero') AND moment BETWEEN start AND last_bound
+    WHERE lower(absent) IN ('missing', 'zero') AND stride IS NOT NULL
+        AND moment - start >= 0 AND moment - last_bound <= 0
 ),
 ends AS (
     SELECT
@@ -196,23 +202,18 @@ ends AS (
 ),
 changes AS (
     SELECT
-        id, greatest(place, first_ending) AS until,
-        count(change) FILTER (place >= period) AS n_changes,
-        count(*) FILTER (place >= period) AS n_places,
-        sum(abs(change)) FILTER (place >= period) AS absolute,
-        sum(change * change) FILTER (place >= period) AS squared,
-        max(largest) FILTER (place >= period AND change IS NOT NULL) AS largest,
-        min(stray) AS stray
+        id, greatest(place, first_ending) AS until, count(change) AS n_changes, count(*) AS n_places,
+        sum(abs(change)) AS absolute, sum(change * change) AS squared,
+        max(if(change IS NULL, NULL, largest)) AS largest
     FROM (
         SELECT
-            id, place,
-            CASE WHEN count(value) = if(lower(absent) = 'zero', count(*), 2) THEN sum(value) END AS change,
-            max(abs(value)) AS largest,
-            min(if(place IS NULL, moment, NULL)) AS stray
+            id, place, max(abs(value)) AS largest,
+            if(count(value) = if(lower(absent) = 'zero', count(*), 2), sum(value), NULL) AS change
         FROM (
-            SELECT id, moment, unnest([place, place + period]) AS place, unnest([value, -value]) AS value
+            SELECT id, unnest([place, place + period::BIGINT]) AS place, unnest([value, -value]) AS value
             FROM placed
         )
+        WHERE place >= period
         GROUP BY id, place
     )
     JOIN (SELECT id, min(ending) AS first_ending FROM ends GROUP BY id) USING (id)
@@ -231,7 +232,7 @@ running AS (
         FROM stretches JOIN keys USING (id)
         WHERE coalesce(lower(absent), 'closed') = 'closed' AND until <= last_bound
         UNION ALL
-        SELECT * EXCLUDE (stray) FROM changes
+        FROM changes
     )
     WINDOW so_far AS (PARTITION BY id ORDER BY until ASC)
 ),
@@ -282,8 +283,8 @@ answers AS (
         if(is_absent AND lower(absent) = 'zero', 0, value) AS found,
         coalesce(
             closed.horizon,
-            ceil(_duckmetrics_steps(origin, moment, stride, points.clock, false)),
-            1 + round(_duckmetrics_steps(first_target, moment, stride, points.clock, true)),
+            ceil(_duckmetrics_steps(origin, moment, stride, clock, false)),
+            1 + round(_duckmetrics_steps(first_target, moment, stride, clock, true)),
             1
         )::BIGINT AS steps_ahead
     FROM points
@@ -350,17 +351,9 @@ problems(rank, problem) AS (
     FROM answers JOIN calendars USING (id) WHERE absent IS NULL AND is_absent
     GROUP BY id, key, clock
     UNION ALL
-    SELECT 6, format(
-        '{}{} is not a whole number of steps from the first row: give the step with step :=',
-        _duckmetrics_shown(min(moment), clock), _duckmetrics_of_series(key)
-    )
-    FROM (
-        SELECT id, stray AS moment FROM changes
-        UNION ALL
-        SELECT id, moment FROM points WHERE lower(absent) IN ('missing', 'zero')
-    )
-    JOIN calendars USING (id)
-    WHERE moment <= latest AND stride IS NOT NULL AND isfinite(start)
+    SELECT 6, _duckmetrics_stray(min(moment), key, clock)
+    FROM points JOIN calendars USING (id)
+    WHERE lower(absent) IN ('missing', 'zero') AND stride IS NOT NULL AND moment BETWEEN start AND latest
         AND _duckmetrics_place(start, moment, stride, clock) IS NULL
     GROUP BY id, key, clock
 ),

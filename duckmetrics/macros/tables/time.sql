@@ -165,3 +165,7 @@ CASE
     WHEN period >= 1 AND period = floor(period) THEN period::BIGINT
     ELSE error(concat('ts_backtest: period must be a whole number from 1 up, got ', period))
 END;
+
+CREATE MACRO _duckmetrics_stray(moment, key, clock) AS
+_duckmetrics_shown(moment, clock) || _duckmetrics_of_series(key)
+    || ' is not a whole number of steps from the first row: give the step with step :=';
