@@ -1,78 +1,96 @@
-"""Every model scored on equal terms, so that none gains by what it leaves out."""
+"""The scores of every unit and model, at one level of a backtest."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
-from ..backtest.bindings import Binding, Inputs, on_common_quantiles
-from ..backtest.grouping import codes_of, sorted_order
-from ..backtest.jobs import jobs_for
-from ..backtest.panel import Panel, Scores
+from ..backtest.grouping import sorted_order
+from ..backtest.key_codes import codes_of
 from ..backtest.reading import Backtest
-from ..backtest.requests import MetricSpecs, Request, parse_metrics
+from ..backtest.requests import MetricSpecs
 from ..inputs.arrow_types import whole
-from ..kernels.lists import Array, offsets_of
+from ..kernels.lists import Array
+from .rules import Rules, rules_for
+from .standings import Units
+from .unit_scores import CLOSES, CUTOFF, GROUP, MISSING, OPENS, SERIES, TOTAL, WEIGHT, score_units
 
 
 @dataclass(frozen=True)
 class Contest:
-    """One metric for each unit and model, on the points that all of the models forecast."""
+    """Each array has a row for each unit. Any columns are the models, in the order of the rules."""
 
-    bindings: list[Binding]  # one for each model that has the columns that the metric needs
-    baseline: str
-    keys: pa.Table  # sorted
-    series: Array  # the number of each unit's series
-    scores: Array  # a row for each unit, a column for each binding
-    missing: dict[str, int]  # for every model, the points that it did not forecast
+    rules: Rules
+    level: str | None  # its name, in a hierarchy
+    table: pa.Table  # from `score_units`
+
+    @property
+    def keys(self) -> pa.Table:
+        """The series and the cutoff."""
+        return pa.table(self._columns(SERIES) | self._columns(CUTOFF))
+
+    @property
+    def groups(self) -> pa.Table:
+        """The columns of `by`."""
+        return pa.table(self._columns(GROUP))
+
+    @cached_property
+    def series(self) -> Array:
+        """A number for each series."""
+        keys = list(map(whole, self._columns(SERIES).values()))
+        return codes_of(keys) if keys else np.zeros(len(self.table), np.int64)
+
+    @cached_property
+    def units(self) -> Units:
+        _, cutoffs = in_order(pa.table(self._columns(CUTOFF)), len(self.table))
+        weights, opens, closes = (self._numbers(name) for name in (WEIGHT, OPENS, CLOSES))
+        return Units(self._by_model(TOTAL), self.series, cutoffs, weights, opens, closes)
+
+    @property
+    def scores(self) -> Array:
+        """NaN where there is none."""
+        weights = self._numbers(WEIGHT)
+        found: Array = self.units.totals / np.where(weights > 0, weights, np.nan)[:, None]
+        return found
+
+    @property
+    def losses(self) -> Array:
+        """How far each score is from the best."""
+        best = self.rules.best
+        found: Array = -np.sign(best) * self.scores if np.isinf(best) else abs(self.scores - best)
+        return found
+
+    @cached_property
+    def missing(self) -> Array:
+        """The points with an actual that were not forecast, for models that are not ranked too."""
+        return self._by_model(MISSING)
+
+    def _columns(self, prefix: str) -> dict[str, pa.ChunkedArray]:
+        names = (name for name in self.table.column_names if name.startswith(prefix))
+        return {name.removeprefix(prefix): self.table.column(name) for name in names}
+
+    def _numbers(self, name: str) -> Array:
+        return np.asarray(self.table.column(name).to_numpy())
+
+    def _by_model(self, prefix: str) -> Array:
+        return np.stack([self._numbers(prefix + at) for at in self._columns(prefix)], axis=1)
 
 
-def hold_contest(backtest: Backtest, metric: MetricSpecs, baseline: str) -> Contest:
-    layout = backtest.layout
-    baseline = layout.model(baseline).name
-    requests = [
-        Request(r.name, {"baseline": baseline, **r.options}) if r.takes("baseline") else r
-        for r in parse_metrics(metric)
-    ]
-    bindings = backtest.bind(requests)
-    if len(labels := list(dict.fromkeys(binding.label for binding in bindings))) > 1:
-        raise ValueError(f"compare takes one metric: choose from {', '.join(labels)}")
-    bindings = on_common_quantiles(bindings)
-    inputs = {binding.model: binding.inputs for binding in bindings}
-    if baseline not in inputs:
-        raise ValueError(f"the baseline {baseline!r} lacks the columns that {labels[0]} needs")
-    jobs, missing = jobs_for(bindings), dict.fromkeys((m.name for m in layout.models), 0)
-
-    def score(panel: Panel) -> Scores:
-        for model in missing:
-            missing[model] += _not_forecast(panel, inputs.get(model))
-        scores = panel.score(jobs, list(inputs.values()))
-        _mark_diverged(panel, bindings, scores)
-        return scores
-
-    keys, size, scores = backtest.by_unit(score)
-    order = sorted_order(keys, size)
-    keys = keys.take(order) if keys.num_columns else keys
-    names = [whole(keys.column(name)) for name in layout.series]
-    series = codes_of(names) if names else np.zeros(size, np.int64)
-    table = np.stack([scores[b.label, b.model][order] for b in bindings], axis=1)
-    return Contest(bindings, baseline, keys, series, table, missing)
+def hold_contests(
+    backtest: Backtest, metric: MetricSpecs, baseline: str, by: Sequence[str] = ()
+) -> list[Contest]:
+    """One for each level of the hierarchy, or else just one."""
+    rules = rules_for(backtest.levels[0], metric, baseline)
+    return [Contest(rules, level.level, score_units(level, rules, by)) for level in backtest.levels]
 
 
-def _not_forecast(panel: Panel, inputs: Inputs | None) -> int:
-    """The points with an actual value for which a model lacks these inputs, or has none."""
-    absent = True if inputs is None else panel.absent(inputs.forecasts)
-    if absent is None:
-        return 0
-    return int(np.count_nonzero(absent & ~np.isnan(panel.column(panel.setting.layout.actual))))
-
-
-def _mark_diverged(panel: Panel, bindings: Sequence[Binding], scores: Scores) -> None:
-    """An infinite forecast that leaves a score undefined, as it does sMAPE, gets the worst one."""
-    undefined = np.isnan([scores[binding.label, binding.model] for binding in bindings])
-    for binding, units in zip(bindings, undefined & ~undefined.all(axis=0), strict=True):
-        assert binding.metric.goal
-        for name in binding.inputs.forecasts.sources if units.any() else ():
-            diverged = np.diff(offsets_of(np.isinf(panel.column(name)))[panel.offsets]) > 0
-            scores[binding.label, binding.model][units & diverged] = binding.metric.goal.worst
+def in_order(keys: pa.Table, size: int) -> tuple[pa.Table, Array]:
+    """The distinct keys, sorted, and the place of each row among them."""
+    if not (keys.num_columns and size):
+        return keys, np.zeros(size, np.int64)
+    codes = codes_of(list(map(whole, keys.columns)))
+    _, firsts, codes = np.unique(codes, return_index=True, return_inverse=True)
+    order = sorted_order(distinct := keys.take(firsts), len(firsts))
+    return distinct.take(order), np.argsort(order)[codes]
