@@ -23,12 +23,12 @@ CASE
     ELSE list_has_any(_duckmetrics_as_list(predicted), ['inf'::DOUBLE, '-inf'::DOUBLE])
 END;
 
--- A leaderboard of the models in a table with a row for each, on the points that all forecast.
+-- A leaderboard for each value of group_by, which the column group_key holds.
 --
--- A unit is a series at a cutoff. The names that stand beside the caller's columns begin with
--- _duckmetrics_.
-CREATE MACRO ts_compare(
-    source, score, actual, predicted, model, series, target, baseline,
+-- A unit is a series at a cutoff, and a point is one time of a unit. The names that stand beside
+-- the caller's columns begin with _duckmetrics_.
+CREATE MACRO ts_compare_by(
+    source, score, actual, predicted, model, series, target, baseline, group_by,
     cutoff := NULL, weight := NULL, best := 0
 ) AS TABLE
 WITH
@@ -36,7 +36,7 @@ _duckmetrics_source AS (FROM query_table(source)),
 -- One row, with what is known of the metric. A column is named by the caller's spelling of it.
 metric AS (
     SELECT
-        spelling, unnest(traits),
+        unnest(traits),
         CASE
             WHEN best IS NULL THEN error('ts_compare: best must be a number, got NULL')
             WHEN best <> 0 THEN best::DOUBLE
@@ -44,93 +44,128 @@ metric AS (
             ELSE error('ts_compare: say what ' || spelling || ' should be, such as best := 0.8')
         END AS ideal
     FROM (
-        SELECT alias(COLUMNS(*)) AS spelling
-        FROM (SELECT score FROM (FROM _duckmetrics_source LIMIT 0) GROUP BY ())
-    ), (SELECT _duckmetrics_traits(spelling) AS traits)
+        SELECT spelling, _duckmetrics_traits(spelling) AS traits
+        FROM (
+            SELECT alias(COLUMNS(*)) AS spelling
+            FROM (SELECT score FROM (FROM _duckmetrics_source LIMIT 0) GROUP BY ())
+        )
+    )
+),
+-- A unit forecasts the time from its cutoff, or else from its first point, to its last point.
+units AS (
+    SELECT
+        row_number() OVER () AS unit, group_key, key, run,
+        least(any_value(origin), nextafter(min(moment), '-inf'::DOUBLE)) AS opens,
+        max(moment) AS closes
+    FROM (
+        SELECT
+            group_by AS group_key, series AS key, cutoff AS run,
+            _duckmetrics_origin(cutoff, target) AS origin, _duckmetrics_moment(target) AS moment
+        FROM _duckmetrics_source
+    )
+    GROUP BY group_key, key, run
+),
+boards AS (
+    SELECT row_number() OVER (ORDER BY group_key ASC NULLS LAST) AS board, group_key
+    FROM units
+    GROUP BY group_key
+),
+numbered AS NOT MATERIALIZED (
+    SELECT unit, board, units.* EXCLUDE (unit)
+    FROM units JOIN boards ON units.group_key IS NOT DISTINCT FROM boards.group_key
 ),
 keyed AS NOT MATERIALIZED (
     SELECT
-        series AS _duckmetrics_series,
-        cutoff AS _duckmetrics_cutoff,
+        _duckmetrics_unit, _duckmetrics_board,
         target AS _duckmetrics_target,
         model::VARCHAR AS _duckmetrics_model,
-        _duckmetrics_origin(cutoff, target) AS _duckmetrics_origin,
         nullif(actual::DOUBLE, 'nan') AS _duckmetrics_actual,
         _duckmetrics_is_forecast(predicted, (SELECT takes_draws FROM metric)) AS _duckmetrics_made,
-        *
+        _duckmetrics_source.*
     FROM _duckmetrics_source
+    JOIN (SELECT unit, board, group_key, key, run FROM numbered) AS _duckmetrics_numbers(
+        _duckmetrics_unit, _duckmetrics_board, _duckmetrics_group, _duckmetrics_key, _duckmetrics_run
+    ) ON group_by IS NOT DISTINCT FROM _duckmetrics_group
+        AND series IS NOT DISTINCT FROM _duckmetrics_key
+        AND cutoff IS NOT DISTINCT FROM _duckmetrics_run
 ),
+
 -- A model that forecast nothing is not ranked. The baseline is number 1, and ties go by name.
+made AS (
+    SELECT
+        _duckmetrics_board AS board, _duckmetrics_model AS name,
+        bool_or(_duckmetrics_made) AS has_any,
+        count(if(_duckmetrics_made, _duckmetrics_actual, NULL)) AS n_made
+    FROM keyed
+    GROUP BY _duckmetrics_board, _duckmetrics_model
+),
 models AS (
     SELECT
-        coalesce(_duckmetrics_model, error('ts_compare: a row has no model')) AS name,
-        count(_duckmetrics_actual) FILTER (_duckmetrics_made) AS n_made,
-        bool_or(_duckmetrics_made) AS is_ranked,
-        row_number() OVER (
-            ORDER BY
-                bool_or(_duckmetrics_made) DESC,
-                _duckmetrics_model = (SELECT baseline::VARCHAR) DESC,
-                encode(_duckmetrics_model) ASC
-        ) AS number
-    FROM keyed
-    GROUP BY _duckmetrics_model
+        *,
+        row_number() OVER (ORDER BY is_ranked DESC, is_baseline DESC, encode(name) ASC) AS number
+    FROM (SELECT name, bool_or(has_any) AS is_ranked, name = baseline::VARCHAR AS is_baseline
+        FROM made GROUP BY name)
 ),
-field AS (
-    SELECT
-        CASE
-            WHEN bool_or(is_ranked AND name = baseline::VARCHAR) THEN count(*) FILTER (is_ranked)
-            ELSE error(format(
-                'ts_compare: the baseline {} has no forecasts; the models are {}',
-                coalesce(baseline::VARCHAR, 'NULL'), coalesce(list_sort(list(name), 'ASC'), [])
-            ))
-        END AS size
-    FROM models
-),
+
+-- Models are judged on the points that all of them forecast.
 points AS (
     SELECT
-        _duckmetrics_series AS key, _duckmetrics_cutoff AS run, _duckmetrics_target AS moment,
-        any_value(_duckmetrics_origin) AS origin,
+        _duckmetrics_unit AS unit, _duckmetrics_target AS moment,
         count(_duckmetrics_actual) > 0 AS is_known,
-        count(_duckmetrics_actual) FILTER (_duckmetrics_made) = (FROM field) AS is_common
+        count(if(_duckmetrics_made, _duckmetrics_actual, NULL)) AS n_made,
+        list_unique(list(hash(_duckmetrics_model))) < count(*) AS is_repeated
     FROM keyed
-    GROUP BY _duckmetrics_series, _duckmetrics_cutoff, _duckmetrics_target
-    HAVING list_unique(list(hash(_duckmetrics_model))) = count(*) OR error(format(
-        'ts_compare: a model has two rows for {}{}: remove one, or name the column that tells them'
-        || ' apart with series := or cutoff :=',
-        coalesce(_duckmetrics_target::VARCHAR, 'NULL'), _duckmetrics_of_series(_duckmetrics_series)
-    ))
+    GROUP BY _duckmetrics_unit, _duckmetrics_target
+),
+-- One row, with the number of models that are ranked.
+field AS (
+    SELECT CASE
+        WHEN count(name) < count(*) THEN error('ts_compare: a row has no model')
+        WHEN count(*) > 0 AND bool_or(is_ranked AND is_baseline) IS NOT TRUE THEN error(concat(
+            'ts_compare: the baseline ', baseline::VARCHAR, ' has no forecasts; the models are ',
+            string_agg(name, ', ' ORDER BY number ASC)
+        ))
+        WHEN any_value(repeated) IS NOT NULL THEN error(concat(
+            'ts_compare: a model has two rows for ', any_value(repeated),
+            ': remove one, or name the column that tells them apart with series := or cutoff :='
+        ))
+        ELSE count(*) FILTER (is_ranked)
+    END AS size
+    FROM models, (
+        SELECT min(concat(moment::VARCHAR, _duckmetrics_of_series(key))) AS repeated
+        FROM points JOIN units USING (unit)
+        WHERE is_repeated
+    )
 ),
 common AS NOT MATERIALIZED (
     FROM keyed
-    ANTI JOIN (FROM points WHERE NOT is_common) AS partial
-        ON _duckmetrics_series IS NOT DISTINCT FROM partial.key
-        AND _duckmetrics_cutoff IS NOT DISTINCT FROM partial.run
-        AND _duckmetrics_target IS NOT DISTINCT FROM partial.moment
+    ANTI JOIN (SELECT unit, moment FROM points WHERE n_made < (FROM field))
+        AS _duckmetrics_partial(_duckmetrics_of, _duckmetrics_at)
+        ON _duckmetrics_unit = _duckmetrics_of
+        AND _duckmetrics_target IS NOT DISTINCT FROM _duckmetrics_at
     WHERE _duckmetrics_made
 ),
 
 -- WAPE and WQL are pooled: each unit counts by its volume. One with no volume has no score, yet its
 -- errors count. So it borrows a row that has volume, whose own errors are then taken off.
 unsold AS (
-    SELECT _duckmetrics_series AS key, _duckmetrics_cutoff AS run
+    SELECT _duckmetrics_unit AS unit
     FROM common
     WHERE (SELECT is_pooled FROM metric)
-    GROUP BY _duckmetrics_series, _duckmetrics_cutoff
+    GROUP BY _duckmetrics_unit
     HAVING coalesce(weight, sum(abs(_duckmetrics_actual))) = 0
 ),
 loans AS (
     FROM common
-    WHERE (SELECT is_pooled FROM metric) AND EXISTS (FROM unsold)
-        AND _duckmetrics_actual <> 0 AND NOT _duckmetrics_is_infinite(predicted)
+    WHERE EXISTS (FROM unsold) AND _duckmetrics_actual <> 0
+        AND NOT _duckmetrics_is_infinite(predicted)
     QUALIFY 1 = row_number() OVER (
-        PARTITION BY _duckmetrics_model
-        ORDER BY abs(_duckmetrics_actual) ASC, hash(_duckmetrics_series, _duckmetrics_target) ASC
+        PARTITION BY _duckmetrics_model ORDER BY abs(_duckmetrics_actual) ASC
     )
 ),
 scores AS (
     SELECT
-        _duckmetrics_series AS key, _duckmetrics_cutoff AS run, _duckmetrics_model AS name,
-        max(_duckmetrics_role) AS role,
+        _duckmetrics_unit AS unit, _duckmetrics_model AS name,
         nullif(score::DOUBLE, 'nan') AS value,
         CASE
             WHEN typeof(weight) <> '"NULL"' THEN nullif(weight::DOUBLE, 'nan')
@@ -139,63 +174,71 @@ scores AS (
         END AS size,
         bool_or(_duckmetrics_is_infinite(predicted)) AS has_diverged
     FROM (
-        -- The roles: 0 for a unit's own row, 1 for a borrowed one, 2 for that row alone.
-        SELECT 0 AS _duckmetrics_role, * FROM common
-        UNION ALL
-        SELECT 1, loans.* REPLACE (unsold.key AS _duckmetrics_series, unsold.run AS _duckmetrics_cutoff)
-        FROM loans, unsold
-        UNION ALL
-        SELECT 2, * FROM loans
+        FROM common
+        UNION ALL  -- unit 0 is the borrowed row alone
+        SELECT loans.* REPLACE (borrowers.unit AS _duckmetrics_unit)
+        FROM loans, (FROM unsold UNION ALL SELECT 0) AS borrowers
     )
-    GROUP BY _duckmetrics_series, _duckmetrics_cutoff, _duckmetrics_model, _duckmetrics_role = 2
+    GROUP BY _duckmetrics_unit, _duckmetrics_model
 ),
 weighted AS (
     SELECT
-        own.key, own.run, number,
+        own.unit, number,
         CASE
             WHEN own.size < 0 THEN error('ts_compare: weight must be at least 0, got ' || own.size)
-            WHEN own.role = 1 THEN _duckmetrics_gain(loan.value * loan.size, own.value * own.size)
-            ELSE own.value * nullif(own.size, 0)
+            WHEN unsold.unit IS NULL THEN own.value * nullif(own.size, 0)
+            ELSE _duckmetrics_gain(loan.value * loan.size, own.value * own.size)
         END AS total,
-        if(own.role = 1, 0, own.size) AS size,
+        if(unsold.unit IS NULL, own.size, 0) AS size,
         -- An infinite forecast that leaves a score undefined, as it does sMAPE, gets the worst one.
         if(own.has_diverged, worst * own.size, NULL) AS otherwise
     FROM scores AS own
     JOIN models USING (name)
-    LEFT JOIN (FROM scores WHERE role = 2) AS loan USING (name), metric
-    WHERE own.role < 2
+    LEFT JOIN unsold USING (unit)
+    LEFT JOIN (FROM scores WHERE unit = 0) AS loan USING (name), metric
 ),
 _duckmetrics_units AS MATERIALIZED (
     SELECT
-        0 AS board, 0 AS part, spans.key AS series, spans.run AS cutoff, opens, closes,
-        size AS weight, ideal AS best,
-        coalesce(totals, list_resize([]::DOUBLE[], (FROM field))) AS totals
-    FROM (
-        SELECT
-            key, run,
-            least(any_value(origin), nextafter(min(_duckmetrics_moment(moment)), '-inf'::DOUBLE)) AS opens,
-            max(_duckmetrics_moment(moment)) AS closes
-        FROM points
-        GROUP BY key, run
-    ) AS spans
+        board, board AS part, key AS series, run AS cutoff, opens, closes, size AS weight,
+        coalesce(totals, list_resize([]::DOUBLE[], (FROM field))) AS totals, ideal AS best
+    FROM numbered
     LEFT JOIN (
         SELECT
-            key, run, arg_min(size, number) AS size,
+            unit, arg_min(size, number) AS size,
             list(coalesce(total, otherwise) ORDER BY number ASC) AS totals
         FROM weighted
-        GROUP BY key, run
+        GROUP BY unit
         HAVING count(total) > 0
-    ) AS found
-        ON spans.key IS NOT DISTINCT FROM found.key AND spans.run IS NOT DISTINCT FROM found.run,
-    metric
+    ) USING (unit), metric
+),
+tallies AS (
+    SELECT board, count(DISTINCT unit) AS n_units, count(*) FILTER (is_known) AS n_known
+    FROM points JOIN numbered USING (unit)
+    GROUP BY board
 )
 SELECT
-    name AS model,
-    board.* EXCLUDE (board, model, place, n_scored, n_undefined),
+    group_key, name AS model,
+    found.* EXCLUDE (board, model, place, n_scored, n_undefined),
     coalesce(n_scored, 0) AS n_scored,
-    coalesce(n_undefined, (SELECT count(*) FROM _duckmetrics_units)) AS n_undefined,
-    (SELECT count(*) FROM points WHERE is_known) - n_made AS n_missing
-FROM models
-LEFT JOIN _duckmetrics_leaderboard(_duckmetrics_units) AS board ON board.model = number
+    coalesce(n_undefined, n_units) AS n_undefined,
+    n_known - coalesce(n_made, 0) AS n_missing
+FROM boards
+JOIN tallies USING (board)
+CROSS JOIN models
+LEFT JOIN made USING (board, name)
+LEFT JOIN _duckmetrics_leaderboard(_duckmetrics_units) AS found
+    ON found.board = boards.board AND found.model = number
 WHERE (FROM field) > 0
-ORDER BY place ASC NULLS LAST, number ASC;
+ORDER BY boards.board ASC, place ASC NULLS LAST, number ASC;
+
+-- A leaderboard of the models in a table with a row for each, on the points that all forecast.
+CREATE MACRO ts_compare(
+    source, score, actual, predicted, model, series, target, baseline,
+    cutoff := NULL, weight := NULL, best := 0
+) AS TABLE
+WITH _duckmetrics_forecasts AS NOT MATERIALIZED (FROM query_table(source))
+SELECT * EXCLUDE (group_key)
+FROM ts_compare_by(
+    _duckmetrics_forecasts, score, actual, predicted, model, series, target, baseline, NULL,
+    cutoff, weight, best
+);
