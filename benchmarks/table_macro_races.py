@@ -33,7 +33,8 @@ WHERE ds <= cutoff GROUP BY ALL"""
 THEIRS = f"""
 WITH history AS NOT MATERIALIZED ({{history}}),
 changes AS (
-    SELECT unique_id, ds, abs(y - lag(y, {PERIOD}) OVER (PARTITION BY unique_id ORDER BY ds)) AS change
+    SELECT unique_id, ds,
+        abs(y - lag(y, {PERIOD}) OVER (PARTITION BY unique_id ORDER BY ds)) AS change
     FROM history
 ),
 scales AS ({{scales}})

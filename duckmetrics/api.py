@@ -7,7 +7,7 @@ import pyarrow as pa
 from .backtest.options import Keywords, Options
 from .backtest.reading import open_backtest
 from .backtest.requests import MetricSpecs
-from .comparison.contest import hold_contest
+from .comparison.contest import hold_contests
 from .comparison.leaderboard import leaderboard
 from .inputs.sources import is_spark
 
@@ -48,8 +48,9 @@ def compare(
     """A leaderboard on one metric, best first, over the points that every model forecast.
 
     `skill` is the gain over the model `baseline`, and `win_rate` the share of contests won against
-    the other models. Each has 95% bootstrap bounds. The other arguments are those of `evaluate`.
+    the other models. Each has 95% bounds. The other arguments are those of `evaluate`; `by` and
+    `hierarchy` give a leaderboard for each group and level.
     """
     options = Options.of(baseline, metric, **keywords)
     with open_backtest(data, options) as backtest:
-        return leaderboard(hold_contest(backtest, metric, baseline))
+        return leaderboard(hold_contests(backtest, metric, baseline, options.by or ()))

@@ -33,12 +33,11 @@ def rules_for(level: Level, metric: MetricSpecs, baseline: str) -> Rules:
     baseline = level.layout.model(baseline).name
     bindings = level.bind([request.against(baseline) for request in parse_metrics(metric)])
     first = bindings[0]
-    if len(labels := list(dict.fromkeys(binding.label for binding in bindings))) > 1:
-        if first.metric.goal or any(each.metric is not first.metric for each in bindings):
-            raise ValueError(f"compare takes one metric: choose from {', '.join(labels)}")
     if (goal := first.metric.goal) is None:
         name = first.metric.formula.__name__
         raise ValueError(f"{name} has no best value, so it cannot rank models: use evaluate")
+    if len(labels := list(dict.fromkeys(binding.label for binding in bindings))) > 1:
+        raise ValueError(f"compare takes one metric: choose from {', '.join(labels)}")
     if (best := first.nominal if goal.best is None else goal.best) is None:
         raise ValueError(
             f"{first.label} needs a quantile: write {first.label}(quantile=0.9)"

@@ -21,7 +21,7 @@ from ..language.metric import Metric
 from ..language.vocabulary import sign, total
 from .rules import Rules
 
-# The columns. A unit's series and cutoff, and the columns of `by`, go by their names after a prefix.
+# The columns. A unit's series, cutoff and columns of `by` go by their names, after a prefix.
 SERIES, CUTOFF, GROUP = "series ", "cutoff ", "group "
 WEIGHT, OPENS, CLOSES = "weight", "opens", "closes"
 TOTAL, MISSING = "total", "missing"  # each is followed by the model's place in the rules
@@ -74,7 +74,8 @@ def _as_fraction(metric: Metric) -> Metric:
     def formula(**arguments: Expr) -> dict[str, Expr]:
         ratio = metric.formula(**arguments)
         assert isinstance(ratio, Expr) and ratio.op is ops.DIVIDE
-        errors, volume = ratio.args
+        errors, unless_zero = ratio.args
+        [volume] = unless_zero.args
         # A mean becomes a sum by the points' total weight.
         size = total(sign(abs(arguments["actual"]) + 1)) if volume.op is ops.MEAN else 1
         return {TOTAL: errors * size, WEIGHT: volume * size}
