@@ -120,8 +120,8 @@ LOG = Arithmetic(
 LOG1P = Arithmetic(
     "log1p",
     np.log1p,
-    # The last factor makes up for the digits of a small x that 1 + x loses.
-    "CASE WHEN 1 + {0} = 1 THEN {0} WHEN abs({0}) < 0.5 THEN ln(1 + {0}) * ({0} / ((1 + {0}) - 1))"
+    # The first form keeps the digits of a small x that 1 + x loses.
+    "CASE WHEN abs({0}) < 0.5 THEN 2 * atanh({0} / (2 + {0}))"
     f" WHEN {{0}} > -1 THEN ln(1 + {{0}}) WHEN {{0}} = -1 THEN -{INFINITY} ELSE {NAN} END",
     as_macro=True,
 )
