@@ -16,7 +16,7 @@ from typing import Any, Literal, TypeAlias, overload
 
 from .arrays import array_function
 from .language import operations as ops
-from .language.expression import Expr, Per, as_number, outermost
+from .language.expression import Expr, Per, as_number, outermost, rewrite
 from .language.metric import Goal, Metric
 from .language.parameters import (
     Kind,
@@ -119,7 +119,15 @@ def _giving_one_score(formula: Formula) -> Formula:
                 f"{formula.__name__} must return one score for the whole series: put what has a"
                 " value for each point inside mean(...), total(...), median(...) or largest(...)"
             )
-        return as_number(score)
+        return rewrite(as_number(score), _dividing_by_zero)
 
     checked.__doc__ = (formula.__doc__ or "").strip() or "A metric of your own."
     return checked
+
+
+def _dividing_by_zero(expr: Expr) -> Expr:
+    """Says what a point's division by zero gives, since in DuckDB that depends on a setting."""
+    if expr.op is not ops.DIVIDE or expr.args[1].per == Per.SERIES:
+        return expr
+    above, below = expr.args
+    return where(below == 0, above * math.inf, expr)

@@ -89,6 +89,7 @@ def test_the_forms_agree_on_any_formula(engine):
         own.__name__ = f"own{at}"
         metric(own)
     with duckmetrics.connect(engine=engine) as con:
+        con.execute("SET GLOBAL ieee_floating_point_ops = false")
         for at, name in enumerate(FORMULAS):
             own = METRICS[f"ts_own{at}"]
             calls = awkward_calls(own, lengths=(0, 1, 5), options=("weights", "order_by"))

@@ -80,8 +80,8 @@ def crps(actual: Series, samples: Draws, *, fair: Flag) -> Score:
     """
     # The sum over pairs equals twice the pinball loss of the sorted draws at their mid-ranks.
     others = cell_count(samples) - fair
-    levels = (rank() - (1 + fair) / 2) / others
-    return 2 * mean(where(others > 0, cell_mean(pinball(actual, samples, levels)), NULL))
+    levels = (rank() - (1 + fair) / 2) / where(others > 0, others, NULL)
+    return 2 * mean(cell_mean(pinball(actual, samples, levels)))
 
 
 def _inwards(outer: Expr, inner: Expr, part: Expr) -> Expr:
