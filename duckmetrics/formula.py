@@ -19,24 +19,64 @@ from .language import operations as ops
 from .language.expression import Expr, Per, as_number, outermost, rewrite
 from .language.metric import Goal, Metric
 from .language.parameters import (
+    Actual,
+    Baseline,
+    Flag,
     Kind,
+    Level,
+    Lower,
+    Number,
     Parameter,
+    Point,
+    Positive,
+    Quantile,
+    QuantileForecast,
+    Series,
+    Spread,
+    Steps,
+    Upper,
     declared_by,
 )
 from .language.registry import Family, register
+from .language.special import chi2_tail, lgamma, normal_cdf, normal_log_cdf, t_tail
+from .language.time_order import lag, over_lags, periods_left
+from .language.vocabulary import (
+    NULL,
+    arctan2,
+    count,
+    covariance,
+    exp,
+    floor,
+    largest,
+    log,
+    log1p,
+    maximum,
+    mean,
+    median,
+    minimum,
+    negligible,
+    quantile,
+    sign,
+    smallest,
+    sqrt,
+    tanh,
+    total,
+    variance,
+    where,
+)
 from .macros.names import check_names
+from .metrics.scaled import AbsoluteScale, SquaredScale
 
-__all__ = [
-    *("metric", "Series", "Actual", "Point", "Baseline", "Lower", "Upper", "QuantileForecast"),
-    *("Spread", "AbsoluteScale", "SquaredScale"),
-    *("Number", "Positive", "Level", "Quantile", "Steps", "Flag"),
-    *("NULL", "where", "minimum", "maximum", "sign", "floor", "negligible"),
-    *("lag", "periods_left", "over_lags"),
-    *("sqrt", "exp", "log", "log1p", "tanh", "arctan2"),
-    *("normal_cdf", "normal_log_cdf", "lgamma", "t_tail", "chi2_tail"),
-    *("mean", "total", "count", "largest", "smallest", "median", "quantile"),
-    *("variance", "covariance"),
-]
+__all__ = ["metric"]
+__all__ += ["Actual", "Baseline", "Lower", "Point", "QuantileForecast", "Series", "Spread", "Upper"]
+__all__ += ["Flag", "Level", "Number", "Positive", "Quantile", "Steps"]
+__all__ += ["AbsoluteScale", "SquaredScale"]
+__all__ += ["NULL", "floor", "maximum", "minimum", "negligible", "sign", "where"]
+__all__ += ["arctan2", "exp", "log", "log1p", "sqrt", "tanh"]
+__all__ += ["chi2_tail", "lgamma", "normal_cdf", "normal_log_cdf", "t_tail"]
+__all__ += ["count", "largest", "mean", "median", "quantile", "smallest", "total"]
+__all__ += ["covariance", "variance"]
+__all__ += ["lag", "over_lags", "periods_left"]
 
 Formula: TypeAlias = Callable[..., Any]
 Best: TypeAlias = Literal["lowest", "highest"] | float

@@ -8,6 +8,7 @@ import numpy as np
 from ..language.expression import Expr, reused
 from ..language.functions import PLACE, Function, gauss_legendre, held_fixed
 from ..language.operations import CONSTANT, Arithmetic, Condition
+from .lists import select
 
 
 class Evaluator:
@@ -43,7 +44,7 @@ class Evaluator:
             return self.operand(then if holds else otherwise, expr)
         if (then.detail, otherwise.detail) == (1, 0) and then.op is otherwise.op is CONSTANT:
             return holds.astype(np.float64)
-        return np.where(holds, self.operand(then, expr), self.operand(otherwise, expr))
+        return select(holds, self.operand(then, expr), self.operand(otherwise, expr))
 
     def _calculate(self, expr: Expr) -> Any:
         values = [self.operand(arg, expr) for arg in expr.args]
@@ -79,7 +80,7 @@ class _Body(Evaluator):
             return self(otherwise)
         if times == np.size(holds):
             return self(then)
-        return np.where(holds, self(then), self(otherwise))
+        return select(holds, self(then), self(otherwise))
 
     def quadrature(self, expr: Expr) -> Any:
         fixed = {part: self(part) for part in held_fixed(expr)}

@@ -84,7 +84,7 @@ def wape(actual: Series, predicted: Series) -> Score:
     return 100 * total(abs(actual - predicted)) / total(abs(actual))
 
 
-@metric(SIGNED, "percent", bundle="errors", ranks_pooled=True)
+@metric(SIGNED, "percent", bundle="errors")
 def pbias(actual: Series, predicted: Series) -> Score:
     """Overshoot as a percentage of the total actual volume: positive when the forecast is too high.
 
@@ -95,7 +95,7 @@ def pbias(actual: Series, predicted: Series) -> Score:
     return 100 * -cfe(actual, predicted) / total(abs(actual))
 
 
-@metric(LOSS, "percent", bundle="errors", ranks_pooled=True)
+@metric(LOSS, "percent", bundle="errors")
 def wapeb(actual: Series, predicted: Series) -> Score:
     """WAPE plus the size of the percentage bias, so that a forecast gains nothing by running low.
 
