@@ -3,6 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
+from duckmetrics import evaluate
+
 SERIES = ["b", "a", "a name that is longer than twelve bytes", "d"]
 CUTOFFS, HORIZON, PERIOD = (19, 23), 5, 3
 
@@ -35,6 +37,12 @@ def make_backtest():
 
 DATA, HISTORY = make_backtest()
 FLAT = DATA.drop_columns(["m-samples", "naive-samples"])
+
+
+def scores(data, metric, **options):
+    """One metric of a table with one unit, by model."""
+    table = evaluate(data, metric, **options)
+    return dict(zip(table["model"].to_pylist(), table.columns[-1].to_pylist(), strict=True))
 
 
 def shuffled(table, seed=0):
