@@ -69,7 +69,11 @@ def twins(kind, seed):
 @pytest.mark.parametrize("kind", METRICS)
 def test_wide_and_long_give_the_same_scores(kind, seed):
     wide, long, history = twins(kind, seed)
-    for options in ({}, {"by": ["store", "horizon"], "weights": "weight"}, {"models": ["c", "a"], "by": []}):
+    for options in (
+        {},
+        {"by": ["store", "horizon"], "weights": "weight"},
+        {"models": ["c", "a"], "by": []},
+    ):
         found, expected = (
             evaluate(table, METRICS[kind], history=history, **options) for table in (long, wide)
         )
@@ -132,7 +136,12 @@ def test_fable():
 
 @pytest.mark.parametrize(
     "levels",
-    [np.float32([0.1, np.nan, 0.9]), ["0.100", "NA", "0.9"], ["p10", "mean", "q0.9"], [1 - 0.9, None, 0.9]],
+    [
+        np.float32([0.1, np.nan, 0.9]),
+        ["0.100", "NA", "0.9"],
+        ["p10", "mean", "q0.9"],
+        [1 - 0.9, None, 0.9],
+    ],
 )
 def test_spellings_of_a_level_and_of_none(levels):
     data = {"quantile": levels, "y": [5] * 3, "value": [1, 3, 8]}

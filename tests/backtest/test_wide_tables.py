@@ -39,12 +39,18 @@ WIS = 2 * 4.4 / 3
 )
 def test_spellings_of_quantiles(names):
     found = evaluate(with_quantiles(names, ets=17), "mae, wis, interval_width").to_pylist()
-    assert found == [approx({"model": "ets", "n": 1, "mae": 3, "wis": WIS, "interval_width_80": 14})]
+    assert found == [
+        approx({"model": "ets", "n": 1, "mae": 3, "wis": WIS, "interval_width_80": 14})
+    ]
 
 
 @pytest.mark.parametrize(
     ("names", "model"),
-    [("p10,p50,p90", "forecast"), ("y_q0.10,y_q0.50,y_q0.90", "y"), ("N-lo-80,N-median,N-hi-80", "N")],
+    [
+        ("p10,p50,p90", "forecast"),
+        ("y_q0.10,y_q0.50,y_q0.90", "y"),
+        ("N-lo-80,N-median,N-hi-80", "N"),
+    ],
 )
 def test_the_median_serves_as_the_point_forecast(names, model):
     assert scores(with_quantiles(names), "mae") == {model: 6}

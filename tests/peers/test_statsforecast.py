@@ -10,6 +10,7 @@ from utilsforecast import evaluation, losses
 from utilsforecast.data import generate_series
 
 import duckmetrics
+from support.backtests import assert_same
 
 PERIOD, LEVELS, MODELS = 7, [80, 95], ["Naive", "SeasonalNaive"]
 # Our column, then their name for it and the factor that makes it ours.
@@ -22,11 +23,16 @@ COLUMNS = {
 }
 
 
-@pytest.mark.parametrize(("engine", "freq"), [("pandas", "D"), ("polars", "1d")])
-def test_cross_validation(engine, freq):
+def cross_validation(engine, freq):
     history = generate_series(5, min_length=60, max_length=90, engine=engine, seed=0)
     forecaster = StatsForecast([Naive(), SeasonalNaive(PERIOD)], freq=freq)
     frame = forecaster.cross_validation(df=history, h=7, n_windows=3, step_size=4, level=LEVELS)
+    return frame, history
+
+
+@pytest.mark.parametrize(("engine", "freq"), [("pandas", "D"), ("polars", "1d")])
+def test_cross_validation(engine, freq):
+    frame, history = cross_validation(engine, freq)
     ours = duckmetrics.evaluate(frame, history=history, period=PERIOD).to_pandas()
     assert list(ours.columns[:4]) == ["unique_id", "cutoff", "model", "n"]
     assert set(ours.columns[4:]) == set(COLUMNS)
@@ -41,3 +47,14 @@ def test_cross_validation(engine, freq):
     for column, (name, factor) in COLUMNS.items():
         expected = factor * theirs[theirs["metric"] == name][MODELS].to_numpy().ravel()
         np.testing.assert_allclose(ours[column], expected, rtol=1e-5, atol=1e-6, err_msg=column)
+
+
+def test_saved_as_csv_and_without_the_actuals(tmp_path):
+    frame, history = cross_validation("pandas", "D")
+    frame.to_csv(saved := tmp_path / "forecasts.csv")
+    history.to_csv(sales := tmp_path / "sales.csv")
+    options = {"metrics": "mae, mase, coverage, wis", "period": PERIOD, "by": "horizon"}
+    expected = duckmetrics.evaluate(frame, history=history, **options)
+    assert expected["model"].to_pylist() == MODELS * 7
+    assert_same(duckmetrics.evaluate(saved, history=sales, **options), expected)
+    assert_same(duckmetrics.evaluate(frame.drop(columns="y"), actuals=sales, **options), expected)
