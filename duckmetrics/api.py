@@ -1,9 +1,12 @@
 """Score a whole table of forecasts in one call."""
 
-from typing import Any, Unpack
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar, Unpack
 
 import pyarrow as pa
 
+from .backtest import description
 from .backtest.options import Keywords, Options
 from .backtest.reading import open_backtest
 from .backtest.requests import MetricSpecs
@@ -11,9 +14,26 @@ from .comparison.contest import hold_contests
 from .comparison.leaderboard import leaderboard
 from .inputs.sources import is_spark
 
-__all__ = ["compare", "evaluate"]
+__all__ = ["compare", "describe", "evaluate"]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+def showing_keywords(function: Function) -> Function:
+    """Spell `**keywords` out for `help()` and notebooks, which do not follow `Unpack`."""
+    empty = inspect.Parameter.empty
+    *own, _ = inspect.signature(function).parameters.values()
+    shared = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=getattr(Options, name))
+        for name in Keywords.__annotations__
+    ]
+    signature = inspect.Signature([each.replace(annotation=empty) for each in own] + shared)
+    function.__dict__["__signature__"] = signature
+    function.__doc__ = f"{inspect.getdoc(function)}\n\n{inspect.getdoc(Keywords)}"
+    return function
+
+
+@showing_keywords
 def evaluate(
     data: Any,
     metrics: MetricSpecs | None = None,
@@ -21,13 +41,8 @@ def evaluate(
 ) -> pa.Table:
     """Score every model: a row for each series, cutoff and model, or for each group of `by`.
 
-    `data` and `history` are each a pandas or Polars frame, anything Arrow, a DuckDB relation, the
-    name of a table on `con`, or a CSV or Parquet path or glob. Spark frames give a Spark frame.
-
     `metrics` are named without `ts_`, with any options in brackets: `["mae", "huber(delta=2)"]`.
-    `actual`, `models`, `series`, `time` and `cutoff` name columns, and are found by their usual
-    names if left out. `weights` names a column too. Scaled metrics take their scale from the
-    rows of `history` that precede each forecast, at lag `period`.
+    Spark frames give a Spark frame.
     """
     options = Options.of(None, metrics, **keywords)
     if is_spark(data):
@@ -38,6 +53,7 @@ def evaluate(
         return backtest.scores(options.requests, options.by)
 
 
+@showing_keywords
 def compare(
     data: Any,
     metric: MetricSpecs,
@@ -48,9 +64,16 @@ def compare(
     """A leaderboard on one metric, best first, over the points that every model forecast.
 
     `skill` is the gain over the model `baseline`, and `win_rate` the share of contests won against
-    the other models. Each has 95% bounds. The other arguments are those of `evaluate`; `by` and
-    `hierarchy` give a leaderboard for each group and level.
+    the other models. Each has 95% bounds. `by` and `hierarchy` give a leaderboard for each group
+    and level.
     """
     options = Options.of(baseline, metric, **keywords)
     with open_backtest(data, options) as backtest:
         return leaderboard(hold_contests(backtest, metric, baseline, options.by or ()))
+
+
+@showing_keywords
+def describe(data: Any, **keywords: Unpack[Keywords]) -> description.Description:
+    """A few lines on how `evaluate` and `compare` read this table with these keywords."""
+    with open_backtest(data, Options.of(**keywords)) as backtest:
+        return description.describe(backtest)

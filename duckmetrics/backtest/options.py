@@ -14,35 +14,10 @@ from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, Unpack, get_a
 import duckdb
 import numpy as np
 
+from .keywords import Absent, Grain, Keywords, Names
 from .requests import MetricSpecs, Request, parse_metrics
 
-Absent: TypeAlias = Literal["missing", "zero", "closed"]
-Grain: TypeAlias = Literal["week", "month", "quarter", "year"]
-Names: TypeAlias = str | Sequence[str]
-
-
-class Keywords(TypedDict, total=False):
-    actual: str | None
-    models: Names | None
-    series: Names | None
-    time: str | None
-    cutoff: str | None
-    weights: str | None
-    model_column: str | None
-    quantile_column: str | None
-    sample_column: str | None
-    predicted: str | None
-    interval: float | None
-    actuals: Any
-    history: Any
-    period: int
-    absent: Absent | None
-    step: str | float | timedelta | None
-    trim_zeros: bool
-    by: Names | None
-    hierarchy: Sequence[Names] | None
-    grain: Grain | None
-    con: duckdb.DuckDBPyConnection | None
+__all__ = ["Keywords", "Options", "Span"]
 
 
 class Span(NamedTuple):
