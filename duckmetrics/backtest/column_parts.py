@@ -57,7 +57,8 @@ def find_layout(
         layout = replace(layout, long=long, groups=groups, by=pooled_by)
     else:
         layout = layout.having(wide_models(schema, others, numbers, options))
-        layout = replace(layout, unused_text=() if options.models else tuple(text))
+        if not (options.models or options.predicted):
+            layout = replace(layout, unused_text=tuple(text))
     used = set(layout.columns) - set(layout.unused_text)
     return replace(layout, left_out=tuple(column for column in columns if column not in used))
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from ..inputs.usual_names import HORIZON, named, plain
+from ..inputs.usual_names import HORIZON, listed, named, plain
 from .forecast_names import Holding, Holds, Role, in_words
 from .model_columns import Model
 
 LEVEL = "level"  # of a hierarchy, in a result
+NO_SUMS = "quantiles and draws do not add up, so hierarchy= and grain= take only point forecasts"
 
 
 @dataclass(frozen=True)
@@ -129,8 +130,13 @@ class Layout:
         return _distinct([*self.point_columns, *forecasts, *self.unused_text])
 
     def having(self, models: Iterable[Model]) -> Layout:
-        usable = (model.only(Holds.POINT) if self.summed else model for model in models)
-        return replace(self, models=tuple(usable))
+        usable = tuple(model.only(Holds.POINT) if self.summed else model for model in models)
+        if pointless := [model.name for model in usable if not model.held]:
+            raise ValueError(
+                f"{listed(pointless)} has no point forecast to sum: {NO_SUMS}; leave it out with"
+                " models="
+            )
+        return replace(self, models=usable)
 
     def pooling_column(self, name: str) -> str:
         return self.horizon or HORIZON if plain(name) == HORIZON else named(name, self.groups)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from ..inputs.arrow_types import is_numeric, is_text, spread_sample
 from ..inputs.spellings import looks_numeric
-from ..inputs.usual_names import matching
+from ..inputs.usual_names import plain
 from .forecast_names import Holding, Holds, Role, bound_levels, in_words, percent, roles_of
 
 UNNAMED = "forecast"  # the model of bare quantiles in a table with no point forecast
@@ -73,14 +73,14 @@ class Model:
 def gather(schema: pa.Schema, columns: Sequence[str], arguments: Sequence[str]) -> dict[str, Held]:
     """The columns by the model that their names give, in the table's order."""
     roles = roles_of(columns, arguments)
-    own = [column for column in columns if column not in roles]
+    points = {plain(column): column for column in columns if column not in roles}
     found: dict[str, Held] = {}
     for column in columns:
         if pa.types.is_nested(schema.field(column).type):
             role = Role(column.removesuffix("-samples"), Holds.DRAWS)
         else:
             role = roles.get(column, Role(column, Holds.POINT))
-        name = next(iter(matching(role.model, own)), role.model)
+        name = role.model if role.model in columns else points.get(plain(role.model), role.model)
         found.setdefault(name, []).append((role.holds, column))
     return found
 

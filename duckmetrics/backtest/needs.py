@@ -1,10 +1,8 @@
 """Why no model of a table can be scored with a metric, and what to do about it."""
 
 from ..language.parameters import Kind, Part
-from .layout import Layout
+from .layout import NO_SUMS, Layout
 from .requests import Request
-
-NO_SUMS = "quantiles, bounds and draws do not add up, so hierarchy= and grain= take only points"
 
 
 def missing_columns(request: Request, layout: Layout) -> str:

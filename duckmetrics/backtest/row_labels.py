@@ -29,11 +29,12 @@ def with_models(layout: Layout, tables: Iterable[pa.Table]) -> Layout:
     left_out: Counter[str] = Counter()
     for table in tables:
         numbers, labels = distinct_labels(table, long, cores())
+        counts = np.bincount(numbers) if long.output_type else ()
         for at, row in enumerate(labels):
             if role := role_of(row, long):
                 found.setdefault(row.get(long.model or ""), set()).add(role.holds)
             elif long.output_type:
-                left_out[str(row[long.output_type])] += int(np.count_nonzero(numbers == at))
+                left_out[str(row[long.output_type])] += int(counts[at])
     holdings = {_model_name(label, long): found[label] for label in sorted(found)}
     if not holdings:
         holdings = _presumed(long, left_out)

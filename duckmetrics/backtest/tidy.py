@@ -18,6 +18,7 @@ __all__ = ["tidy", "with_models"]
 
 # A wide table with more cells than this, and that many times the rows read, is refused.
 MOST_CELLS, MOST_CELLS_PER_ROW = 2**26, 50
+ROUNDING = 2.0**-23  # one model's copy of the actual may have passed through 32 bits
 
 
 def tidy(table: pa.Table, layout: Layout, threads: int) -> pa.Table:
@@ -116,10 +117,11 @@ class _Pivot:
             values = as_doubles(column).to_numpy(zero_copy_only=False)
         else:
             values = number_rows([column], len(column), self.threads)[0]
-        own = values[rows]
+        bits = values.view(np.int64) if is_measure else values  # in which NaN equals NaN
+        own = bits[rows]
 
         def agrees(part: slice) -> bool:
-            return bool((own.take(self.point[part]) == values[part]).all())
+            return bool((own.take(self.point[part]) == bits[part]).all())
 
         if all(run_all(agrees, blocks(len(values)), self.threads)):
             return _take(column, rows)
@@ -127,8 +129,7 @@ class _Pivot:
         rows = rows.copy()
         rows[self.point[known]] = known
         others = rows[self.point[known]]
-        # One model's copy of the actual may have passed through 32 bits, and another's not.
-        same = np.isclose(values[known], values[others], _ROUNDING * is_measure, 0)
+        same = np.isclose(values[known], values[others], ROUNDING * is_measure, 0)
         for at in np.flatnonzero(~same)[:1]:
             first, second = pick(column, np.array([known[at], others[at]])).to_pylist()
             raise ValueError(
@@ -155,9 +156,6 @@ class _Pivot:
         return "name the columns that tell the points apart with series=, time= or cutoff=" + (
             f", perhaps among {listed(unused)}" if unused else ""
         )
-
-
-_ROUNDING = 2.0**-23
 
 
 def _take(column: pa.Array, rows: Array) -> pa.Array:
