@@ -1,23 +1,23 @@
 """A few lines on how a table was read."""
 
 import textwrap
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise
-from typing import Self
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, Self
 
 import numpy as np
 
-from ..inputs.arrow_types import whole
+from ..kernels.lists import Array
 from .forecast_names import Holds
-from .key_codes import codes_of
-from .layout import HistoryLayout, Layout
+from .layout import LongLayout
 from .model_columns import Model
 from .panel import Panel
 from .reading import Backtest
+from .setting import Setting
+from .timelines import key_codes
 
 WIDTH = 100
-MOST_NAMES = 12
+MOST_NAMES = 20
 
 
 class Description(str):
@@ -49,4 +49,113 @@ class Description(str):
 
 def describe(backtest: Backtest) -> Description:
     """From the rows that the backtest holds already, so its source is not read again."""
-    raise NotImplementedError
+    setting, layout, seen = backtest.setting, backtest.layout, _Seen()
+    for panel in backtest.panels():
+        seen.add(panel)
+    long = layout.long
+    series = _counted(seen.series, "series", "series")
+    cutoffs = _counted(len(seen.cutoffs), "cutoff")
+    left_out = [_names(layout.left_out)] if layout.left_out else []
+    for kind, rows in sorted(long.rows_left_out.items()) if long else ():
+        left_out.append(f"{_counted(rows, 'row')} of type {kind}")
+    crossed = [f"{name} at {_counted(n, 'point')}" for name, n in seen.crossed.items() if n]
+    has_bounds = any(len(model.quantiles) > 1 or model.bounds for model in layout.models)
+    lines = {
+        "Layout": _rows(long),
+        "Actual": layout.actual_name + " in the actuals" * layout.actual_is_joined,
+        "Series": f"{_names(layout.series) or 'no column'} ({series})",
+        "Time": layout.time and layout.time + seen.period,
+        "Step": seen.step,
+        "Cutoff": layout.cutoff and f"{layout.cutoff} ({cutoffs})",
+        "Horizon": layout.horizon,
+        "Weights": layout.weights,
+        "History": _history(setting),
+        "Models": "\n".join(_models(layout.models)),
+        "Left out": "; ".join(left_out),
+        "Points": f"{seen.points:,}, of which {seen.without_actual:,} with no actual",
+        "Crossed": has_bounds and (_names(crossed) or "no bounds or quantiles"),
+    }
+    return Description.of({heading: text for heading, text in lines.items() if text})
+
+
+class _Seen:
+    """What the rows show, added up over the parts of the input."""
+
+    def __init__(self) -> None:
+        self.points = self.without_actual = self.series = 0
+        self.cutoffs: set[Any] = set()
+        self.crossed: Counter[str] = Counter()
+        self.step: str | None = None
+        self._times: dict[Any, str] = {}
+
+    def add(self, panel: Panel) -> None:
+        layout, units = panel.setting.layout, panel.units
+        if not len(units):
+            return
+        self.points += int(panel.offsets[-1])
+        self.without_actual += int(np.isnan(panel.column(layout.actual)).sum())
+        self.series += int(key_codes(units, layout.series).max()) + 1
+        if layout.cutoff:
+            self.cutoffs.update(units.keys.column(layout.cutoff).unique().to_pylist())
+        for model in layout.models:
+            self.crossed[model.name] += _crossed(panel, model)
+        if units.times is not None:
+            ends = units.first_ticks.min(), units.last_ticks.max()
+            self._times |= {tick: units.clock.show(tick) for tick in ends}
+            with suppress(ValueError):  # an error only where a score depends on the calendar
+                self.step = self.step or panel.step
+
+    @property
+    def period(self) -> str:
+        times = self._times
+        return f", from {times[min(times)]} to {times[max(times)]}" if times else ""
+
+
+def _crossed(panel: Panel, model: Model) -> int:
+    """The points at which a bound or quantile lies below one that should be lower."""
+    crossed = np.zeros(panel.offsets[-1], bool)
+    for rising in (model.quantiles.values(), model.bounds or ()):
+        highest: Array | float = -np.inf
+        for values in map(panel.column, rising):
+            crossed |= values < highest
+            highest = np.fmax(highest, values)
+    return int(crossed.sum())
+
+
+def _rows(long: LongLayout | None) -> str:
+    if long is None:
+        return "wide, a row for each point"
+    kinds = {"model": long.model, "quantile": long.quantile, "draw": long.sample}
+    if long.output_type:
+        kinds = {"model": long.model, "output": f"{long.output_type}, {long.quantile}"}
+    each = " and ".join(f"{kind} ({column})" for kind, column in kinds.items() if column)
+    return f"long, a row for each {each}; forecasts in {_names(long.forecasts.columns)}"
+
+
+def _history(setting: Setting) -> str | None:
+    if (past := setting.history or setting.actuals) is None:
+        return None
+    where = "" if setting.history else " in the actuals"
+    return f"{_names(past.columns)}{where}; period {setting.period}"
+
+
+def _models(models: Sequence[Model]) -> list[str]:
+    """A line for the models that have the same columns."""
+    alike = defaultdict(list)
+    for model in models:
+        parts = [h.value for h in (Holds.POINT, Holds.SD, Holds.DRAWS) if h in model.held]
+        parts += ["bounds with no level"] * bool({Holds.LOWER, Holds.UPPER} & model.held.keys())
+        if levels := [f"{level / 100:.7g}" for level in model.quantiles]:
+            parts.append(f"quantile{'s' * (len(levels) > 1)} {', '.join(levels)}")
+        parts += [holds for holds in model.held if isinstance(holds, str)]
+        alike["; ".join(parts)].append(model.name)
+    return [f"{_names(names)}: {parts}" for parts, names in alike.items()]
+
+
+def _names(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MOST_NAMES:,} more" * (len(names) > MOST_NAMES)
+    return ", ".join(names[:MOST_NAMES]) + more
+
+
+def _counted(count: int, one: str, many: str | None = None) -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"

@@ -1,6 +1,5 @@
 """The keywords that `evaluate`, `compare` and `describe` share, as callers write them."""
 
-import inspect
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any, Literal, TypeAlias, TypedDict

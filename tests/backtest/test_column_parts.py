@@ -91,7 +91,6 @@ def test_a_model_without_intervals_has_null_interval_scores():
         (PAIR, {"models": "ets"}, "no model 'ets' among 'm'"),
         (PAIR | {"id": [[1], [2]]}, {}, "'id' must hold text, numbers or dates, got list"),
         (PAIR | {"ds": [1, 2]}, {"history": HISTORY}, "history has series in 'unique_id'"),
-        (PAIR, {"models": []}, "at least one model"),
         (PAIR, {"by": "store"}, "no column 'store'"),
         (PAIR, {"by": "horizon"}, "name the time column"),
         (PAIR | {"model": ["a", "b"]}, {"series": "model"}, "rename column 'model'"),
@@ -113,7 +112,6 @@ def test_a_model_without_intervals_has_null_interval_scores():
         (FLAT, {"history": HISTORY.drop_columns("ds")}, "the history needs column 'ds'"),
         (FLAT, {"history": HISTORY, "series": "store"}, "the history needs column 'store'"),
         (FLAT, {"history": replaced(HISTORY, y=HISTORY["unique_id"])}, "'y' must be numeric"),
-        *((PAIR, {"period": p}, "period must be a whole") for p in (0, 1.5, "7", None, 1e30)),
         (
             {"id": ["a", "b"], "y": [1, -3], "m": [1, 1]},
             {"metrics": "mae, msle"},

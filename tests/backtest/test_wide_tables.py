@@ -101,7 +101,7 @@ def test_bounds_with_no_level(bounds):
     ]
     assert scores(data, "interval_score_50", interval=0.5) == {"m": 6 + 4 * 2}
     for metric in ("interval_score", "wis", "quantile_loss(quantile=0.9)", "coverage_80"):
-        with pytest.raises(ValueError, match="needs the level of .* give it with interval="):
+        with pytest.raises(ValueError, match=r"needs the level of .* give it with interval="):
             evaluate(data, metric)
 
 
