@@ -14,14 +14,11 @@ from .needs import missing_columns
 from .requests import LEVEL, QUANTILE, Request
 
 # Whatever a formula calls these arguments, so that metrics on the same columns run together.
-_SHARED_NAMES: dict[Part | Kind | None, str] = {
+_SHARED_NAMES: dict[Part | None, str] = {
     Part.ACTUAL: "actual",
     Part.WEIGHTS: "weights",
     Part.BASELINE: "baseline",
     Part.POINT: "predicted",
-    Kind.FORECASTS: "predicted",
-    Kind.QUANTILES: "quantiles",
-    Kind.DRAWS: "samples",
 }
 _OF_A_MODEL = Part.POINT, Part.LOWER, Part.UPPER, Part.QUANTILE_FORECAST, Part.SPREAD, Part.COLUMN
 
@@ -58,7 +55,7 @@ class Binding:
 
 
 def shared_name(parameter: Parameter) -> str:
-    return _SHARED_NAMES.get(parameter.part or parameter.kind, parameter.name)
+    return _SHARED_NAMES.get(parameter.part, parameter.name)
 
 
 def default_requests(layout: Layout, has_history: bool) -> list[Request]:

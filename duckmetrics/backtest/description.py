@@ -1,6 +1,7 @@
 """A few lines on how a table was read."""
 
 import textwrap
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Self

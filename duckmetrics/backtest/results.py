@@ -7,9 +7,10 @@ import pyarrow as pa
 
 from ..kernels.lists import Array
 from .grouping import sorted_order
+from .jobs import N
 from .panel import Scores
 
-MODEL = "model"
+MODEL, N_UNSCALED = "model", "n_unscaled"
 
 
 def scores_table(
@@ -28,7 +29,8 @@ def scores_table(
         for at, model in enumerate(models):
             if (label, model) in scores:
                 values[:, at] = scores[label, model][order]
-        columns[label] = as_column(label, values.ravel())
+        column = pa.array(values.ravel(), from_pandas=True)  # in which NaN is NULL
+        columns[label] = column.cast(pa.int64()) if label in (N, N_UNSCALED) else column
     return pa.table(columns)
 
 

@@ -168,6 +168,11 @@ def test_tables_that_are_wide_all_the_same(data, expected):
     assert scores(data, "mae") == expected
 
 
+def test_blank_rows_are_no_point_forecast():
+    data = {"ds": [1, None, None], "y": [5, None, None], "quantile": [0.5, None, None]}
+    assert scores(data | {"pred": [7, None, None]}, "mae") == {"pred": 2}
+
+
 def test_no_rows():
     assert evaluate(pa.table(TWO)[:0], "mae").to_pydict() == {"model": [], "n": [], "mae": []}
 

@@ -51,6 +51,5 @@ def test_a_prediction_with_its_components(fitted, as_given):
     (ours,) = duckmetrics.evaluate(as_given(frame), "mae, coverage", **options).to_pylist()
     actual = history["y"][110:].to_numpy()
     assert ours["mae"] == pytest.approx(abs(actual - frame["yhat"]).mean())
-    assert (
-        ours["coverage_80"] == ((frame.yhat_lower <= actual) & (actual <= frame.yhat_upper)).mean()
-    )
+    inside = (frame["yhat_lower"] <= actual) & (actual <= frame["yhat_upper"])
+    assert ours["coverage_80"] == inside.mean()
