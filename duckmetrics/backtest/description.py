@@ -74,7 +74,7 @@ def describe(backtest: Backtest) -> Description:
         "Models": "\n".join(_models(layout.models)),
         "Left out": "; ".join(left_out),
         "Points": f"{seen.points:,}, of which {seen.without_actual:,} with no actual",
-        "Crossed": has_bounds and (_names(crossed) or "no bounds or quantiles"),
+        "Bounds": f"crossed for {_names(crossed)}" if crossed else has_bounds and "none crossed",
     }
     return Description.of({heading: text for heading, text in lines.items() if text})
 
@@ -109,7 +109,9 @@ class _Seen:
     @property
     def period(self) -> str:
         times = self._times
-        return f", from {times[min(times)]} to {times[max(times)]}" if times else ""
+        if len(times) < 2:
+            return "".join(f", {time}" for time in times.values())
+        return f", from {times[min(times)]} to {times[max(times)]}"
 
 
 def _crossed(panel: Panel, model: Model) -> int:

@@ -40,7 +40,7 @@ def test_a_wide_table():
         "          ets: point forecast; quantiles 0.1, 0.5, 0.9",
         "Left out  price, note",
         "Points    3, of which 1 with no actual",
-        "Crossed   ets at 1 point",
+        "Bounds    crossed for ets at 1 point",
     ]
 
 

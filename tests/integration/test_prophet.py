@@ -6,7 +6,10 @@ import pytest
 
 import duckmetrics
 
-pytestmark = pytest.mark.integration
+pytestmark = [
+    pytest.mark.integration,
+    pytest.mark.filterwarnings("ignore:::prophet"),  # it uses pandas in ways that are deprecated
+]
 
 
 @pytest.fixture(scope="module")
