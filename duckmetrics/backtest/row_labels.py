@@ -16,7 +16,7 @@ from .forecast_names import BARE, Holding, Holds, Role, percent, roles_of
 from .key_codes import codes_of
 from .layout import Layout, LongLayout, tidy_name
 from .model_columns import Model
-from .timelines import _without_empty_rows
+from .timelines import without_empty_rows
 
 _OUTPUT_TYPES = {"mean": Holds.POINT, "median": Holds.MEDIAN, "sample": Holds.DRAWS}
 _LEVEL_WORDS = {"median": Holds.MEDIAN} | dict.fromkeys(("mean", "point", "na", ""), Holds.POINT)
@@ -28,7 +28,7 @@ def with_models(layout: Layout, tables: Iterable[pa.Table]) -> Layout:
         return layout
     found: dict[Any, set[Holding]] = {}
     left_out: Counter[str] = Counter()
-    for table in map(_without_empty_rows, tables):
+    for table in map(without_empty_rows, tables):
         numbers, labels = distinct_labels(table, long, cores())
         counts = np.bincount(numbers) if long.output_type else ()
         for at, row in enumerate(labels):

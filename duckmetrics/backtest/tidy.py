@@ -13,7 +13,7 @@ from .forecast_names import Holds, Role, in_words
 from .grouping import by_code
 from .layout import Layout
 from .row_labels import distinct_labels, number_rows, role_of, with_models
-from .timelines import _described, _without_empty_rows
+from .timelines import described, without_empty_rows
 
 __all__ = ["tidy", "with_models"]
 
@@ -33,7 +33,7 @@ class _Pivot:
     def __init__(self, table: pa.Table, layout: Layout, threads: int) -> None:
         assert layout.long
         self.layout, self.long, self.threads = layout, layout.long, threads
-        table = _without_empty_rows(table)
+        table = without_empty_rows(table)
         self.columns = {name: whole(table.column(name)) for name in layout.columns}
         self.roles = [role for model in layout.models for role in self.long.roles(model)]
         self.role = self._roles_of_rows(table)
@@ -150,7 +150,7 @@ class _Pivot:
 
     def _describe(self, row: int) -> str:
         keys = {key: pick(self.columns[key], np.array([row])) for key in self.keys}
-        return _described(pa.table(keys), 0)
+        return described(pa.table(keys), 0)
 
     def _advice(self) -> str:
         unused = [*self.layout.left_out, *filter(None, [self.long.sample])]
