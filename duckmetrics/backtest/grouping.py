@@ -1,7 +1,6 @@
 """Bring the rows that share a key together, and into time order."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NoReturn
 
 import numpy as np
@@ -9,84 +8,41 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..inputs.arrow_types import pick, rows_where
-from ..kernels.lists import BLOCK, Array, Lists, blocks, distinct, offsets_of, run_all
+from ..kernels.lists import BLOCK, Array, Lists, blocks, distinct, run_all
 from ..kernels.ordering import in_order
-from .key_codes import as_integers, codes_of
-
-__all__ = ["Groups", "by_code", "codes_of", "group_in_time_order", "group_rows", "sorted_order"]
-
-SLOTS_PER_ROW = 4  # a calendar that is emptier than this is sorted instead
-
-
-@dataclass(frozen=True)
-class Groups:
-    offsets: Array
-    order: Array | None  # the rows, group by group; None if that is how they stand already
-    places: Array | None = None  # the inverse of `order`, where it is known
-
-    @property
-    def lengths(self) -> Array:
-        return np.diff(self.offsets)
-
-    def rows(self, places: Array) -> Array:
-        return places if self.order is None else self.order[places]
-
-    @property
-    def firsts(self) -> Array:
-        return self.rows(self.offsets[:-1])
-
-    def arranged(self, values: Array, threads: int) -> Array:
-        """A column's values, group by group."""
-        if (order := self.order) is None:
-            return values
-        found = np.empty(len(order), values.dtype)
-
-        def move(part: slice) -> None:
-            if self.places is None:
-                values.take(order[part], out=found[part], mode="clip")
-            else:  # scattered writes overlap one another, where scattered reads wait
-                found[self.places[part]] = values[part]
-
-        run_all(move, blocks(len(order)), threads)
-        return found
+from .groups import Groups, place
+from .key_codes import as_integers, codes_of, numbers_of
 
 
 def group_rows(keys: Sequence[pa.Array], size: int, threads: int) -> Groups:
-    found = _runs_or_codes(keys, size, threads)
-    return found if isinstance(found, Groups) else by_code(found, threads)
+    found = _runs_or_keys(keys, size, threads)
+    return found if isinstance(found, Groups) else by_code(codes_of(found, threads), threads)
 
 
 def group_in_time_order(
     keys: Sequence[pa.Array], times: pa.Array, refuse: Callable[[int], NoReturn], threads: int
-) -> Groups:
-    """Each key's rows in the order of `times`, which are numbers or dates with no NULL.
+) -> tuple[Groups, Array]:
+    """Each key's rows in the order of `times`, which have no NULL, and those times as numbers.
 
     `refuse` is given a row whose time its group repeats.
     """
-    found = _runs_or_codes(keys, len(times), threads)
-    if not isinstance(found, Groups):
-        ticks = as_integers(times)
-        if ticks is not None and (placed := _on_a_calendar(found, ticks, threads)):
-            return placed
-        found = by_code(found, threads)
-    return in_time_order(found, times, refuse, threads)
-
-
-def in_time_order(
-    groups: Groups, times: pa.Array, refuse: Callable[[int], NoReturn], threads: int
-) -> Groups:
-    if groups.order is None:
-        falls = rows_where(pc.greater_equal, times, threads)
-        if (groups.offsets[np.searchsorted(groups.offsets, falls)] == falls).all():
-            return groups
     if (ticks := as_integers(times)) is None:
         ticks = times.to_numpy(zero_copy_only=False)
+    if isinstance(found := _runs_or_keys(keys, len(times), threads), Groups):
+        groups = found
+        falls = rows_where(pc.greater_equal, times, threads)
+        if (groups.offsets[np.searchsorted(groups.offsets, falls)] == falls).all():
+            return groups, ticks
+    else:
+        numbers, count = numbers_of(found, len(times) // 4, threads)
+        if ticks.dtype.kind == "i" and (placed := place(numbers, count, ticks, threads)):
+            return placed
+        groups = by_code(codes_of([pa.array(numbers)], threads), threads)
     rows = np.arange(len(times)) if groups.order is None else groups.order
-    keys = groups.arranged(ticks, threads)
-    ordered = in_order(
-        Lists(rows, groups.offsets), keys, "time", lambda at: refuse(rows[at]), threads
-    )
-    return Groups(groups.offsets, ordered.values)
+    lists, by_place = Lists(rows, groups.offsets), groups.arranged(ticks, threads)
+    ordered = in_order(lists, by_place, "time", lambda at: refuse(rows[at]), threads)
+    groups = Groups(groups.offsets, ordered.values)
+    return groups, by_place if ordered is lists else groups.arranged(ticks, threads)
 
 
 def by_code(codes: Array, threads: int = 1) -> Groups:
@@ -117,16 +73,20 @@ def sorted_order(keys: pa.Table, size: int) -> Array:
     return found
 
 
-def _runs_or_codes(keys: Sequence[pa.Array], size: int, threads: int) -> Groups | Array:
-    """The groups, if the rows come key by key already. Otherwise each row's code."""
+def _runs_or_keys(keys: Sequence[pa.Array], size: int, threads: int) -> Groups | Sequence[pa.Array]:
+    """The groups, if the rows come key by key already. Otherwise the cheapest keys to number."""
     if not keys or not size:
-        return Groups(np.array([0, size] if size else [0]), None)
+        return Groups(np.array([0, size] if size else [0]))
     if (starts := _run_starts(keys, threads)) is None:
-        return codes_of(keys, threads)
-    codes, offsets = codes_of([pick(key, starts) for key in keys]), np.append(starts, size)
-    return (
-        Groups(offsets, None) if codes.max() + 1 == len(starts) else codes.repeat(np.diff(offsets))
-    )
+        return keys
+    codes, offsets = codes_of([_comparable(key, starts) for key in keys]), np.append(starts, size)
+    if codes.max() + 1 == len(starts):
+        return Groups(offsets)
+    return [pa.array(codes.repeat(np.diff(offsets)))]
+
+
+def _comparable(key: pa.Array, rows: Array) -> pa.Array:
+    return key.take(rows) if pa.types.is_dictionary(key.type) else pick(key, rows)
 
 
 def _run_starts(keys: Sequence[pa.Array], threads: int) -> Array | None:
@@ -160,39 +120,3 @@ def _changes(key: pa.Array, threads: int) -> Array:
             differ = pc.not_equal(pick(key, rows), pick(key, rows - 1))
             return rows.compress(differ.to_numpy(zero_copy_only=False))
     return rows_where(pc.not_equal, key, threads)
-
-
-def _on_a_calendar(codes: Array, ticks: Array, threads: int) -> Groups | None:
-    """Order without sorting: a group has a slot for each step from its first time to its last.
-
-    None if most slots would stay empty, or two rows meet in one. The step is only a guess, since
-    any that keeps the rows apart gives the same order.
-    """
-    size, count = len(codes), int(codes.max()) + 1
-    if not BLOCK // 16 < size < 2**31 or count > size // 4:
-        return None
-    gaps = np.diff(distinct(ticks[:: size // 4093 + 1]).astype(np.int64))
-    step, bounds = max(int(gaps.min()) if len(gaps) else 1, 1), np.iinfo(ticks.dtype)
-    ends = [(np.minimum, bounds.max), (np.maximum, bounds.min)]
-
-    def end(job: tuple[np.ufunc, int]) -> Array:
-        job[0].at(found := np.full(count, job[1], ticks.dtype), codes, ticks)
-        return found.astype(np.int64) // step
-
-    first, last = run_all(end, ends, threads, least=1)
-    if (last.astype(float) - first + 1).sum() > SLOTS_PER_ROW * size:
-        return None
-    offsets = offsets_of(last - first + 1)
-    origins, slots = offsets[:-1] - first, np.empty(size, np.intp)
-    order = np.full(offsets[-1], -1, np.int32)
-
-    def place(part: slice) -> None:
-        origins.take(codes[part], out=slots[part], mode="clip")
-        slots[part] += ticks[part] if step == 1 else ticks[part] // np.int64(step)
-        order[slots[part]] = np.arange(part.start, part.stop, dtype=np.int32)
-
-    run_all(place, blocks(size), threads)
-    if len(order) == size:
-        return Groups(offsets, order, slots) if order.min() >= 0 else None
-    filled = np.flatnonzero(order >= 0)
-    return Groups(np.searchsorted(filled, offsets), order[filled]) if len(filled) == size else None

@@ -12,7 +12,7 @@ from ..kernels.lists import Array
 from .bindings import Binding, Inputs, bind, counted_inputs, default_requests
 from .calendar import cutoff_times
 from .clock import Clock
-from .grouping import Groups
+from .groups import Groups
 from .jobs import Job, N, jobs_for
 from .layout import LEVEL, Layout
 from .panel import Panel, Scores

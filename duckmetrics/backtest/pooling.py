@@ -12,7 +12,8 @@ from ..kernels.cells import Scattered
 from ..kernels.lists import BLOCK, Array, distinct
 from ..kernels.scoring import Batch, score, score_pooled
 from .bindings import Inputs
-from .grouping import Groups, group_rows
+from .grouping import group_rows
+from .groups import Groups
 from .jobs import Job
 from .key_codes import codes_of
 from .panel import Panel, Scores, batch_for
@@ -150,7 +151,7 @@ def cut_by(panel: Panel, by: Sequence[str]) -> tuple[Panel, Groups]:
         groups = group_rows(keys, len(units.owners), units.threads)
         if len(groups.offsets) > len(units.offsets):
             return Pieces(panel, groups), groups
-    return panel, Groups(units.offsets, None)
+    return panel, Groups(units.offsets)
 
 
 def labels_at(panel: Panel, by: Sequence[str], places: Array) -> pa.Table:

@@ -21,7 +21,7 @@ from .model_columns import refuse_numbers_as_text
 from .opening import open_table
 from .options import Options
 from .panel import Panel, Tables
-from .partitions import Input, partition
+from .partitions import Input, Parts, partition
 from .requests import Request
 from .setting import Setting, find_setting
 from .sums import Partial, partial_sums, stacked, summed_panels
@@ -146,7 +146,9 @@ class Backtest:
         return found.add_column(0, LEVEL, levels.take(rows))
 
     def _pooling_folder(self) -> Path | None:
-        return self._folder() if self._folder and len(self._partitions) > 1 else None
+        parts = self._partitions
+        is_tight = isinstance(parts, Parts) and not parts.has_room
+        return self._folder() if self._folder and is_tight else None
 
     def _summed_panels(self, columns: Columns | None) -> Iterator[Panel]:
         if columns in self._held_sums:

@@ -17,7 +17,8 @@ from ..inputs.usual_names import listed
 from ..kernels.calendar import Spacing, spacing
 from ..kernels.lists import Array, offsets_of
 from .clock import Clock, ordinal
-from .grouping import Groups, group_in_time_order, group_rows
+from .grouping import group_in_time_order, group_rows
+from .groups import Groups
 from .key_codes import codes_of
 
 Order: TypeAlias = Literal["needed", "useful", "unused"]  # what time order is to the scores
@@ -32,7 +33,7 @@ class Timelines:
     groups: Groups
     table: pa.Table
     time: str | None
-    times: pa.Array | None  # for each row of the table; None too if the times are mere labels
+    times: pa.Array | None  # at each place; None too if the times are mere labels
     threads: int
     known: dict[str, Array] = field(default_factory=dict)  # columns of numbers, by place
 
@@ -74,7 +75,8 @@ class Timelines:
 
         times = _times(time, given, order)
         labels = pa.array(codes_of([given])) if times is None else times  # which show a repeat too
-        groups = group_in_time_order(list(columns.values()), labels, refuse, threads)
+        groups, ticks = group_in_time_order(list(columns.values()), labels, refuse, threads)
+        times = None if times is None else Clock(times.type).times(ticks)
         return cls(name, keys_at(groups.firsts), groups, table, time, times, threads)
 
     def rebuilt(
@@ -83,9 +85,7 @@ class Timelines:
         """Other rows under the same name and clock, which are in order already."""
         times = self.clock.times(ticks)
         table = pa.table({**columns, **({self.time: times} if self.time else {})})
-        return Timelines(
-            self.name, keys, Groups(offsets, None), table, self.time, times, self.threads
-        )
+        return Timelines(self.name, keys, Groups(offsets), table, self.time, times, self.threads)
 
     def having(self, name: str, values: Array) -> Timelines:
         return replace(self, known=self.known | {name: values})
@@ -136,7 +136,7 @@ class Timelines:
         """The time at each place. With no time column, it is 0."""
         if self.times is None:
             return np.zeros(self.offsets[-1], np.int64)
-        return self.groups.arranged(self.clock.ticks(self.times), self.threads)
+        return self.clock.ticks(self.times)
 
     @cached_property
     def ranked_times(self) -> tuple[Array, Array]:

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from duckmetrics.backtest.clock import Clock
 from duckmetrics.backtest.grouping import group_in_time_order
 from duckmetrics.backtest.key_codes import codes_of
 from duckmetrics.kernels.lists import BLOCK
@@ -38,8 +39,10 @@ def refuse(row):
 
 
 def assert_grouped(keys, rows, times):
-    groups = group_in_time_order(keys, times, refuse, 2)
+    groups, ticks = group_in_time_order(keys, times, refuse, 2)
     found = groups.arranged(rows, 2)
+    assert np.array_equal(ticks, groups.arranged(Clock(times.type).ticks(times), 2))
+    assert np.array_equal(rows[groups.firsts], found[groups.offsets[:-1]])
     assert np.array_equal(found, rows[groups.rows(np.arange(len(rows)))])
     assert np.array_equal(np.sort(found), np.sort(rows))
     changes = np.diff(SERIES[found]) != 0
