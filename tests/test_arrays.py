@@ -1,9 +1,12 @@
 """What only the array form has: shapes, keywords and Python's types."""
 
+import doctest
 import inspect
 import math
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -71,6 +74,8 @@ def test_arrow_nulls_are_missing():
         ("ts_mase", ([1, 2], [1, 2], [[1, 2], [3]]), "seasonal_period must be numbers"),
         ("ts_crps", ([1, 2], [1, 2]), "samples has the wrong shape"),
         ("ts_quantile_loss", ([1, 2], [1, 2], [0.1, 0.9]), "quantile must be one number"),
+        ("ts_mqloss", ([9] * 4, [8, 9] * 2, [0.1, 0.5] * 2), "quantiles must not repeat.* row per"),
+        ("ts_wis", ([9] * 3, [[8, 9]] * 3, [0.1, 0.9]), "predicted must .* a list for each level"),
         ("r2_score", ([[1, 2], [3, 4]], [1, 2]), "y_pred has the wrong shape"),
     ],
 )
@@ -92,3 +97,80 @@ def test_signature_and_help():
     assert duckmetrics.ts_huber.__doc__.startswith("Huber loss")
     with pytest.raises(TypeError, match=r"ts_max_error: .*weights"):
         duckmetrics.ts_max_error([1], [2], weights=[1])
+
+
+MASKED = np.ma.masked_equal([1, -9999, 3], -9999)
+ENCODED = pa.array([1.0, None, 3]).dictionary_encode()
+WITH_A_GAP = {
+    "masked": MASKED,
+    "masked values": list(MASKED),
+    "dictionary": ENCODED,
+    "chunked dictionary": pa.chunked_array([ENCODED[:1], ENCODED[1:]]),
+    "NULL in the dictionary": pa.array([1, None, 3]).dictionary_encode(null_encoding="encode"),
+    "Arrow list": pa.array([[1, None, 3]])[0],
+    "nullable": pd.Series([1, None, 3], dtype="Int64"),
+    "categories": pd.Series([1, None, 3], dtype="category"),
+    "dictionary in pandas": pd.Series(pd.arrays.ArrowExtensionArray(ENCODED)),
+    "Polars": pl.Series([1, None, 3]),
+}
+
+
+@pytest.mark.parametrize("gappy", WITH_A_GAP.values(), ids=WITH_A_GAP)
+def test_a_gap_stays_missing_at_any_depth(gappy):
+    assert duckmetrics.ts_mae(gappy, [2, 2, 3]) == 0.5
+    assert duckmetrics.ts_mae([[2, 2, 2], gappy], [[2, 2, 3]] * 2).tolist() == [1 / 3, 0.5]
+    assert duckmetrics.ts_mqloss([[2, 2, 3]], [(gappy,)], [0.5]).tolist() == [0.25]
+
+
+def test_tables_and_columns_of_lists():
+    table = pa.table({"a": WITH_A_GAP["chunked dictionary"], "b": [2, 2, 2]})
+    assert duckmetrics.ts_mae(table, [[2, 2]] * 3).tolist() == [0.5, 0, 0.5]
+    draws = pa.array([[1, None, 3], [2, 2, 2]])
+    for column in (draws, draws.to_pandas(), pl.Series(draws)):
+        assert duckmetrics.ts_crps([2, 2], column) == 0.25
+
+
+def test_the_same_labels_in_another_order_are_refused():
+    y = pd.Series([10, 20, 40], pd.date_range("2024-01-01", periods=3))
+    frame = pd.DataFrame({"a": y, "b": 2 * y})
+    for name, arguments in [
+        ("ts_mae", (y, y[::-1])),
+        ("ts_mae", (y, y, y[::-1])),
+        ("ts_mae", ([y, y], [y, y[::-1]])),
+        ("ts_mqloss", (y, [y, y[::-1]], [0.1, 0.9])),
+        ("ts_crps", (y, frame[::-1])),
+        ("r2_score", (frame, frame[["b", "a"]])),
+    ]:
+        with pytest.raises(ValueError, match="same index or column labels in another order"):
+            getattr(duckmetrics, name)(*arguments)
+    assert duckmetrics.ts_mae(y[1:], y[:-1]) == 15
+    assert duckmetrics.ts_mae(y[::-1], y[::-1].reset_index(drop=True)) == 0
+
+
+def huge(*shape):
+    return np.broadcast_to(np.int8(1), shape)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "complaint"),
+    [
+        ("ts_mae", (huge(10**12), huge(10**12)), "actual may hold at most 1,000,000,000 values"),
+        ("ts_mae", ([1], range(10**12)), "predicted may hold at most"),
+        ("ts_mase", ([1], [1], 1, huge(10**12)), "history may hold at most"),
+        ("r2_score", (huge(10**12, 2), huge(10**12, 2)), "y_true may hold at most"),
+        ("ts_crps", ([1], [huge(10**12)]), "each list in samples may hold at most 10,000,000"),
+        ("ts_mqloss", ([1], [1], huge(10**12)), "quantiles may hold at most 10,000,000"),
+    ],
+)
+def test_too_much_is_refused_before_it_is_copied(name, arguments, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        getattr(duckmetrics, name)(*arguments)
+
+
+@each_metric()
+def test_help_gives_shapes_and_an_example_that_runs(metric):
+    text = getattr(duckmetrics, metric.name).__doc__
+    assert all(f"\n    {p.name}: " in text for p in metric.parameters)
+    [example] = doctest.DocTestParser().get_examples(text)
+    assert repr(eval(example.source)) == example.want.strip()
+    assert "nan" not in example.want or metric.name == "model_metrics"

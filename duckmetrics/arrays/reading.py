@@ -80,11 +80,10 @@ def _read(parameter: Parameter, value: Any) -> Array:
 def _holds_containers(values: Sequence[Any]) -> bool:
     """Whether any of these may have gaps of its own, which NumPy would read through."""
     kinds = set(map(type, values)) - {np.ndarray}
-    if kinds & {list, tuple}:
-        return any(_holds_containers(row) for row in values if isinstance(row, list | tuple)) or (
-            bool(kinds - {list, tuple})
-        )
-    return any(hasattr(kind, "__array__") and not issubclass(kind, np.generic) for kind in kinds)
+    if any(hasattr(kind, "__array__") and not issubclass(kind, np.generic) for kind in kinds):
+        return True
+    rows = (row for row in values if isinstance(row, list | tuple))
+    return not kinds.isdisjoint((list, tuple)) and any(map(_holds_containers, rows))
 
 
 def _decoded(value: Any) -> Any:
@@ -108,16 +107,21 @@ def _from_objects(parameter: Parameter, array: Array) -> Array:
         raise MisuseError(f"{parameter.name} must be numeric, got text")
     if array.ndim and any(issubclass(each, list | np.ndarray) for each in types):
         return _read(parameter, array.tolist())  # a column of lists
-    if parameter.kind is Kind.TIMES and any(issubclass(each, date) for each in types):
+    if parameter.kind is Kind.TIMES and any(map(_is_time, types)):
         return np.array([_naive(time) for time in array.flat], _STAMPS).reshape(array.shape)
     if gaps := {each for each in types if each.__name__ == "NAType"}:  # pandas' NA has no float
         array = np.where(np.vectorize(lambda x: type(x) in gaps)(array), np.nan, array)
     return array.astype(np.float64)
 
 
+def _is_time(kind: type) -> bool:
+    return issubclass(kind, date) or hasattr(kind, "start_time")  # as a period of pandas has
+
+
 def _naive(time: Any) -> Any:
-    if not isinstance(time, date) or time != time:
+    if not _is_time(type(time)) or time != time:
         return None
+    time = getattr(time, "start_time", time)
     if isinstance(time, datetime) and time.tzinfo:
         return time.astimezone(UTC).replace(tzinfo=None)
     return time

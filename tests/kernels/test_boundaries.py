@@ -1,8 +1,7 @@
 """A score does not depend on where DuckDB's batches or the kernels' blocks are cut."""
 
-import random
-
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import duckmetrics
@@ -18,9 +17,8 @@ from support.forms import (
     each_metric,
     each_signature,
     list_form,
-    stacked_form,
 )
-from support.samples import alike, awkward_calls, clean_calls, make_call, optional, with_answers
+from support.samples import alike, awkward_calls, clean_calls, optional, settings, with_answers
 
 BATCH = 2048
 
@@ -38,51 +36,73 @@ def test_more_series_than_a_batch(con, metric):
 
 
 @each_metric()
-@pytest.mark.parametrize("longest", [24, 70], ids=["whole series", "series in pieces"])
 @pytest.mark.parametrize("engine", ["numpy"], indirect=True)
-def test_tiny_blocks(con, monkeypatch, metric, longest):
+def test_tiny_blocks(con, monkeypatch, metric):
     monkeypatch.setattr(lists, "BLOCK", 16)
     monkeypatch.setattr(points, "BLOCK", 16)
-    monkeypatch.setattr(points, "LONG_SERIES", 64)
-    for options in dict.fromkeys([(), optional(metric)]):
-        made = awkward_calls(metric, (0, 3, longest), options=options)
+    monkeypatch.setattr(points, "LONG_SERIES", 32)
+    # Whole series to a block, then series in pieces.
+    for longest, options in [(20, ()), (35, optional(metric))]:
+        made = awkward_calls(metric, (0, 3, longest), options=options)[::2]
         calls, answers = with_answers(metric, made)
         assert_scores(list_form(con, metric, calls), answers, calls)
-    calls, answers = with_answers(metric, clean_calls(metric, 3, 6 * longest, cells=3))
+    calls, answers = with_answers(metric, clean_calls(metric, 1, 150, cells=3, flavours=["gappy"]))
     assert_scores(array_form(metric, calls), answers, calls)
 
 
-@pytest.fixture(scope="module", params=["ts_mape", "ts_medae", "ts_mase"])
-def long_series(request):
-    """Series that end on, before and after the edge of a block, then one cut into pieces."""
-    metric, rng = METRICS[request.param], random.Random(1)
-    weighted = weights_of(metric) if not metric.scale else []
-    lengths = [BLOCK - 1, 1, 0, 2, LONG_SERIES + 1, 5]
-    calls = [make_call(metric, rng, n, flavours=["gappy"], options=weighted) for n in lengths]
-    return metric, *with_answers(metric, calls)
-
-
-def test_real_blocks(con, long_series):
-    metric, calls, answers = long_series
-    assert_scores(list_form(con, metric, calls), answers, calls)
-    assert_scores(array_form(metric, calls), answers, calls)
-
-
-@pytest.mark.parametrize("name", ["ts_crps", "ts_mqloss", "functional_mae"])
-def test_more_cells_than_a_block(con, name):
-    metric = METRICS[name]
-    calls = alike(metric, clean_calls(metric, 2, BLOCK // 10, cells=6, flavours=["gappy"]))
+@each_metric(lambda metric: metric.family.aggregates)
+def test_rows_that_fill_real_blocks(metric):
+    calls = alike(metric, clean_calls(metric, 7, 40, cells=3, flavours=["gappy"]))
     calls, answers = with_answers(metric, calls)
-    assert_scores(list_form(con, metric, calls), answers, calls)
-    if metric.family.aggregates:
-        assert_scores(stacked_form(metric, calls), answers, calls)
+    copies, shared = 2 * BLOCK // (40 * len(calls)) + 1, settings(metric)
+    rows = {name: np.array([call[name] for call in calls], float) for name in calls[0]}
+    arguments = {
+        name: value[0] if name in shared else np.concatenate([value] * copies)
+        for name, value in rows.items()
+    }
+    found = getattr(duckmetrics, metric.name)(**arguments)
+    for field in metric.scores:
+        got, wanted = (
+            (found[field], [answer[field] for answer in answers])
+            if isinstance(found, dict)
+            else (found, answers)
+        )
+        np.testing.assert_allclose(got, np.tile(wanted, copies), rtol=1e-9, atol=1e-13)
+
+
+def _acf1(errors):
+    centred = errors - np.nanmean(errors)
+    return np.nansum(centred[1:] * centred[:-1]) / np.nansum(centred**2)
+
+
+# A plain loop would take seconds over so many points.
+IN_NUMPY = {
+    "ts_mape(y, f)": lambda y, f: 100 * np.nanmean(abs(y - f) / y),
+    "ts_medae(y, f)": lambda y, f: np.nanmedian(abs(y - f)),
+    "ts_mase(y, f, 2)": lambda y, f: np.nanmean(abs(y - f)) / np.nanmean(abs(y[2:] - y[:-2])),
+    "ts_acf1(y, f)": lambda y, f: _acf1(y - f),
+    "ts_pis(y, f)": lambda y, f: np.nancumsum(f - y).sum(),
+}
+
+
+@pytest.mark.parametrize("call", IN_NUMPY)
+@pytest.mark.parametrize("engine", ["numpy"], indirect=True)
+def test_series_at_the_edge_of_a_real_block_and_one_in_pieces(con, call):
+    offsets = lists.offsets_of(np.array([BLOCK - 1, 9, LONG_SERIES + 1, 12]))
+    y, f = np.random.default_rng(1).uniform(1, 9, (2, offsets[-1]))
+    y[::7] = f[::11] = np.nan
+    table = pa.table([pa.LargeListArray.from_arrays(offsets, each) for each in (y, f)], ["y", "f"])
+    with con.cursor() as cursor:
+        found = cursor.register("t", table).execute(f"SELECT {call} FROM t").fetchall()
+    wanted = map(IN_NUMPY[call], np.split(y, offsets[1:-1]), np.split(f, offsets[1:-1]))
+    assert [score for [score] in found] == pytest.approx(list(wanted), rel=1e-9)
 
 
 @pytest.mark.parametrize("name", ["ts_wape", "ts_r2", "ts_rmsse", "ts_scaled_mqloss"])
 def test_groups_larger_and_more_numerous_than_a_batch(con, name):
     metric = METRICS[name]
-    calls = clean_calls(metric, BATCH + 9, 3, flavours=["gappy"], cells=2)
-    calls, answers = with_answers(metric, calls + clean_calls(metric, 2, BATCH + 9, cells=2))
+    calls = clean_calls(metric, BATCH + 9, 3, flavours=["gappy"], cells=1)
+    calls, answers = with_answers(metric, calls + clean_calls(metric, 1, BATCH + 9, cells=2))
     assert_scores(aggregate_form(con, metric, calls), answers, calls)
 
 

@@ -10,6 +10,7 @@ import pytest
 from duckmetrics.kernels.cells import Scattered
 from duckmetrics.kernels.lists import offsets_of
 from duckmetrics.kernels.scoring import Batch, score_pooled
+from duckmetrics.kernels.time_order import derived_columns
 from duckmetrics.language.misuse import MisuseError
 from duckmetrics.language.parameters import Kind
 from duckmetrics.language.registry import Bundle
@@ -81,6 +82,14 @@ def test_each_series_is_divided_by_its_own_scale():
     assert scores[0] == (2 / 2 + 4 / 2 + 3 / 0.5) / 3
     assert isnan(scores[1])  # no scale
     assert isnan(scores[2])  # no series
+
+
+def test_a_pooled_lag_stays_within_its_series():
+    columns = {"actual": np.array([1.0, 2, 9, 8, 7]), "predicted": np.array([0.0, 3, 0, 1, 9])}
+    program = Bundle((METRICS["ts_directional_accuracy"],)).program(columns)
+    columns |= derived_columns(program, Batch(np.array([0, 2, 5]), columns, {}, {}))
+    as_one = Batch(np.array([0, 5]), columns, {}, {})
+    assert score_pooled(program, lambda: [(as_one, np.array([0]))], groups=1) == [2 / 3]
 
 
 def test_misuse_in_any_batch_names_its_group():

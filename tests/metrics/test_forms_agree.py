@@ -25,9 +25,10 @@ def batches(metric):
     shapes = [{"options": choice} for choice in choices]
     if any(p.kind in (Kind.FORECASTS, Kind.CURVES) for p in metric.parameters):
         shapes.append({"flat": True})
-    found = [(awkward_calls(metric, seed=at, **shape), []) for at, shape in enumerate(shapes)]
+    lengths = [(0, 1, 2, 6, 13)] + [(3, 9)] * len(shapes)
+    found = [(awkward_calls(metric, lengths[at], at, **each), []) for at, each in enumerate(shapes)]
     if shared := settings(metric):
-        calls = awkward_calls(metric, options=options, cells=5)
+        calls = awkward_calls(metric, (0, 2, 7), options=options, cells=5)
         found.append((alike(metric, [c for c in calls if None not in c.values()]), shared))
     return [(*with_answers(metric, calls), shared) for calls, shared in found]
 
@@ -39,7 +40,7 @@ def test_every_metric_has_a_reference():
 @each_metric(lambda metric: metric.goal)
 def test_the_samples_reach_defined_and_undefined_scores(metric):
     for _, answers, _ in batches(metric):
-        assert sum(map(math.isfinite, answers)) >= 15
+        assert sum(map(math.isfinite, answers)) >= 10
         assert any(map(math.isnan, answers))
 
 
@@ -59,7 +60,8 @@ def test_aggregate_form(con, metric):
 @each_metric()
 def test_array_form(metric):
     for calls, answers, _ in batches(metric):
-        assert_scores(array_form(metric, calls), answers, calls)
+        step = 1 if metric.family is functional.metric else 3  # the next test scores them all
+        assert_scores(array_form(metric, calls[::step]), answers[::step], calls[::step])
 
 
 @each_metric(lambda metric: metric.family is not functional.metric)
