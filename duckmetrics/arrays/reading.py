@@ -79,8 +79,8 @@ def _read(parameter: Parameter, value: Any) -> Array:
 
 def _holds_containers(values: Sequence[Any]) -> bool:
     """Whether any of these may have gaps of its own, which NumPy would read through."""
-    kinds = set(map(type, values)) - {np.ndarray}
-    if any(hasattr(kind, "__array__") and not issubclass(kind, np.generic) for kind in kinds):
+    kinds = {kind for kind in set(map(type, values)) if not issubclass(kind, np.generic)}
+    if any(hasattr(kind, "__array__") or hasattr(kind, "as_py") for kind in kinds - {np.ndarray}):
         return True
     rows = (row for row in values if isinstance(row, list | tuple))
     return not kinds.isdisjoint((list, tuple)) and any(map(_holds_containers, rows))

@@ -163,7 +163,7 @@ class _Block(Evaluator):
         curve, grid = expr.detail
         if (rule := self._rule(grid)).positive:
             # The mean square less the squared mean takes half the passes, if few digits cancel.
-            heights = self(curve)
+            heights = self.known[curve] if curve in self.known else self._calculate(curve)
             squared_mean = rule.mean(heights) ** 2
             squares = np.square(heights, out=heights if self.is_scratch(heights) else None)
             variance = rule.mean(squares) - squared_mean

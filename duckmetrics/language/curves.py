@@ -16,7 +16,9 @@ def mean_along(curve: Expr, grid: Expr) -> Expr:
 
 def variance_along(curve: Expr, grid: Expr) -> Expr:
     rise = curve - nth(curve, 1)  # so that an offset costs no digits
-    exactly = integral((rise - mean_along(rise, grid)) ** 2, grid) / _span(grid)
+    centre = mean_along(rise, grid)
+    # The last term leaves an infinite curve without a variance, whatever the signs of the weights.
+    exactly = integral((rise - centre) ** 2, grid) / _span(grid) + 0 * centre
     return node(VARIANCE_ALONG, exactly, detail=(curve, grid))
 
 
