@@ -48,7 +48,8 @@ def find_layout(
     # A history with every column of the forecasts is that same table, and rules nothing out.
     pasts = [past.names for past in (history, actuals) if past is not None]
     pasts = [names for names in pasts if not set(columns) <= set(names)]
-    numbers, text = candidates(schema, others, [name for names in pasts for name in names])
+    shared = [name for names in pasts for name in names]
+    numbers, text = candidates(schema, others, layout.actual_name, shared)
     by = [column for name in options.by or () for column in matching(name, columns)]
     if long := find_long_layout(schema, list(dict.fromkeys([*others, *by])), numbers, options):
         # The result has a row for each model in any case.

@@ -37,7 +37,7 @@ def _pattern(ending: str) -> re.Pattern[str]:
 
 
 _LEVEL = r"(?P<level>\d+(?:\.\d+)?|\.\d+)"
-_SIDE = "(?:ci_)?(?P<side>lo|lower|lwr|hi|upper|upr)(?:_bound|_ci)?"
+_SIDE = "(?:(?:ci|pi|prediction_interval)_)?(?P<side>lo|lower|lwr|hi|upper|upr)(?:_bound|_ci)?"
 _BOUNDS = _pattern(f"{_LEVEL}%_{_SIDE}"), _pattern(f"{_SIDE}(?:_?{_LEVEL}%?)?")
 _QUANTILE = _pattern(f"(?:q|ql|quantile|p)_?{_LEVEL}")
 _BARE_QUANTILE = re.compile(rf"(?P<share>0?\.\d+)|{_LEVEL} ?%")

@@ -10,6 +10,8 @@ def missing_columns(request: Request, layout: Layout) -> str:
     if layout.summed:
         return f"{name} cannot be scored on sums: {NO_SUMS}"
     needs = "a column of point forecasts"
+    if layout.long and layout.long.sample and not layout.long.output_type:
+        needs += f" (if {layout.long.sample!r} does not number draws, name it in series= or by=)"
     share = request.share
     if request.takes(Part.LOWER, Part.UPPER, Kind.FORECASTS, Part.QUANTILE_FORECAST):
         if bounds := next(filter(None, (model.bounds for model in models)), None):

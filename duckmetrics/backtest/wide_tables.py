@@ -22,12 +22,12 @@ from .options import Options
 
 
 def candidates(
-    schema: pa.Schema, columns: Sequence[str], of_the_past: Sequence[str]
+    schema: pa.Schema, columns: Sequence[str], actual: str, of_the_past: Sequence[str]
 ) -> tuple[list[str], list[str]]:
     """The columns that may hold forecasts, and the text ones that would if they were numbers."""
     shared = set(map(plain, of_the_past))
     possible = [
-        c for c in columns if not (is_label(c) or is_other_measure(c) or plain(c) in shared)
+        c for c in columns if not (is_label(c) or is_other_measure(c, actual) or plain(c) in shared)
     ]
     # A bound that was read as text is a fault, where any other text may be a label.
     quantiles = {c for c, role in roles_of(possible, ()).items() if isinstance(role.holds, float)}
@@ -46,6 +46,8 @@ def wide_models(
         for column in () if matching(name, list(found)) else matching(name, others):
             found[column] = [(Holds.POINT, column)]
     bare = found.pop(BARE, [])
+    if with_names(USUAL_NAMES["predicted"], found) and "y" not in (*_points(found), *stated):
+        bare += found.pop("y", [])  # `y_lower` beside `y_pred`
     if forecasts := [pair for pair in bare if not isinstance(pair[0], str)]:
         if owner := _owner(found, chosen or ()):
             found.setdefault(owner, []).extend(forecasts)

@@ -39,10 +39,8 @@ _LABELS = {
 _UNNAMED = re.compile(r"column0+|c0|unnamed:_\d+|__index_level_\d+__|")  # a saved row index
 _OTHER_MEASURE = re.compile(
     r"(price|cost|revenue|promo|promotion|discount|store|lag"
-    r"|error|err|residual|resid|pct|percent|percentage)s?",
-    re.IGNORECASE,
+    r"|error|err|residual|resid|pct|percent|percentage)s?|se|confidence"
 )
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 def plain(name: str) -> str:
@@ -54,9 +52,19 @@ def is_label(column: str) -> bool:
     return name in _LABELS or name.endswith("_id") or bool(_UNNAMED.fullmatch(name))
 
 
-def is_other_measure(column: str) -> bool:
-    """Whether a word of the name says that this is no forecast, as in `UnitPrice` or `lag7`."""
-    return any(map(_OTHER_MEASURE.fullmatch, _WORD.findall(column)))
+def is_other_measure(column: str, actual: str) -> bool:
+    """Whether a word of the name says that this is no forecast, as in `UnitPrice` or `lag7`.
+
+    Where the actual is `revenue`, that word does not rule out `revenue_forecast`.
+    """
+    words = _words(column)
+    if is_baseline(column) or words.intersection(USUAL_NAMES["predicted"]):
+        words -= _words(actual)
+    return any(map(_OTHER_MEASURE.fullmatch, words))
+
+
+def _words(name: str) -> set[str]:
+    return {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
 
 
 def is_baseline(model: str) -> bool:

@@ -93,13 +93,15 @@ def test_models_that_share_only_a_median_are_not_compared_on_it():
         compare(data, "wis", baseline="a")
 
 
-@pytest.mark.parametrize("bounds", ["m_lower m_upper", "lower upper", "LOWER_BOUND UPPER_BOUND"])
+@pytest.mark.parametrize(
+    "bounds", ["pred_lower pred_upper", "y_lower y_upper", "lower upper", "LOWER_BOUND UPPER_BOUND"]
+)
 def test_bounds_with_no_level(bounds):
-    data = row(m=15, **dict(zip(bounds.split(), (12, 18), strict=True)))
+    data = row(pred=15, **dict(zip(bounds.split(), (12, 18), strict=True)))
     assert evaluate(data).select(["coverage", "interval_width"]).to_pylist() == [
         {"coverage": 0, "interval_width": 6}
     ]
-    assert scores(data, "interval_score_50", interval=0.5) == {"m": 6 + 4 * 2}
+    assert scores(data, "interval_score_50", interval=0.5) == {"pred": 6 + 4 * 2}
     for metric in ("interval_score", "wis", "quantile_loss(quantile=0.9)", "coverage_80"):
         with pytest.raises(ValueError, match=r"needs the level of .* give it with interval="):
             evaluate(data, metric)
@@ -122,6 +124,11 @@ def test_a_normal_forecast(names):
 )
 def test_other_measures_are_not_models(name):
     assert scores(row(ets=18, **{name: 1}), "mae") == {"ets": 2}
+
+
+def test_a_forecast_of_revenue_is_one_where_that_is_the_actual():
+    data = {"revenue": [9], "revenue_forecast": [7], "revenue_forecast_error": [2], "naive": [8]}
+    assert scores(data, "mae", actual="revenue") == {"revenue_forecast": 2, "naive": 1}
 
 
 def test_what_the_history_has_is_not_a_model():
