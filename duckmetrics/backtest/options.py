@@ -17,7 +17,7 @@ import numpy as np
 from .keywords import Absent, Grain, Keywords, Names
 from .requests import MetricSpecs, Request, parse_metrics
 
-__all__ = ["Keywords", "Options", "Span"]
+__all__ = ["Absent", "Grain", "Keywords", "Options", "Span"]
 
 
 class Span(NamedTuple):

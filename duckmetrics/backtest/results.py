@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from ..kernels.lists import Array
 from .grouping import sorted_order
 from .jobs import N
 from .panel import Scores
@@ -32,9 +31,3 @@ def scores_table(
         column = pa.array(values.ravel(), from_pandas=True)  # in which NaN is NULL
         columns[label] = column.cast(pa.int64()) if label in (N, N_UNSCALED) else column
     return pa.table(columns)
-
-
-def as_column(label: str, values: Array) -> pa.Array:
-    """NaN is NULL, and the columns named n or n_something are counts."""
-    column = pa.array(values, from_pandas=True)
-    return column.cast(pa.int64()) if label.partition("_")[0] == "n" else column
