@@ -55,7 +55,7 @@ def computable(table: pa.Table) -> pa.Table:
 def coded(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """Text as codes and dictionaries."""
     if pa.types.is_dictionary(text.type):
-        return text
+        return text.cast(pa.dictionary(pa.int32(), pa.large_string()))
     return text.cast(pa.large_string()).dictionary_encode()
 
 

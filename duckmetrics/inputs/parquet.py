@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .arrow_types import coded, is_text, plain_type
-from .pieces import PIECE_ROWS, Piece, Stored
+from .pieces import PIECE_ROWS, Piece, Stored, gathered
 from .source import Folder, Source
 from .spellings import INTEGER, all_match
 
@@ -64,7 +64,7 @@ def written(paths: Sequence[str], schema: pa.Schema) -> Stored:
 
 def _stored(files: Sequence["_File"], schema: pa.Schema) -> Stored:
     pieces = [piece for file in files for piece in file.pieces(schema)]
-    return Stored(schema, pieces, sum(file.nbytes(schema) for file in files))
+    return Stored(schema, list(gathered(pieces)), sum(file.nbytes(schema) for file in files))
 
 
 def _is_opaque(kind: pa.DataType) -> bool:
@@ -117,7 +117,7 @@ class _File:
         kind = schema.field(name).type
         if name not in self.own.names or pa.types.is_null(kind):
             value = pa.array([self.constants.get(name, pa.scalar(None)).as_py()], plain_type(kind))
-            value = value.dictionary_encode() if is_text(kind) else value
+            value = coded(pa.chunked_array([value])).chunk(0) if is_text(kind) else value
             return pa.chunked_array([value.take(pa.repeat(pa.scalar(0, pa.int8()), rows))])
         try:
             as_codes = [name] if is_text(self.own.field(name).type) else None

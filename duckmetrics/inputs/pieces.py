@@ -1,6 +1,6 @@
 """Rows that are read a piece at a time, and the pieces joined into one table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..kernels.lists import Array, cores, offsets_of, run_all
-from .arrow_types import CODED_TEXT, coded, is_text, narrowed, renumber
+from .arrow_types import CODED_TEXT, coded, is_text, narrowed, renumber, whole
 
 PIECE_ROWS = 2**19
 
@@ -38,6 +38,24 @@ def pieces_of(table: pa.Table) -> list[Piece]:
             table = table.set_column(at, field.name, coded(table.column(at)))
     slices = (table[at : at + PIECE_ROWS] for at in range(0, len(table), PIECE_ROWS))
     return [Piece(len(rows), rows.column) for rows in slices]
+
+
+def gathered(pieces: Sequence[Piece]) -> Iterator[Piece]:
+    """Small neighbours as one piece. A file for each day has every series in its dictionary."""
+
+    def column(group: Sequence[Piece], name: str) -> pa.ChunkedArray:
+        found = pa.chunked_array([chunk for each in group for chunk in each.column(name).chunks])
+        return pa.chunked_array([whole(found)]) if is_text(found.type) else found
+
+    group: list[Piece] = []
+    rows = 0
+    for piece in [*pieces, None]:
+        if group and (piece is None or rows + piece.rows > PIECE_ROWS):
+            yield Piece(rows, partial(column, group))
+            group, rows = [], 0
+        if piece:
+            group.append(piece)
+            rows += piece.rows
 
 
 def joined(schema: pa.Schema, pieces: Sequence[Piece]) -> pa.Table:

@@ -12,7 +12,7 @@ import pytest
 from duckmetrics import compare, evaluate
 from duckmetrics.backtest import partitions
 from duckmetrics.backtest.partitions import Input, partition
-from duckmetrics.inputs import parquet, relations
+from duckmetrics.inputs import parquet, pieces, relations
 from duckmetrics.inputs.sources import open_source
 from support.backtests import DATA, HISTORY, assert_same, replaced, shuffled
 
@@ -92,7 +92,8 @@ IN_ANOTHER_ORDER = BY_SERIES.take(np.argsort(SERIES * 997 % 2000, kind="stable")
     ],
 )
 def test_the_disk_is_a_last_resort(tmp_path, monkeypatch, second, limit, is_split, is_written):
-    monkeypatch.setattr(parquet, "PIECE_ROWS", 5000)
+    for module in (parquet, pieces):
+        monkeypatch.setattr(module, "PIECE_ROWS", 5000)
     con = duckdb.connect(config={"memory_limit": limit})
     inputs = []
     for at, table in enumerate([BY_SERIES, second]):

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from duckmetrics import evaluate
-from duckmetrics.inputs import parquet
+from duckmetrics.inputs import parquet, pieces
 from support.files import read
 
 
@@ -26,7 +26,8 @@ def in_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("use_dictionary", [True, False])
 def test_many_row_groups_with_nulls(monkeypatch, use_dictionary):
-    monkeypatch.setattr(parquet, "PIECE_ROWS", 20)
+    for module in (parquet, pieces):
+        monkeypatch.setattr(module, "PIECE_ROWS", 20)
     rng = np.random.default_rng(0)
     values, holes = rng.integers(9, size=200), (rng.random(200) < 0.2) | (np.arange(200) < 30)
     numbers = pa.array(values, mask=holes)
