@@ -2,26 +2,31 @@
 
 import argparse
 import re
+import sys
+from importlib import import_module
 from typing import Any
 
 import duckdb
 import pyarrow as pa
 
-from ..api import compare, evaluate
+from ..backtest.description import describe
 from ..backtest.opening import open_table
 from ..backtest.options import Keywords, Options
+from ..backtest.reading import open_backtest
+from ..comparison.contest import hold_contests
+from ..comparison.leaderboard import leaderboard
 from ..inputs.csv.types import Reading
 from ..inputs.databases import connect
 from ..inputs.files import plain_fault
+from ..inputs.source import Source
 from ..inputs.temporary import ending_tidily
 from . import output
 from .progress import showing_progress
+from .terminal import printable
 
 FLAGS = [name for name in Keywords.__annotations__ if name != "con"]
 # A quoted name is the user's own, and is matched only to be passed over.
-_KEYWORD = re.compile(
-    rf"""'[^']*'(?!\w)|(?<![\w(])({"|".join(FLAGS)})=(True|"[^"]*"|'[^']*'|[\d.]*\d)?"""
-)
+_KEYWORD = re.compile(rf"'[^']*'(?!\w)|\b({'|'.join(FLAGS)})=(?:'(\w+)'|(?=[\s,:;]|$))")
 _WAYS_OUT = {
     "save the file as UTF-8": "--encoding utf-16 or latin-1",
     "cannot be told from the month": "--dates dmy or mdy",
@@ -45,32 +50,61 @@ def _run(flags: argparse.Namespace, con: duckdb.DuckDBPyConnection) -> None:
     options = Options.of(flags.baseline, flags.metrics, **keywords)
     kind = output.format_of(flags.output, flags.format)
     if flags.html:
-        from ..report import report
+        import_module("..report", __package__)
     _limit_memory(con, flags.memory_limit)
-    reading = Reading(flags.encoding, flags.decimal, flags.dates)
     with showing_progress():
-        names = {"data": flags.file, "history": flags.history, "actuals": flags.actuals}
-        tables = {part: open_table(name, options, reading) for part, name in names.items() if name}
-        files = [file for table in tables.values() for file in table.files]
-        output.check_targets([flags.output, flags.html], files)
-        data = tables.pop("data")
-        keywords |= tables
-        if flags.command == "score":
-            table = evaluate(data, flags.metrics, **keywords)
-        elif flags.html:
-            chosen = Options.of(flags.baseline, flags.metrics, **keywords)
-            table, page = report(data, chosen, flags.metrics, flags.baseline)
-            with output.whole_file(flags.html) as file:
-                file.write_text(page, encoding="utf-8")
-        else:
-            table = compare(data, flags.metrics, baseline=flags.baseline, **keywords)
-        if not len(table):
-            raise ValueError(f"{flags.file} has no rows")
+        opened = _open(flags, options)
+        keywords |= {part: opened.get(keywords[part]) for part in ("history", "actuals")}
+        work = _report if flags.html else _score
+        table, description = work(flags, opened[flags.file], keywords)
         if flags.output:
             with output.whole_file(flags.output) as file:
                 output.write(con, table, kind, file)
-            return
-    output.show(con, table, kind)
+    if table is None:
+        print(printable(description))
+        return
+    if sys.stderr.isatty():
+        print(printable(description), file=sys.stderr, flush=True)
+    if not flags.output:
+        output.show(con, table, kind)
+
+
+def _open(flags: argparse.Namespace, options: Options) -> dict[str, Source]:
+    reading = Reading(flags.encoding, flags.decimal, flags.dates)
+    names = dict.fromkeys([flags.file, flags.history, flags.actuals])
+    opened = {name: open_table(name, options, reading) for name in names if name is not None}
+    files = [file for source in opened.values() for file in source.files]
+    output.check_targets([flags.output, flags.html], files)
+    return opened
+
+
+def _score(
+    flags: argparse.Namespace, data: Source, keywords: dict[str, Any]
+) -> tuple[pa.Table | None, str]:
+    """The command's table, and the description if it will be shown. The rows are read once."""
+    options = Options.of(flags.baseline, flags.metrics, **keywords)
+    with open_backtest(data, options) as backtest:
+        if not any(len(panel.units) for panel in backtest.panels()):
+            raise ValueError(f"{flags.file} has no rows")
+        if flags.command == "describe":
+            return None, describe(backtest)
+        if flags.command == "score":
+            table = backtest.scores(options.requests, options.by)
+        else:
+            contests = hold_contests(backtest, flags.metrics, flags.baseline, options.by or ())
+            table = leaderboard(contests)
+        return table, describe(backtest) if sys.stderr.isatty() else ""
+
+
+def _report(
+    flags: argparse.Namespace, data: Source, keywords: dict[str, Any]
+) -> tuple[pa.Table, str]:
+    from ..report import make_report
+
+    report = make_report(data, flags.metrics, baseline=flags.baseline, **keywords)
+    with output.whole_file(flags.html) as file:
+        report.save(file)
+    return report.leaderboard, report.description
 
 
 def _limit_memory(con: duckdb.DuckDBPyConnection, size: str | None) -> None:
@@ -89,7 +123,4 @@ def _in_our_words(error: Exception) -> str:
 def _as_flag(found: re.Match[str]) -> str:
     if not found[1]:
         return found[0]
-    flag, value = "--" + found[1].replace("_", "-"), found[2]
-    if value in (None, "True"):
-        return flag
-    return f"{flag} {value if ' ' in value else value.strip(chr(34) + chr(39))}"
+    return " ".join(filter(None, ["--" + found[1].replace("_", "-"), found[2]]))

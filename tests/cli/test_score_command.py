@@ -6,6 +6,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from duckmetrics.cli import main, progress
 from support.commands import run
 from support.in_process import command_fixture  # noqa: F401
 
@@ -48,6 +49,38 @@ def test_compare(command):
     assert [line.split(",")[:2] for line in printed[1:]] == [["ets", "0.75"], ["naive", "2.5"]]
 
 
+def test_compare_by(command):
+    printed = command("compare data.csv --baseline naive --by id --format csv").splitlines()
+    assert [line.split(",")[:3] for line in printed[1::2]] == [
+        ["a", "ets", "1.0"],
+        ["b", "ets", "0.5"],
+    ]
+
+
+def test_a_long_table_and_sparse_actuals(command):
+    Path("long.csv").write_text("sku,day,method,units\n1.1,3,01,2\n1.10,3,01,2\n")
+    Path("sold.csv").write_text("sku,day,y\n1.1,1,4\n1.1,2,4\n1.10,1,5\n1.10,3,7\n")
+    line = "score long.csv --actuals sold.csv --time day --model-column method --predicted units"
+    assert "--absent zero (as in" in command(line, status=1)
+    printed = command(f"{line} --absent zero --step 1 --metrics mae --format csv")
+    assert printed.splitlines()[1:] == ["1.1,01,1,2.0", "1.10,01,1,5.0"]
+
+
+def test_hierarchy(command):
+    printed = command("score data.csv --hierarchy total,id --models ets --metrics mae --format csv")
+    assert printed.splitlines()[1:] == ["total,,ets,2,1.5", "id,a,ets,2,1.0", "id,b,ets,2,0.5"]
+
+
+@pytest.mark.parametrize("line", ["score data.csv", "compare data.csv --baseline ets"])
+def test_a_terminal_is_shown_the_description(command, capsys, monkeypatch, line):
+    description, table = command("describe data.csv"), command(line)
+    assert "naive, ets" in description
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 600)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert main(line.split()) == 0
+    assert tuple(capsys.readouterr()) == (table, description)
+
+
 def test_tables_in_a_database_that_is_open_for_reading(command):
     with duckdb.connect("my.db") as con:
         con.execute("CREATE TABLE data AS FROM 'data.csv'; CREATE SCHEMA old")
@@ -63,6 +96,8 @@ def test_tables_in_a_database_that_is_open_for_reading(command):
     ("options", "message"),
     [
         ("--metrics mase", "needs --history,"),
+        ("--interval 80", "--interval must be above 0"),
+        ("--grain week", "--grain needs dates"),
         ("--metrics huber(", "huber(delta=2)"),
         ("--actual time=", "no column 'time='"),
         ("--memory-limit lots", "--memory-limit takes a size"),
