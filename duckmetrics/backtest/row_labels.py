@@ -30,9 +30,10 @@ def with_models(layout: Layout, tables: Iterable[pa.Table]) -> Layout:
     left_out: Counter[str] = Counter()
     for table in map(without_empty_rows, tables):
         numbers, labels = distinct_labels(table, long, cores())
-        counts = np.bincount(numbers) if long.output_type else ()
-        for at, row in enumerate(labels):
-            if role := role_of(row, long):
+        roles = [role_of(row, long) for row in labels]
+        counts = np.bincount(numbers) if None in roles else ()
+        for at, (row, role) in enumerate(zip(labels, roles, strict=True)):
+            if role:
                 found.setdefault(row.get(long.model or ""), set()).add(role.holds)
             elif long.output_type:
                 left_out[str(row[long.output_type])] += int(counts[at])

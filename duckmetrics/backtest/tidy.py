@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..inputs.arrow_types import as_doubles, pick, whole
+from ..inputs.arrow_types import is_text, numbers, pick, whole
 from ..inputs.usual_names import listed
 from ..kernels.lists import Array, blocks, run_all
 from .forecast_names import Holds, Role, in_words
@@ -38,6 +38,7 @@ class _Pivot:
         self.roles = [role for model in layout.models for role in self.long.roles(model)]
         self.role = self._roles_of_rows(table)
         self.keys = [*layout.keys, layout.time] if layout.time else layout.describing_columns
+        self.columns |= {name: _coded(self.columns[name], threads) for name in self.keys}
         keys = [self.columns[name] for name in self.keys]
         self.point, self.point_rows = number_rows(keys, len(self.role), threads)
         self.size = len(self.point_rows)
@@ -116,7 +117,7 @@ class _Pivot:
             return _take(column, rows)
         is_measure = name not in self.layout.describing_columns
         if is_measure:
-            values = as_doubles(column).to_numpy(zero_copy_only=False)
+            values = numbers(column)
         else:
             values = number_rows([column], len(column), self.threads)[0]
         bits = values.view(np.int64) if is_measure else values  # in which NaN equals NaN
@@ -159,6 +160,14 @@ class _Pivot:
         )
 
 
+def _coded(key: pa.Array, threads: int) -> pa.Array:
+    """Text as a dictionary, so that it is hashed here and never again."""
+    if pa.types.is_dictionary(key.type) or not is_text(key.type) or key.null_count:
+        return key
+    codes, rows = number_rows([key], len(key), threads)
+    return pa.DictionaryArray.from_arrays(codes, pick(key, rows), safe=False)
+
+
 def _take(column: pa.Array, rows: Array) -> pa.Array:
-    """A dictionary stays one, as it is quicker to group by than its text."""
+    """A dictionary stays one."""
     return column.take(rows) if pa.types.is_dictionary(column.type) else pick(column, rows)

@@ -196,6 +196,7 @@ DRAWS = {"ds": [1, 1], "y": [5, 5], "draw": [1, 2], "pred": [1, 8]}
         (TWO | {"kind": list("xyxy")}, {"by": "kind"}, "disagree on kind, with 'x' and 'y'"),
         ({"sample_id": [1, 2], "y": [1, 2], "pred": [1, 1]}, {}, "disagree on y.*'sample_id'"),
         (TWO | {"model": ["a", None] * 2}, {}, "a forecast has no model"),
+        (TWO | {"ds": ["Jan", "Jan", None, None]}, {}, "a row with no ds"),
         (TWO, {"models": "c"}, "no model 'c' among 'a', 'b'"),
         (TWO | {"value": [1] * 4}, {}, "any of 'yhat', 'value': choose with predicted="),
         (TWO | {"yhat": ["?"] * 4}, {}, "'yhat' must be numeric"),
