@@ -84,15 +84,14 @@ class Backtest:
         return partitions
 
     @cached_property
-    def _facts(self) -> Facts:
+    def _facts(self) -> Callable[[], Facts]:
         """These cost a pass over the parts, so a panel asks only if a score depends on them."""
-        panels = (Panel.read(self.setting, read()) for read in self._partitions)
-        return self._given_facts or sum((panel.calendar.own_facts for panel in panels), Facts())
+        return cache(partial(_facts_of, self.setting, self._partitions, self._given_facts))
 
     @cached_property
     def _only_panel(self) -> Panel:
-        facts = self._given_facts
-        return Panel.read(self.setting, self._partitions[0](), (lambda: facts) if facts else None)
+        facts = self._facts if self._given_facts else None
+        return Panel.read(self.setting, self._partitions[0](), facts)
 
     def panels(self) -> Iterator[Panel]:
         """The series as they were given, before any sums."""
@@ -101,9 +100,9 @@ class Backtest:
             return
         for number, read in enumerate(partitions, 1):
             progress.info("scoring part %d of %d", number, len(partitions))
-            yield Panel.read(self.setting, read(), lambda: self._facts)
+            yield Panel.read(self.setting, read(), self._facts)
 
-    @cached_property
+    @property  # if kept, these would hold the rows in a cycle, until the collector ran
     def levels(self) -> list[Level]:
         """One for each level of the hierarchy, or else one with no name."""
         setting = self.setting
@@ -121,10 +120,6 @@ class Backtest:
 
     def bind(self, requests: Sequence[Request] | None) -> list[Binding]:
         return self.levels[0].bind(requests)
-
-    def by_unit(self, score: Any) -> Any:
-        units = self.levels[0].by_unit(score)
-        return units.keys, units.size, units.scores
 
     def scores(
         self,
@@ -181,7 +176,7 @@ class Backtest:
         held: dict[Columns, list[Partial]] = {level: [] for level in crossing}
 
         def read(level: Columns) -> Panel:
-            return Panel.read(self.setting.at(level), stacked(held[level]), lambda: self._facts)
+            return Panel.read(self.setting.at(level), stacked(held[level]), self._facts)
 
         for part, panel in enumerate(self.panels() if crossing else ()):
             for level, sums in zip(crossing, partial_sums(panel, crossing, part), strict=True):
@@ -190,3 +185,10 @@ class Backtest:
                 if sum(rows) > 2 * rows[0] + FEW_ROWS:
                     held[level] = partial_sums(read(level), [level], part)
         return {level: summed_panels(read(level), [level])[0] for level in crossing}
+
+
+def _facts_of(
+    setting: Setting, parts: Sequence[Callable[[], Tables]], given: Facts | None
+) -> Facts:
+    own = (Panel.read(setting, read()).calendar.own_facts for read in parts)
+    return given or sum(own, Facts())

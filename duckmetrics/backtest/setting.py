@@ -8,8 +8,9 @@ import pyarrow as pa
 
 from ..inputs.usual_names import HORIZON
 from .column_parts import find_history_layout, find_layout
+from .keywords import Absent, Grain
 from .layout import HistoryLayout, Layout
-from .options import Absent, Grain, Options, Span
+from .options import Options, Span
 from .timelines import Order
 
 TIME = "time"  # of a summed history, if the forecasts have no name for it
