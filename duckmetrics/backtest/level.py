@@ -18,11 +18,9 @@ from .layout import LEVEL, Layout
 from .panel import Panel, Scores
 from .pooling import Pooled, cut_by, labels_at, pool, stacked_keys
 from .requests import Request
-from .results import scores_table
+from .results import N_UNSCALED, scores_table
 from .setting import Setting
 from .timelines import rows_of
-
-N_UNSCALED = "n_unscaled"
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,7 @@ class Timelines:
                 f"the {name} repeat{'s' * (name != 'actuals')} {time} {given[row]}"
                 f"{described(keys_at(np.array([row])), 0)}: remove the duplicate, or name the"
                 " column that tells the rows apart with series="
-                + " or cutoff=" * (name == "data")
+                + ", cutoff= or model_column=" * (name == "data")
                 + (f", perhaps among {listed(unused)}" if unused else "")
             )
 
