@@ -118,4 +118,6 @@ def _inner_lists(
     if grid:
         places = arguments[grid.name].lengths.repeat(nested.lengths)
         _check_lengths(name, np.where(inner.lengths, inner.lengths, places), grid.name, places)
+    if len(inner.values) and np.ptp(inner.lengths) == 0:
+        return inner.values.reshape(len(inner.lengths), -1).T
     return Scattered(inner.values, inner.offsets[:-1], inner.lengths)

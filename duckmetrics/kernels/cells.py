@@ -94,12 +94,12 @@ def _counts(cells: Cells, size: int) -> Array:
 
 def _dense(cells: Cells, rows: Rows, count: int) -> Array:
     if not isinstance(cells, Scattered):
-        return cells if cells.shape[1] == 1 else cells[:, rows]
-    starts = cells.starts[rows]
-    if cells.steps is not None:
-        return cells.values.take(starts + np.arange(count)[:, None] * cells.steps[rows])
-    dense = matrix(cells.values, starts, count).T
-    return dense.copy() if count <= FEW_CELLS else dense
+        dense = cells if cells.shape[1] == 1 else cells[:, rows]
+    elif cells.steps is None:
+        dense = matrix(cells.values, cells.starts[rows], count).T
+    else:
+        return cells.values.take(cells.starts[rows] + np.arange(count)[:, None] * cells.steps[rows])
+    return np.ascontiguousarray(dense) if count <= FEW_CELLS else dense
 
 
 def _sorted(draws: Array) -> Array:
