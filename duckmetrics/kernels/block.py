@@ -51,6 +51,12 @@ class Block(Evaluator):
         self.left_out: dict[Expr, Array] = {}
         super().__init__(columns | points.select(self.series), plan.shared)
 
+    def take_over(self, other: Block, common: set[Expr]) -> None:
+        """Reuse what a block of the same points has worked out, if both count all of them."""
+        if self.kept is None and other.kept is None:
+            self.known |= {e: value for e, value in other.known.items() if e in common}
+            self.left_out = {e: places for e, places in other.left_out.items() if e in common}
+
     def operand(self, arg: Expr, of: Expr) -> Any:
         value = self(arg)
         if arg.per < of.per and np.ndim(value):

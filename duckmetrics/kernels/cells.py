@@ -84,7 +84,7 @@ def reduce_cells(
         counts = np.minimum(counts, _counts(cells[expr], size))
     fewest = 2 if integrates else 1
     gaps[counts < fewest] = np.nan
-    run_all(reduce_block, [job for job in by_length(counts) if job[1] >= fewest], threads)
+    run_all(reduce_block, [job for job in by_length(counts, 2) if job[1] >= fewest], threads)
     return found | dict.fromkeys(inputs, gaps)
 
 
@@ -133,6 +133,7 @@ class _Block(Evaluator):
     ) -> None:
         super().__init__(known, shared)
         self.cells, self.rules = cells, rules
+        self.own_rule: Simpson | None = None  # where each point has a grid of its own
 
     def cell_mean(self, expr: Expr) -> Any:
         return np.ones(self.cells) @ self(expr.args[0]) / self.cells
@@ -174,7 +175,8 @@ class _Block(Evaluator):
     def _rule(self, grid: Expr) -> Simpson:
         places = self(grid)
         if places.shape[1] > 1:
-            return Simpson(places)
+            self.own_rule = self.own_rule or Simpson(places)
+            return self.own_rule
         if (key := places.tobytes()) not in self.rules:
             self.rules[key] = Simpson(places)
         return self.rules[key]

@@ -88,19 +88,21 @@ def select(holds: Array, then: Any, otherwise: Any) -> Array:
     return chosen
 
 
-def by_length(lengths: Array) -> Iterator[tuple[Rows, int]]:
-    """Blocks of lists that share a length, and that length. Empty lists are left out."""
+def by_length(lengths: Array, size: int = 1) -> Iterator[tuple[Rows, int]]:
+    """Blocks of lists that share a length, and that length. Empty lists are left out.
+
+    `size` is a multiple of the usual block's, for work that keeps few arrays at a time.
+    """
     if not len(lengths):
         return
     if lengths.min() == lengths.max():
         if length := int(lengths[0]):
-            yield from ((rows, length) for rows in blocks(len(lengths), 0, BLOCK // length or 1))
+            per_block = size * BLOCK // length or 1
+            yield from ((rows, length) for rows in blocks(len(lengths), 0, per_block))
         return
     order = np.argsort(lengths, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
-        yield from (
-            (rows[part], length) for part, length in by_length(lengths[rows[:1]].repeat(len(rows)))
-        )
+        yield from ((rows[part], length) for part, length in by_length(lengths[rows], size))
 
 
 def matrix(values: Array, starts: Array, length: int) -> Array:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..language import operations as ops
-from ..language.expression import Expr
+from ..language.expression import Expr, walk
 from ..language.time_order import needs_whole_series
 from ..language.vocabulary import count
 from .arithmetic import Evaluator
@@ -23,12 +23,17 @@ LONG_SERIES = 4 * BLOCK
 Parts: TypeAlias = Callable[[], Iterable[tuple[Points, Array]]]
 
 
-def reduce_series(plan: Plan, points: Points, threads: int) -> dict[Expr, Array]:
-    """The plan's reductions, for each series."""
-    offsets = points.offsets
+def reduce_series(plan: Plan, models: Sequence[Points], threads: int) -> list[dict[Expr, Array]]:
+    """The plan's reductions for each series, for each of several models of the same points."""
+    offsets = models[0].offsets
     short = offsets[-1] <= LONG_SERIES or np.diff(offsets).max() <= LONG_SERIES
     if short or needs_whole_series(plan.roots):
-        return _nulled(_reduce(plan, plan.reductions, points, threads, whole=True))
+        return list(map(_nulled, _reduce(plan, plan.reductions, models, threads, whole=True)))
+    return [_reduce_in_pieces(plan, points, threads) for points in models]
+
+
+def _reduce_in_pieces(plan: Plan, points: Points, threads: int) -> dict[Expr, Array]:
+    offsets = points.offsets
     cuts = distinct(offsets, np.arange(0, offsets[-1], BLOCK))
     owners = np.searchsorted(offsets, cuts[:-1], side="right") - 1
     pieces = Points(cuts, points.columns, points.select(owners))
@@ -48,7 +53,8 @@ def reduce_groups(
         for points, owners in parts():
             earlier = {expr: values[owners] for expr, values in done.items()}
             points = Points(points.offsets, points.columns, points.numbers | earlier)
-            for expr, values in _reduce(plan, list(found), points, threads, whole=False).items():
+            [reduced] = _reduce(plan, list(found), [points], threads, whole=False)
+            for expr, values in reduced.items():
                 _combine(expr).at(found[expr], owners, values)
             for expr, collected in ranked.items():
                 block = Block(plan, points, 0, len(owners), whole=False)
@@ -66,7 +72,8 @@ def reduce_prefixes(
     """The reductions of a plan with one stage, for spans that begin where a series does."""
     firsts = distinct(points.offsets)
     cuts = distinct(firsts, ends, np.arange(0, firsts[-1], LONG_SERIES))
-    pieces = _reduce(plan, plan.reductions, Points(cuts, points.columns, {}), threads, whole=False)
+    in_pieces = Points(cuts, points.columns, {})
+    [pieces] = _reduce(plan, plan.reductions, [in_pieces], threads, whole=False)
     restarts = np.searchsorted(cuts, firsts)
     for rows, length in by_length(np.diff(restarts)):
         places = restarts[:-1][rows][:, None] + np.arange(length)
@@ -112,16 +119,33 @@ def _nulled(reduced: dict[Expr, Array]) -> dict[Expr, Array]:
 
 
 def _reduce(
-    plan: Plan, reductions: Sequence[Expr], points: Points, threads: int, *, whole: bool
-) -> dict[Expr, Array]:
-    series = len(points.offsets) - 1
-    found = {expr: _empty(expr, series) for expr in reductions}
+    plan: Plan, reductions: Sequence[Expr], models: Sequence[Points], threads: int, *, whole: bool
+) -> list[dict[Expr, Array]]:
+    offsets = models[0].offsets
+    found = [{expr: _empty(expr, len(offsets) - 1) for expr in reductions} for _ in models]
+    common = _common(plan, models) if len(models) > 1 else set()
 
     def reduce_block(bounds: tuple[int, int]) -> None:
-        block = Block(plan, points, *bounds, whole=whole)
-        if block.size:
-            for expr, values in found.items():
-                values[block.series] = block(expr)
+        previous = None
+        for points, reduced in zip(models, found, strict=True):
+            block = Block(plan, points, *bounds, whole=whole)
+            if previous:
+                block.take_over(previous, common)
+            previous = block
+            if block.size:
+                for expr, values in reduced.items():
+                    values[block.series] = block(expr)
 
-    run_all(reduce_block, list(pairwise(block_bounds(points.offsets))), threads)
+    run_all(reduce_block, list(pairwise(block_bounds(offsets))), threads)
     return found
+
+
+def _common(plan: Plan, models: Sequence[Points]) -> set[Expr]:
+    """The nodes that are the same for every model, such as which actuals are zero."""
+    first, *others = (points.columns | points.numbers for points in models)
+    own = {expr for expr in first if any(each[expr] is not first[expr] for each in others)}
+    common: set[Expr] = set()
+    for expr in walk(plan.roots):
+        if expr not in own and common.issuperset(expr.args):
+            common.add(expr)
+    return common

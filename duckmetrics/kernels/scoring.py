@@ -1,6 +1,6 @@
 """Run a program on series that are laid end to end."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -30,13 +30,21 @@ class Batch:
 
 def score(program: Program, batch: Batch, threads: int = 1) -> list[Array]:
     """Each of the program's scores, for each series. NaN is an undefined score."""
-    if program.derived:
-        batch = replace(batch, columns={**batch.columns, **derived_columns(program, batch)})
-    plan = _plan(program, batch)
-    points = _points(plan, batch, threads)
+    return next(score_each(program, [batch], threads))
+
+
+def score_each(program: Program, batches: Sequence[Batch], threads: int) -> Iterator[list[Array]]:
+    """`score` for batches of the same series and arguments, which share the work on equal arrays.
+
+    Misuse is raised in the turn of the batch at fault.
+    """
+    batches = [replace(b, columns={**b.columns, **derived_columns(program, b)}) for b in batches]
+    plan = _plan(program, batches[0])
+    models = [_points(plan, batch, threads) for batch in batches]
     with np.errstate(all="ignore"):
-        known = points.numbers | reduce_series(plan, points, threads)
-    return _finish(plan, known, len(batch.offsets) - 1)
+        reduced = reduce_series(plan, models, threads)
+    for points, known in zip(models, reduced, strict=True):
+        yield _finish(plan, points.numbers | known, len(points.offsets) - 1)
 
 
 def score_pooled(

@@ -9,6 +9,8 @@ from duckmetrics.kernels import lists, points
 from duckmetrics.kernels.lists import BLOCK
 from duckmetrics.kernels.points import LONG_SERIES
 from duckmetrics.kernels.quantiles import SAMPLE, quantiles
+from duckmetrics.kernels.scoring import Batch, score_each
+from duckmetrics.language.registry import Bundle
 from duckmetrics.metrics import METRICS
 from support.forms import (
     aggregate_form,
@@ -18,6 +20,7 @@ from support.forms import (
     each_signature,
     list_form,
 )
+from support.reference import expected
 from support.samples import alike, awkward_calls, clean_calls, optional, settings, with_answers
 
 BATCH = 2048
@@ -68,6 +71,20 @@ def test_rows_that_fill_real_blocks(metric):
             else (found, answers)
         )
         np.testing.assert_allclose(got, np.tile(wanted, copies), rtol=1e-9, atol=1e-13)
+
+
+@pytest.mark.parametrize("name", ["ts_mape", "ts_r2", "ts_theil_u"])
+def test_models_that_share_their_actuals(monkeypatch, name):
+    monkeypatch.setattr(lists, "BLOCK", 16)
+    actual, *forecasts = np.random.default_rng(0).integers(9, size=(5, 30, 4)).astype(float)
+    forecasts[1][::7, 2] = actual[::11, 1] = np.nan
+    offsets, program = np.arange(0, 121, 4), Bundle((METRICS[name],)).program([])
+    same = {"actual": actual.ravel()}
+    batches = [Batch(offsets, same | {"predicted": each.ravel()}, {}, {}) for each in forecasts]
+    for [scores], forecast in zip(score_each(program, batches, 2), forecasts, strict=True):
+        pairs = zip(actual.tolist(), forecast.tolist(), strict=True)
+        wanted = [expected(name, {"actual": y, "predicted": f}) for y, f in pairs]
+        np.testing.assert_allclose(scores, wanted, atol=1e-12)
 
 
 def _acf1(errors):
