@@ -54,8 +54,7 @@ def find_layout(
     if long := find_long_layout(schema, list(dict.fromkeys([*others, *by])), numbers, options):
         # The result has a row for each model in any case.
         groups = tuple(name for name in layout.groups if name != long.model)
-        pooled_by = layout.by and tuple(name for name in layout.by if name != long.model)
-        layout = replace(layout, long=long, groups=groups, by=pooled_by)
+        layout = replace(layout, long=long, groups=groups)
     else:
         layout = layout.having(wide_models(schema, others, numbers, options))
         if not (options.models or options.predicted):
@@ -103,7 +102,6 @@ def _point_parts(schema: pa.Schema, options: Options, actuals: pa.Schema | None)
         require_numbers(schema, weights)
     asked = [n for n in options.by or () if not (hierarchy and plain(n) == LEVEL)]
     groups = all_named([name for name in asked if plain(name) != HORIZON])
-    by = (horizon or HORIZON if plain(n) == HORIZON else named(n, columns) for n in asked)
     for name in filter(None, (*series, time, cutoff, *groups, *levels)):
         if pa.types.is_nested(kind := schema.field(name).type):
             raise ValueError(f"column {name!r} must hold text, numbers or dates, got {kind}")
@@ -117,7 +115,7 @@ def _point_parts(schema: pa.Schema, options: Options, actuals: pa.Schema | None)
         horizon=horizon,
         weights=weights,
         groups=groups,
-        by=None if options.by is None else tuple(dict.fromkeys(by)),
+        by=(horizon or HORIZON,) * (HORIZON in map(plain, asked)),
         hierarchy=hierarchy,
         summed=bool(hierarchy or options.grain),
     )

@@ -86,7 +86,7 @@ class Layout:
     horizon: str | None
     weights: str | None
     groups: tuple[str, ...]  # the columns that rows are pooled by
-    by: tuple[str, ...] | None  # those, with any horizon that is counted
+    by: tuple[str, ...]
     hierarchy: tuple[tuple[str, ...], ...] | None
     summed: bool  # over series or over time, which only point forecasts can be
     models: tuple[Model, ...] = ()  # none yet in a long table, until its rows are seen
@@ -98,6 +98,10 @@ class Layout:
     def actual(self) -> str:
         """Its column beside the forecasts, which may have one of their own by that name."""
         return f"{self.actual_name} of the actuals" if self.actual_is_joined else self.actual_name
+
+    @property
+    def by_horizon(self) -> bool:
+        return bool(self.by)
 
     @property
     def keys(self) -> list[str]:

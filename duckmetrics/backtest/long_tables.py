@@ -1,6 +1,6 @@
 """The columns of a table with a row for each model, quantile or draw."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
 
@@ -32,38 +32,24 @@ def find_long_layout(
         k: named(name, others) for k in (*_KEYWORDS, "predicted") if (name := getattr(options, k))
     }
     free = [column for column in others if column not in stated.values()]
-    listed_models = [column for name in options.models or () for column in matching(name, free)]
-    groups = [column for name in options.by or () for column in matching(name, free)]
-    labels = [c for c in free if c not in listed_models and _can_label(schema.field(c))]
-
-    def find(keyword: str, among: Sequence[str]) -> str | None:
-        return stated.get(keyword) or usual_column(keyword, USUAL_NAMES[keyword], among)
-
-    model = find("model_column", labels)
-    labels = [column for column in labels if column not in groups]
-    output_type, type_id = (usual_column(n, [n], labels) for n in (OUTPUT_TYPE, OUTPUT_TYPE_ID))
-    if output_type and type_id:
-        quantile: str | None = type_id
-        sample: str | None = type_id
-    else:
-        output_type = None
-        quantile, sample = find("quantile_column", labels), find("sample_column", labels)
+    lists_columns = any(matching(name, free) for name in options.models or ())
+    model, quantile, sample, output_type = _labels(schema, free, stated, options)
     if not (model or quantile or sample):
         return None
-
     numbers = [column for column in numbers if column not in (model, quantile, sample)]
-    predicted = stated.get("predicted") or (
-        usual_column("predicted", USUAL_NAMES["predicted"], numbers)
-        or usual_column("predicted", USUAL_NAMES["predicted"], free)
-    )
-    if not (predicted or stated or quantile or sample):
+    usual = (usual_column("predicted", USUAL_NAMES["predicted"], each) for each in (numbers, free))
+    predicted = stated.get("predicted") or next(filter(None, usual), None)
+    if model and not (predicted or stated or quantile or sample):
         # Beside `y` and `naive`, a column of numbers named `model` is one more forecast.
-        assert model
-        if listed_models or (plain(model) == "model" and is_numeric(schema.field(model).type)):
+        is_forecast = plain(model) == "model" and is_numeric(schema.field(model).type)
+        if is_forecast or lists_columns:
             return None
     forecasts = _forecasts(schema, free, numbers, predicted, options)
+    if forecasts and (quantile or sample):
+        has_point = Holds.POINT in forecasts.held
+        forecasts = forecasts.only(Holds.POINT, *options.arguments) if has_point else None
     if forecasts is None:
-        if stated or (quantile and not listed_models):
+        if stated or (quantile and not lists_columns):
             raise ValueError(
                 f"the table has a row for each {quantile or sample or model!r}: name the column"
                 f" of forecasts with predicted=, one of {listed(numbers or free)}"
@@ -74,11 +60,28 @@ def find_long_layout(
             f"a row cannot be both a quantile, by {quantile!r}, and a draw, by {sample!r}: drop one"
             " of these columns, or name its part with series= or time="
         )
-    if quantile or sample:
-        if Holds.POINT not in forecasts.held:
-            raise ValueError(f"name the forecast for each {quantile or sample!r} with predicted=")
-        forecasts = forecasts.only(Holds.POINT, *options.arguments)
     return LongLayout(forecasts, model, quantile, sample, output_type, options.models)
+
+
+def _labels(
+    schema: pa.Schema, free: Sequence[str], stated: Mapping[str, str], options: Options
+) -> tuple[str | None, str | None, str | None, str | None]:
+    """The columns for the model, the quantile, the draw and the output type."""
+
+    def without(columns: Sequence[str], names: Sequence[str] | None) -> list[str]:
+        taken = [column for name in names or () for column in matching(name, free)]
+        return [column for column in columns if column not in taken]
+
+    def find(keyword: str, among: Sequence[str]) -> str | None:
+        return stated.get(keyword) or usual_column(keyword, USUAL_NAMES[keyword], among)
+
+    labels = [c for c in without(free, options.models) if _can_label(schema.field(c))]
+    model = find("model_column", labels)
+    labels = without(labels, options.by)  # to pool by `sample` says that it numbers no draws
+    output_type, type_id = (usual_column(n, [n], labels) for n in (OUTPUT_TYPE, OUTPUT_TYPE_ID))
+    if output_type and type_id:
+        return model, type_id, type_id, output_type
+    return model, find("quantile_column", labels), find("sample_column", labels), None
 
 
 def _can_label(column: pa.Field) -> bool:

@@ -42,28 +42,17 @@ def wide_models(
     chosen = options.models or (options.predicted and (options.predicted, *options.baselines))
     stated = [*(chosen or ()), *options.baselines]
     found = gather(schema, with_named(others, numbers, stated, options), options.arguments)
+    shared = [pair for pair in found.get(BARE, []) if isinstance(pair[0], str)]
+    _give_away_bare_columns(found, chosen or ())
     for name in stated:  # a column that the caller calls a model is one, whatever its name says
         for column in () if matching(name, list(found)) else matching(name, others):
             found[column] = [(Holds.POINT, column)]
-    bare = found.pop(BARE, [])
-    if with_names(USUAL_NAMES["predicted"], found) and "y" not in (*_points(found), *stated):
-        bare += found.pop("y", [])  # `y_lower` beside `y_pred`
-    if forecasts := [pair for pair in bare if not isinstance(pair[0], str)]:
-        if owner := _owner(found, chosen or ()):
-            found.setdefault(owner, []).extend(forecasts)
-        elif not chosen:
-            raise ValueError(
-                f"{listed([column for _, column in forecasts])} could belong to any of"
-                f" {listed(_points(found))}: put the model in their names, as in MODEL_p90 or"
-                " MODEL_lower, or pick it with models="
-            )
     if chosen:
         names = (named(name, list(found), "model") for name in chosen)
         found = {name: found[name] for name in names}
     else:
         found = {name: held for name, held in found.items() if dict(held).keys() != {Holds.SD}}
         _refuse_doubtful(found, numbers, options.baselines)
-    shared = [pair for pair in bare if pair not in forecasts]
     if not found and not shared:
         raise ValueError(
             f"none of the columns is a numeric forecast: {listed(schema.names)}; name the one that"
@@ -94,12 +83,22 @@ def _points(found: Mapping[str, Held]) -> list[str]:
     return [name for name, held in found.items() if Holds.POINT in dict(held)]
 
 
-def _owner(found: Mapping[str, Held], chosen: Sequence[str]) -> str | None:
-    """The model that bare quantiles and bounds belong to, if that is plain."""
+def _give_away_bare_columns(found: dict[str, Held], chosen: Sequence[str]) -> None:
+    """Quantiles and bounds that name no model go to the one that they plainly belong to."""
+    bare = [pair for pair in found.pop(BARE, []) if not isinstance(pair[0], str)]
     points = _points(found)
+    usual = with_names(USUAL_NAMES["predicted"], points)
+    if usual and "y" not in (*points, *chosen):  # `y_lower` beside `y_pred`
+        bare += found.pop("y", [])
     picked = [n for name in chosen for n in matching(name, points) if not is_baseline(n)]
-    choices = (points or [UNNAMED], with_names(USUAL_NAMES["predicted"], points), picked)
-    return next((names[0] for names in choices if len(names) == 1), None)
+    owners = [names[0] for names in (points or [UNNAMED], usual, picked) if len(names) == 1]
+    if bare and owners:
+        found.setdefault(owners[0], []).extend(bare)
+    elif bare and not chosen:
+        raise ValueError(
+            f"{listed([column for _, column in bare])} could belong to any of {listed(points)}: put"
+            " the model in their names, as in MODEL_p90 or MODEL_lower, or pick it with models="
+        )
 
 
 def _refuse_doubtful(

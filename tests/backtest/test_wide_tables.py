@@ -75,6 +75,11 @@ def test_a_listed_column_is_a_model():
     assert scores(data, "mae", models=chosen) == dict(zip(chosen, (5, 1, 4), strict=True))
 
 
+def test_a_listed_quantile_leaves_the_others_to_their_model():
+    data = with_quantiles("0.1,0.5,0.9", mean=17)
+    assert scores(data, "wis", models=["mean", "0.9"]) == {"mean": approx(WIS), "0.9": None}
+
+
 def test_only_wis_and_its_parts_borrow_the_point_forecast():
     data = row(m=14, m_p10=10, m_p90=24)
     found = evaluate(data, "wis, mqloss, wql, overprediction, underprediction").to_pylist()[0]
