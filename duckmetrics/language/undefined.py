@@ -1,7 +1,7 @@
 """Which values can be undefined in SQL, and as what. Only those pay for a guard.
 
-An argument of a counted point is defined. A number or a reduction of the series is NULL when it is
-undefined, and arithmetic can make a NaN.
+An argument of a counted point is defined. A number for the series is NULL when it is undefined.
+Arithmetic can make a NaN, and a reduction can give either.
 """
 
 import math
@@ -22,7 +22,9 @@ def can_be_null(expr: Expr) -> bool:
 
 @cache
 def can_be_nan(expr: Expr) -> bool:
-    if not expr.args or isinstance(expr.op, ops.Condition | ops.Reduction):
+    if isinstance(expr.op, ops.Reduction):
+        return expr.op is not ops.COUNT
+    if not expr.args or isinstance(expr.op, ops.Condition):
         return expr.op is ops.OPERAND
     if nulls_become_nan(expr) and any(map(can_be_null, expr.args)):
         return True

@@ -18,7 +18,7 @@ Known: TypeAlias = Mapping[Expr, str]  # the SQL for arguments and for reduction
 
 
 def render(expr: Expr, known: Known) -> str:
-    """The SQL for a value. A known reduction or number must be NULL, not NaN, when undefined."""
+    """The SQL for a value. A known number must be NULL, not NaN, when undefined."""
     if expr in known:
         return known[expr]
     if expr.op is ops.CONSTANT:

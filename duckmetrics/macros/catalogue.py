@@ -1,69 +1,84 @@
 """The macros that are not metrics: the list of functions, the version, and a scorecard."""
 
+from collections.abc import Collection, Iterable
+
 from ..language.parameters import Kind, Parameter
 from ..language.registry import Metric
-from ..metrics import METRICS
 from ..quoting import literal
 from ..version import __version__
+from . import tables
 from .checks.types import NUMBER, as_double, type_problem
 from .functions import AGGREGATE, signature
-from .text import PRIVATE, Macro, case, message, present, private, unless_problem
+from .text import PRIVATE, Macro, case, message, present, shared, unless_problem
 
 SCORECARD = ("mae", "rmse", "me", "mape", "smape", "wape", "r2")
+_LISTED = ("name", "arguments", "aggregate", "family", "unit", "best", "description")
+_LISTING = (
+    "{}\n\t{}\n\t{}\t{}\t{}\t{}\n\t{}"  # tabs part the fields, and an indent goes on with a row
+)
 _NAME_PART = r'("([^"]|"")+"|[^"./\\]+)'  # of database.schema.table
 
 
-def macros() -> list[Macro]:
-    version = Macro("duckmetrics_version", [], literal(__version__), "The installed version.")
-    quoted = Macro(
-        PRIVATE + "quoted", ["text", "mark"], "mark || replace(text, mark, mark || mark) || mark"
-    )
-    return [version, _functions(), quoted, _column(), _scorecard()]
+def macros(metrics: Collection[Metric] = ()) -> list[Macro]:
+    marked = f"if(true, {literal(__version__)}, '{PRIVATE}')"  # as ours, in a backup
+    version = Macro("duckmetrics_version", [], marked, "The installed version.")
+    others = [_scorecard(), *tables.macros(metrics)]
+    return [version, _functions(metrics, [macro for macro in others if macro.comment]), *others]
 
 
-def _functions() -> Macro:
-    def describe(metric: Metric) -> dict[str, object]:
-        return {
-            "name": metric.name,
-            "arguments": ", ".join(signature(metric)),
-            "aggregate": metric.name + AGGREGATE if metric.family.aggregates else "",
-            "family": metric.family.title,
-            "unit": metric.dimension,
-            "best": metric.goal.best if metric.goal and metric.goal.best is not None else "",
-            "description": metric.summary,
-        }
-
-    rows = [describe(metric) for metric in METRICS.values()]
+def _functions(metrics: Iterable[Metric], table_macros: Iterable[Macro]) -> Macro:
+    rows: list[tuple[str, ...]] = [
+        (
+            metric.name,
+            ", ".join(signature(metric)),
+            metric.name + AGGREGATE if metric.family.aggregates else "",
+            metric.family.title,
+            metric.dimension,
+            str(metric.goal.best) if metric.goal and metric.goal.best is not None else "",
+            metric.summary,
+        )
+        for metric in metrics
+    ]
+    for macro in table_macros:
+        arguments = ", ".join(macro.parameters)
+        rows.append((macro.name, arguments, "", "Whole tables", "", "", macro.comment or ""))
     # One string is parsed many times faster than as many rows of VALUES.
-    table = "\n".join("\t".join(map(str, row.values())) for row in rows)
-    columns = ", ".join(
-        f"nullif(field[{at}], ''){'::DOUBLE' * (name == 'best')} AS \"{name}\""
-        for at, name in enumerate(rows[0], 1)
+    table = literal("\n".join(_LISTING.format(*row) for row in rows))
+    columns = ",\n".join(
+        f"  nullif(field[{at}], ''){'::DOUBLE' * (name == 'best')} AS \"{name}\""
+        for at, name in enumerate(_LISTED, 1)
     )
-    lines = f"unnest(string_split({literal(table)}, chr(10)))"
-    body = f"SELECT {columns} FROM (SELECT string_split({lines}, chr(9)) AS field)"
-    return Macro("ts_functions", [], body, "A row for each metric.", table=True)
+    lines = f"unnest(string_split(replace(\n{table},\nchr(10) || chr(9), chr(9)), chr(10)))"
+    body = (
+        f"SELECT\n{columns}\nFROM (SELECT string_split({lines}, chr(9)) AS field) {PRIVATE}listing"
+    )
+    return Macro("ts_functions", [], body, "A row for each metric and table macro.", table=True)
 
 
-def _column() -> Macro:
+@shared
+def quoted(text: str, mark: str) -> str:
+    return f"{mark} || replace({text}, {mark}, {mark} || {mark}) || {mark}"
+
+
+@shared
+def column(name: str, value: str) -> str:
     """A column as DOUBLE. Models share a list of structs, which must not choose their type."""
-    value = Parameter(Kind.POINTS, name="value")
-    caller = message('ts_evaluate: column "{}"', "name")
-    body = unless_problem(caller, [type_problem({value: NUMBER})], as_double(value, NUMBER))
-    return Macro(PRIVATE + "column", ["name", value.name], body)
+    parameter = Parameter(Kind.POINTS, name=value)
+    caller = message('ts_evaluate: column "{}"', name)
+    return unless_problem(caller, [type_problem(parameter, NUMBER)], as_double(parameter, NUMBER))
 
 
 def _scorecard() -> Macro:
     """Columns cannot be chosen by a macro's arguments, so it writes a statement and runs that."""
 
     def as_name(text: str) -> str:
-        return private("quoted", text, literal('"'))
+        return quoted(text, literal('"'))
 
     def as_text(text: str) -> str:
-        return private("quoted", text, literal("'"))
+        return quoted(text, literal("'"))
 
     def as_numbers(text: str) -> str:
-        return message(private("column", "{}", "{}"), as_text(text), as_name(text))
+        return message(column("{}", "{}"), as_text(text), as_name(text))
 
     def joined(names: str, each: str, separator: str = "") -> str:
         parts = f"list_transform({names}::VARCHAR[], lambda _dm_name: {each})"

@@ -1,13 +1,24 @@
-"""The two ways to score lists: a NumPy kernel behind a UDF, and pure SQL."""
+"""The two ways to score lists: a NumPy kernel behind a UDF, and pure SQL.
 
-from collections.abc import Callable, Mapping
+Each takes two parts. The first goes into a private macro, which all metrics with the same arguments
+share. The second gets one metric's result from what that macro gives.
+"""
+
+from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
+from ..language.metric import Metric
 from ..language.parameters import Kind, Parameter
-from ..language.registry import Metric, bundle_named
+from ..language.registry import bundle_named
 from ..quoting import literal
-from .results import packed, result_type
-from .text import PRIVATE, call, private, unless_problem
+from .arithmetic import Known
+from .reductions import PLACES, POINTS, series_steps
+from .results import as_result, result
+from .scope import CHECKED, Scope
+from .series import Series
+from .text import CALLER, PRIVATE, call, case, helper, raised
+from .weights import program_of
+from .zipping import counted_points, derived_column, zipped
 
 Engine: TypeAlias = Literal["numpy", "sql"]
 Texts: TypeAlias = Mapping[Parameter, str]
@@ -16,32 +27,90 @@ KERNEL_UDF = PRIVATE + "kernel"
 TICKET_UDF = PRIVATE + "ticket"
 # Its start. Under DuckLake, txid_current() is an internal error.
 _TRANSACTION = "epoch_us(get_current_timestamp())::UBIGINT"
+_LEFT_OUT = {Kind.NUMBER: "NULL::DOUBLE", Kind.POINTS: "NULL::DOUBLE[]"}
 
 
-def _on_numpy(caller: str, metric: Metric, values: Texts, flags: Texts, problems: list[str]) -> str:
-    name = metric.bundle or metric.name
-    bundle = bundle_named(name)
-    # Once constants are folded, every metric of a bundle makes the very same call.
+def score_lists(
+    engine: Engine,
+    metric: Metric,
+    caller: str,
+    form: str,
+    passed: Mapping[Parameter, Parameter],
+    problem: str,
+    values: Texts,
+    flags: Texts,
+) -> str:
+    """The result of a public macro, whose parameters are the values of `passed`.
+
+    `values` has the metric's arguments as DOUBLE, and `flags` whether an omissible one was passed.
+    """
+    names = [p.name for p in passed.values()]
+    if engine == "sql":
+        series = Series(metric)
+        name = f"{form}_{'_'.join(names)}{f'_{metric.scale.field}' if metric.scale else ''}"
+        prepare = helper(name, [CALLER, *names], series.call(problem, values, flags))
+        return _formula(metric, series.fields, caller, prepare(caller, *names))
+    bundle = bundle_named(metric.bundle_name)
+    name = "_".join(
+        ["kernel", form, *names, *(["in", *metric.bundle_name.split()] * bundle.is_shared)]
+    )
+    parameters = [CALLER, "_metric", *names]
+    scores = helper(name, parameters, _kernel_call(metric, problem, values, flags))
+    found = scores(caller, literal(metric.name if bundle.is_shared else metric.bundle_name), *names)
+
+    def picked(scores: str) -> str:
+        return as_result(metric, (f"{scores}[{bundle.fields.index(f) + 1}]" for f in metric.scores))
+
+    return (
+        picked(found)
+        if metric.name in metric.scores
+        else Scope().each(f"[{found}]", picked) + "[1]"
+    )
+
+
+def _kernel_call(metric: Metric, problem: str, values: Texts, flags: Texts) -> str:
+    """The list of the scores of the metric's bundle."""
+    bundle = bundle_named(metric.bundle_name)
     passed = [flags.get(p, "false") for p in bundle.parameters if p.omissible]
-    ticket = [call(TICKET_UDF, _TRANSACTION, literal(metric.name))] * bundle.is_shared
-    request = call("concat_ws", "','", literal(name), *passed, *ticket)
-    left_out = {Kind.NUMBER: "NULL::DOUBLE", Kind.POINTS: "NULL::DOUBLE[]"}
-    arguments = [values.get(p) or left_out[p.kind] for p in bundle.parameters]
-    answer = call(KERNEL_UDF, request, *arguments)
-    scores = [f"{answer}['scores'][{bundle.fields.index(field) + 1}]" for field in metric.scores]
-    problems = [*problems, f"{answer}['problem']"]
-    return unless_problem(caller, problems, packed(metric, scores), result_type(metric))
+    request = ["_metric", *passed]
+    if bundle.is_shared:  # once constants are folded, all of its metrics make the very same call
+        request = [literal(metric.bundle_name), *passed, call(TICKET_UDF, _TRANSACTION, "_metric")]
+    arguments = [values.get(p) or _LEFT_OUT[p.kind] for p in bundle.parameters]
+    answer = call(KERNEL_UDF, call("concat_ws", "','", *request), *arguments)
+
+    def scores(known: dict[str, str]) -> str:
+        refusal = raised(CALLER, [f"{known['answer']}['problem']"])
+        return case((f"{refusal} IS NULL", f"{known['answer']}['scores']"))
+
+    return Scope("_kernel").let({CHECKED: raised(CALLER, [problem]), "answer": answer}, scores)
 
 
-def _in_sql(caller: str, metric: Metric, values: Texts, flags: Texts, problems: list[str]) -> str:
-    arguments = [values[p] for p in metric.parameters]
-    passed = [flags[p] for p in metric.parameters if p.omissible]
-    score = private(metric.name, caller, *arguments, *passed)
-    return unless_problem(caller, problems, score, result_type(metric))
+def _formula(metric: Metric, fields: Known, caller: str, series: str) -> str:
+    """Written out in the list form, unless the aggregate needs it too."""
+    if metric.streams or not metric.family.aggregates:
+        return _over_series(metric, fields, caller, series)
+    body = _over_series(metric, fields, CALLER, "series")
+    write = helper(metric.name, [CALLER, "series"], body, "".join(metric.paragraphs[1:2]))
+    return write(caller, series)
 
 
-# Each takes the lists as DOUBLE, whether each omissible argument was passed, and earlier checks.
-SCORE_LISTS: dict[Engine, Callable[[str, Metric, Texts, Texts, list[str]], str]] = {
-    "numpy": _on_numpy,
-    "sql": _in_sql,
-}
+def _over_series(metric: Metric, fields: Known, caller: str, series: str) -> str:
+    scope = Scope()
+    steps, program = series_steps(program_of(metric), scope, ready=fields)
+
+    def derived(known: Known) -> Known:
+        lead = known[metric.inputs[0]]
+        return {e: derived_column(how, known, lead) for e, how in program.derived.items()}
+
+    def points(known: Known) -> Known:
+        columns = {expr: known[expr] for expr in program.inputs}
+        return {PLACES: zipped(columns), POINTS: counted_points(program, known)}
+
+    pairing = [derived] * bool(program.derived) + [points] * metric.in_time_order
+    scores = scope.chain(
+        series,
+        lambda name: {expr: f"{name}['{field}']" for expr, field in fields.items()},
+        [*pairing, *steps],
+        lambda known: result(caller, metric, program, known),
+    )
+    return f"{scores}[1]"

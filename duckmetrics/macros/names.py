@@ -10,7 +10,7 @@ from .functions import AGGREGATE
 
 _PLAIN = re.compile("[a-z][a-z0-9_]*")
 _PLAIN_RULE = "SQL needs lower-case ASCII letters, digits and _, with a letter first"
-_TAKEN = re.compile("caller|has_(weights|order_by|history)")  # by the private macros
+_TAKEN = re.compile("caller|problem|has_(weights|order_by|history)")  # by the private macros
 
 
 def check_names(metric: Metric) -> None:

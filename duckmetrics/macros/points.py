@@ -1,74 +1,90 @@
 """One point in SQL: whether it counts, and the value of a formula there."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from ..language.expression import CELL_REDUCTIONS, Expr, Per, argument, node, stages, walk
+from ..language import operations as ops
+from ..language.expression import Expr, Per, argument, node, walk
 from ..language.program import Program
 from ..language.vocabulary import simpson_weights, trapezoid
 from .arithmetic import Known, render
-from .text import INFINITY, PRIVATE, Macro, Scope, case, present, private
+from .scope import Scope, Step
+from .steps import steps_of
+from .text import ASCENDING, INFINITY, case, helper, present, shared
+
+
+def lettered(program: Program) -> dict[Expr, str]:
+    """A name for each input in a private macro that programs of one shape share."""
+    return {expr: f"x{at}" for at, expr in enumerate(program.inputs, 1)}
+
+
+def shape_of(program: Program) -> str:
+    """What decides which points count, in words for the name of such a macro."""
+    weighted = program.weight is not None
+    words = [str(len(program.inputs) - weighted), *["finite"] * program.finite_only, "inputs"]
+    if any(expr.per == Per.CELL for expr in program.inputs):
+        cells = "curves" if program.integrates else "levels"
+        words += ["with", cells if program.draws is None else "draws"]
+    return "_".join(words + ["weighted"] * weighted)
 
 
 def counted(program: Program, known: Known) -> str:
-    tests = []
-    for expr in program.inputs:
-        value = known[expr]
+    """Whether a point counts."""
+    names, tests = lettered(program), []
+    for expr, value in names.items():
         if expr.per == Per.POINT:
+            value = f"TRY_CAST({value} AS DOUBLE)"
             tests.append(f"isfinite({value})" if program.finite_only else present(value))
         elif expr is program.draws:
             tests.append(present(f"list_min({value})"))
         else:
             tests += [f"list_count({value}) = len({value})", present(f"list_max({value})")]
             tests += [f"len({value}) > 1"] * program.integrates
-    return " AND ".join(
-        tests + ([f"{known[program.weight]} <> 0"] if program.weight is not None else [])
-    )
+    if program.weight is not None:
+        tests.append(f"{names[program.weight]} <> 0")
+    test = helper(f"counts_{shape_of(program)}", names.values(), " AND ".join(tests))
+    return test(*(known[expr] for expr in names))
 
 
-def at_point(expr: Expr, program: Program, known: Known, scope: Scope) -> str:
-    """The formula at a point whose nested arguments are lists of its cells."""
-    integrands = {e.args[0] for e in walk([expr]) if e.op == "integral"}
-    passes = stages([expr], CELL_REDUCTIONS, integrands)
-
-    def value(known: Known) -> str:
-        return in_stages(passes, known, scope, _reduce_cells(scope), lambda k: render(expr, k))
-
-    if passes and program.draws is not None:
-        draws = f"list_sort({scope.each(known[program.draws], present, 'list_filter')})"
-        return scope.let({program.draws: draws}, lambda bound: value({**known, **bound}))
-    return value(known)
+def term_of(reduction: Expr) -> tuple[Expr | None, Expr | None]:
+    """What a reduction takes from each point, which for a count is nothing, and unless what."""
+    operands: list[Expr | None] = [*reduction.args, None]
+    return (None, operands[0]) if reduction.op is ops.COUNT else (operands[0], operands[1])
 
 
-def in_stages(
-    passes: Sequence[Sequence[Expr]],
-    known: Known,
-    scope: Scope,
-    reduce: Callable[[Expr, Known], str],
-    finish: Callable[[Known], str],
-    read: Callable[[str], str] = str,
-) -> str:
-    """Bind the reductions pass by pass, so that none is worked out again inside another."""
+def at_point(
+    x: Expr | None, unless: Expr | None, program: Program, outer: Known, scope: Scope
+) -> tuple[list[Step[Expr]], Callable[[Known], str]]:
+    """The steps to a term at a point whose nested arguments are lists of cells, and the term."""
+    roots = [expr for expr in (x, unless) if expr is not None]
+    nodes = list(walk(roots, stop_at=ops.REDUCTIONS))
+    integrands = {expr.args[0] for expr in nodes if expr.op is ops.INTEGRAL}
+    reduce = _reduce_cells(scope)
+    steps = steps_of(roots, Per.POINT, ops.CELL_REDUCTIONS, reduce, outer=outer, others=integrands)
+    if (draws := program.draws) is not None and draws in nodes:
+        steps.insert(0, lambda bound: {draws: sorted_draws(bound[draws])})
 
-    def knowing(bound: dict[Expr, str]) -> Known:
-        return {**known, **{expr: read(name) for expr, name in bound.items()}}
+    def term(bound: Known) -> str:
+        known = {**outer, **bound}
+        value = "1" if x is None else render(x, known)
+        return value if unless is None else case((render(unless, known), "NULL"), otherwise=value)
 
-    def step(stage: Sequence[Expr]) -> Callable[[dict[Expr, str]], dict[Expr, str]]:
-        return lambda bound: {expr: reduce(expr, knowing(bound)) for expr in stage}
+    return steps, term
 
-    if not passes:
-        return finish(known)
-    first, *later = map(step, passes)
-    return scope.let(first({}), lambda bound: finish(knowing(bound)), later)
+
+@shared
+def sorted_draws(draws: str) -> str:
+    return f"list_sort({Scope('_draw').each(draws, present, 'list_filter')}, {ASCENDING})"
 
 
 def _reduce_cells(scope: Scope) -> Callable[[Expr, Known], str]:
     def listed(x: Expr, known: Known) -> str:
         if x in known:
             return known[x]
-        lead, *others = (e for e in walk([x], CELL_REDUCTIONS) if e in known and e.per == Per.CELL)
+        nodes = walk([x], ops.CELL_REDUCTIONS | ops.REDUCTIONS)
+        lead, *others = (expr for expr in nodes if expr in known and expr.per == Per.CELL)
 
         def body(cell: str, place: str) -> str:
-            cells = {lead: cell, node("rank", per=Per.CELL): place}
+            cells = {lead: cell, node(ops.RANK, per=Per.CELL): place}
             return render(x, {**known, **cells, **{e: f"{known[e]}[{place}]" for e in others}})
 
         return scope.each_at(known[lead], body)
@@ -77,46 +93,49 @@ def _reduce_cells(scope: Scope) -> Callable[[Expr, Known], str]:
         if expr.per == Per.CELL:
             return listed(expr, known)
         cells = listed(expr.args[0], known)
-        if expr.op == "nth":
+        if expr.op is ops.NTH:
             return f"{cells}[TRY_CAST({render(expr.args[1], known)} AS BIGINT)]"
-        if expr.op == "integral":
-            return private("simpson", cells, known[expr.args[1]], str(expr.detail).lower())
-        return f"{_OVER_CELLS[expr.op]}({cells})"
+        if expr.op is ops.INTEGRAL:
+            return simpson(cells, known[expr.args[1]], str(expr.detail).lower())
+        assert isinstance(expr.op, ops.CellReduction)
+        return f"{expr.op.over_list}({cells}){'::DOUBLE' * (expr.op is ops.CELL_COUNT)}"
 
     return reduce
 
 
-_OVER_CELLS = {
-    "cell_mean": "list_avg",
-    "cell_largest": "list_max",
-    "cell_smallest": "list_min",
-    "cell_count": "len",
-}
+@shared
+def simpson(heights: str, grid: str, signed: str) -> str:
+    """Simpson's rule on an uneven grid, with a trapezoid for an odd last interval.
 
-
-def _simpson() -> Macro:
-    scope = Scope("_simpson")
-    left, right, *heights = (argument(name, Per.CELL) for name in ("l", "r", "a", "b", "c"))
-    first, middle, last = (
-        w * h for w, h in zip(simpson_weights(left, right), heights, strict=True)
+    Unless signed, a panel that comes out negative is two trapezoids.
+    """
+    left, right, *points = (
+        argument(name, Per.CELL) for name in ("left", "right", "first", "middle", "last")
     )
-    lower, upper = trapezoid(left, *heights[:2]), trapezoid(right, *heights[1:])
+    first, middle, last = (w * h for w, h in zip(simpson_weights(left, right), points, strict=True))
+    area = first + middle + last
+    lower, upper = trapezoid(left, *points[:2]), trapezoid(right, *points[1:])
 
-    def panel(i: str) -> str:
-        known = {height: f"heights[{i} + {at}]" for at, height in enumerate(heights)}
-        known[left] = f"(grid[{i} + 1] - grid[{i}])"
-        known[right] = f"(grid[{i} + 2] - grid[{i} + 1])"
-        area = render(first + middle + last, known)
+    # The lists are named inside a lambda, so callers pass values that they have already bound.
+    def panel(bound: Known) -> Known:
+        [i] = bound.values()
+        return {
+            left: f"{grid}[{i} + 1] - {grid}[{i}]",
+            right: f"{grid}[{i} + 2] - {grid}[{i} + 1]",
+            **{point: f"{heights}[{i} + {at}]" for at, point in enumerate(points)},
+        }
+
+    def chosen(known: Known) -> str:
         return case(
-            (f"{i} + 1 = len(heights)", render(lower, known)),
-            (f"signed OR {area} BETWEEN 0 AND {INFINITY}", area),
+            (f"{known[right]} IS NULL", render(lower, known)),
+            (f"{signed} OR {known[area]} BETWEEN 0 AND {INFINITY}", known[area]),
             otherwise=render(lower + upper, known),
         )
 
-    # The lists are named inside a lambda, so callers pass values that they have already bound.
-    body = f"list_sum({scope.each('range(1, len(heights), 2)', panel)})"
-    return Macro(PRIVATE + "simpson", ["heights", "grid", "signed"], body)
-
-
-def helpers() -> list[Macro]:
-    return [_simpson()]
+    panels = Scope("_panel").chain(
+        f"range(1, len({heights}), 2)",
+        lambda i: {argument("place", Per.CELL): i},
+        [panel, lambda known: {area: render(area, known)}],
+        chosen,
+    )
+    return f"list_sum({panels})"

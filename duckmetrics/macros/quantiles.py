@@ -1,55 +1,51 @@
 """The quantile of a list, in pure SQL."""
 
 from ..language.vocabulary import WEIGHT_TOLERANCE
-from .text import PRIVATE, Macro, Scope, case, present
+from .text import ASCENDING, Scope, case, present, shared
 
 
-def helpers() -> list[Macro]:
-    return [_unweighted(), _weighted()]
+@shared
+def quantile(x: str, share: str, weights: str) -> str:
+    """The value with this share of the weight at or below it; midway where two values qualify.
 
+    With NULL for the weights, each value counts once.
+    """
+    scope = Scope("_quantile")
 
-def _midway(ordered: str, below_low: str, below_high: str) -> str:
-    """Halfway between the values that have so many below them; undefined if any value is NaN."""
-    low, high = (f"{ordered}[TRY_CAST({below} AS BIGINT) + 1]" for below in (below_low, below_high))
-    return case((present(f"{ordered}[-1]"), f"({low} + {high}) / 2"))
+    def ordered(known: dict[str, str]) -> dict[str, str]:
+        places = f"list_grade_up({known['x']}, {ASCENDING})"
+        weighed = f"{known['weights']} IS NOT NULL"
+        return {
+            "x": f"list_sort({known['x']}, {ASCENDING})",
+            "weights": case((weighed, f"list_select({known['weights']}, {places})")),
+        }
 
-
-def _unweighted() -> Macro:
-    def pick(bound: dict[str, str]) -> str:
-        size, share = f"len({bound['x']})", bound["share"]
-        low = f"greatest(ceil(({share} - {WEIGHT_TOLERANCE}) * {size}) - 1, 0)"
-        high = f"least(floor(({share} + {WEIGHT_TOLERANCE}) * {size}), {size} - 1)"
-        return _midway(bound["x"], low, high)
-
-    body = Scope("_quantile").let({"x": "list_sort(x)", "share": "share"}, pick)
-    return Macro(PRIVATE + "quantile", ["x", "share"], body)
-
-
-def _weighted() -> Macro:
-    scope = Scope("_weighted")
-
-    def pick(bound: dict[str, str]) -> str:
-        weights, whole = bound["w"], f"list_sum({bound['w']})"
+    def counts_below(known: dict[str, str]) -> dict[str, str]:
+        weights, size = known["weights"], f"len({known['x']})"
+        low, high = (f"({known['share']} {sign} {WEIGHT_TOLERANCE})" for sign in "-+")
 
         # A running total would copy its list at every step, so the place is found by bisection.
-        def below(test: str) -> str:
+        def weighing(test: str) -> str:
             def step(place: str, bit: str) -> str:
                 further = f"{place} + (1::BIGINT << {bit})"
-                fits = f"{further} < len({weights}) AND list_sum({weights}[1:{further}]) {test}"
-                return case((fits, further), otherwise=place)
+                fits = f"{further} < {size} AND list_sum({weights}[1:{further}]) {test}"
+                return case((f"{fits} * list_sum({weights})", further), otherwise=place)
 
-            bits = f"list_prepend(0, range(log2(len({weights}) + 1)::BIGINT, -1, -1))"
+            bits = f"list_prepend(0, range(log2({size} + 1)::BIGINT, -1, -1))"
             return scope.each_at(bits, step, "list_reduce")
 
-        low = below(f"< ({bound['share']} - {WEIGHT_TOLERANCE}) * {whole}")
-        high = below(f"<= ({bound['share']} + {WEIGHT_TOLERANCE}) * {whole}")
-        return _midway(bound["x"], low, high)
+        def either(counting: str, test: str) -> str:
+            return case((f"{weights} IS NULL", counting), otherwise=weighing(test))
 
-    def order(bound: dict[str, str]) -> str:
-        x, w = bound["x"], bound["w"]
-        # Without the cast, DuckDB 1.x fails to create the macro.
-        ordered = {"x": f"list_sort({x})", "w": f"list_select({w}, list_grade_up({x}::DOUBLE[]))"}
-        return scope.let(bound | ordered, pick)
+        return {
+            "low": either(f"greatest(ceil({low} * {size}) - 1, 0)", f"< {low}"),
+            "high": either(f"least(floor({high} * {size}), {size} - 1)", f"<= {high}"),
+        }
 
-    body = scope.let({"x": "x", "w": "w", "share": "share"}, order)
-    return Macro(PRIVATE + "weighted_quantile", ["x", "share", "w"], body)
+    def midway(known: dict[str, str]) -> str:
+        x = known["x"]
+        low, high = (f"{x}[TRY_CAST({known[end]} AS BIGINT) + 1]" for end in ("low", "high"))
+        return case((present(f"{x}[-1]"), f"({low} + {high}) / 2"))
+
+    start = {"x": f"{x}::DOUBLE[]", "share": share, "weights": f"{weights}::DOUBLE[]"}
+    return scope.let(start, midway, [ordered, counts_below])

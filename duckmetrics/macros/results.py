@@ -1,33 +1,49 @@
-"""What a function returns: one score, or a struct of them."""
+"""What a function returns: one score or a struct of them, unless a check finds a fault."""
 
+import re
 from collections.abc import Iterable
 
-from ..language.program import Program
-from ..language.registry import Metric
+from ..language import operations as ops
+from ..language.expression import Expr
+from ..language.metric import Metric
+from ..language.program import Check, Program
 from .arithmetic import Known, defined, render
-from .text import message, unless_problem
+from .scope import packed
+from .text import helper, message, unless_problem
 
 
 def result(caller: str, metric: Metric, program: Program, known: Known) -> str:
     """The program's checks and scores, from its reductions."""
-    problems = [message(c.message, f"{render(c.offender, known)}::DOUBLE") for c in program.checks]
+    problems = [problem_with(check, known) for check in program.checks]
     scores = [
-        known[score] if score in known else defined(render(score, known))
+        known[score] if score.op is ops.COUNT else defined(render(score, known))
         for score in program.scores
     ]
-    return unless_problem(caller, problems, packed(metric, scores), result_type(metric))
+    return unless_problem(caller, problems, as_result(metric, scores), result_type(metric))
 
 
-def packed(metric: Metric, scores: Iterable[str]) -> str:
+def as_result(metric: Metric, scores: Iterable[str]) -> str:
     fields = {
         name: f"{score}::BIGINT" if metric.is_count(name) else score
         for name, score in zip(metric.scores, scores, strict=True)
     }
-    if metric.name in fields:
-        return fields[metric.name]
-    return "{" + ", ".join(f"'{name}': {value}" for name, value in fields.items()) + "}"
+    return fields.get(metric.name) or packed(fields)
 
 
 def result_type(metric: Metric) -> str:
     types = {name: "BIGINT" if metric.is_count(name) else "DOUBLE" for name in metric.scores}
     return types.get(metric.name) or f"STRUCT({', '.join(map(' '.join, types.items()))})"
+
+
+def problem_with(check: Check, known: Known) -> str:
+    """A call of the private macro that is named after the rule."""
+    read = {expr: f"x{at}" for at, expr in enumerate(_read_by(check.offender, known), 1)}
+    body = message(check.message, defined(f"{render(check.offender, read)}::DOUBLE"))
+    words = re.findall(r"[a-z0-9]+", check.rule.lower().split(":")[0].replace(" -", " minus "))
+    return helper("_".join(words[:12]), read.values(), body)(*(known[expr] for expr in read))
+
+
+def _read_by(expr: Expr, known: Known) -> dict[Expr, None]:
+    if expr in known:
+        return {expr: None}
+    return {part: None for arg in expr.args for part in _read_by(arg, known)}

@@ -1,22 +1,28 @@
 """Small pieces of SQL text, and the macro that they end up in."""
 
+import inspect
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import count
-from typing import TypeVar
 
+from ..language.operations import INFINITY as INFINITY
 from ..quoting import literal
+from .scope import Scope as Scope
 
 PRIVATE = "_duckmetrics_"
+OWN = PRIVATE + "own_"  # begins the private macros of a user's metric
 SIGNATURE = "(duckmetrics)"  # ends the comment of each public macro, and so marks it as ours
-IS_OURS = f"(starts_with(function_name, '{PRIVATE}') OR ends_with(comment, '{SIGNATURE}') IS TRUE)"
-INFINITY = "'inf'::DOUBLE"
+# A backup has no comments, but the body of each macro in it holds the prefix.
+IS_OURS = (
+    f"(starts_with(function_name, '{PRIVATE}') OR"
+    f" coalesce(ends_with(comment, '{SIGNATURE}'), contains(macro_definition, '{PRIVATE}'), false))"
+)
 UNTYPED = '"NULL"'  # the type of an argument that was left out
-
-_CALLS_OURS = re.compile(rf"\b({PRIVATE}|ts_)\w+\(")
-
-Key = TypeVar("Key")
+ASCENDING = "'ASC', 'NULLS LAST'"  # or a list is sorted as the session's settings say
+CALLER = "caller"  # the parameter of a private macro that holds the name the user called
+PRIVATE_CALL = re.compile(rf"{PRIVATE}[\w$]+(?=\()")
 
 
 @dataclass(frozen=True)
@@ -24,9 +30,11 @@ class Macro:
     name: str
     parameters: Sequence[str]
     body: str
-    comment: str | None = None
+    comment: str | None = None  # what DuckDB shows as help
     table: bool = False
-    aggregate: bool = False
+    aggregate: bool = False  # whether the first parameter has a value for each row of a group
+    notes: str = ""  # what stands above it in the script
+    owner: str | None = None  # the user's metric that it belongs to
 
     def statements(self, temporary: bool = False) -> list[str]:
         head = f"CREATE OR REPLACE {'TEMP ' * temporary}MACRO {self.name}"
@@ -43,19 +51,52 @@ class Macro:
         A backup holds macros in alphabetical order. On creating one, DuckDB looks up its functions
         only until it meets a type that depends on a parameter, so such a type comes first.
         """
-        if self.table or not self.parameters or not _CALLS_OURS.search(self.body):
+        if self.table or not self.parameters or not (self.comment or PRIVATE in self.body):
             return self.body
         name = self.parameters[0].split()[0]
         value = call("first", name) if self.aggregate else name
-        return case((f"typeof([{value}]) <> ''", self.body))
+        return case((f"typeof([{value}]) <> '{PRIVATE}'", self.body))
+
+
+# Each has a number after a $, which keeps apart two of one name until a pack gives the final names.
+HELPERS: dict[str, Macro] = {}
+_NUMBERS = count()
+
+
+def helper(
+    name: str, parameters: Iterable[str], body: str, notes: str = "", aggregate: bool = False
+) -> Callable[..., str]:
+    """Define a private macro, and return what writes a call. A pack holds those that it calls."""
+    return _helper(name, tuple(parameters), body, notes, aggregate)
+
+
+@cache
+def _helper(
+    name: str, parameters: tuple[str, ...], body: str, notes: str, aggregate: bool
+) -> Callable[..., str]:
+    name = f"{PRIVATE}{name}${next(_NUMBERS)}"
+    HELPERS[name] = Macro(name, parameters, body, notes=notes, aggregate=aggregate)
+    return partial(call, name)
+
+
+def shared(write: Callable[..., str]) -> Callable[..., str]:
+    """Make a private macro of a function that writes SQL, under its name and with its docstring."""
+    parameters = inspect.signature(write).parameters
+    return helper(write.__name__, parameters, write(*parameters), inspect.getdoc(write) or "")
+
+
+def owner_of(function_name: str) -> str | None:
+    """The user's metric that a private macro belongs to."""
+    owner = function_name.removeprefix(OWN).rpartition("__")[0]
+    return owner if function_name.startswith(OWN) else None
 
 
 def call(function: str, *arguments: str) -> str:
     return f"{function}({', '.join(arguments)})"
 
 
-def private(helper: str, *arguments: str) -> str:
-    return call(PRIVATE + helper, *arguments)
+def private(name: str, *arguments: str) -> str:
+    return call(PRIVATE + name, *arguments)
 
 
 def message(template: str, *values: str) -> str:
@@ -81,63 +122,18 @@ def raised(function: str, problems: Sequence[str], type_: str = "DOUBLE") -> str
     It is a cast that fails. error() is volatile, and DuckDB lets no query reuse the alias of a
     volatile expression, or order a window by it.
     """
-    return f"CAST({function} || ': ' || {first_of(problems)} AS {type_})"
+    prefix = f"{function[:-1]}: '" if function.endswith("'") else f"{function} || ': '"
+    return f"CAST({prefix} || {first_of(problems)} AS {type_})"
 
 
 def unless_problem(
     function: str, problems: Sequence[str], value: str, type_: str = "DOUBLE"
 ) -> str:
     """The value, which has this type, or an error with the first problem."""
-    # coalesce, unlike CASE, lets DuckDB share a kernel's call between metrics.
+    # coalesce, unlike CASE, lets DuckDB share work between metrics.
     return call("coalesce", raised(function, problems, type_), value) if problems else value
 
 
 def present(number: str) -> str:
     """Neither NULL nor NaN, which DuckDB sorts above infinity."""
     return f"{number} <= {INFINITY}"
-
-
-class Scope:
-    """Makes lambdas. A macro's lambda variable would capture a caller's of the same name."""
-
-    def __init__(self, label: str = "") -> None:
-        self._names = (f"_dm{label}{number}" for number in count(1))
-
-    def each(self, values: str, body: Callable[[str], str], verb: str = "list_transform") -> str:
-        name = next(self._names)
-        return f"{verb}({values}, lambda {name}: {body(name)})"
-
-    def each_at(
-        self, values: str, body: Callable[[str, str], str], verb: str = "list_transform"
-    ) -> str:
-        first, second = next(self._names), next(self._names)
-        return f"{verb}({values}, lambda {first}, {second}: {body(first, second)})"
-
-    def let(
-        self,
-        values: Mapping[Key, str],
-        body: Callable[[dict[Key, str]], str],
-        steps: Sequence[Callable[[dict[Key, str]], Mapping[Key, str]]] = (),
-    ) -> str:
-        """Work out each value once, however often the body names it.
-
-        Each of the `steps` adds values made from those before. They are chained, not nested,
-        because DuckDB 2.0 takes twice as long to plan a query for each lambda inside another.
-        """
-        holder = f"[{_packed(values)}]"
-        for step in steps:
-            name = next(self._names)
-            bound = _unpacked(values, name)
-            values = {**bound, **step(bound)}
-            holder = f"list_transform({holder}, lambda {name}: {_packed(values)})"
-        return self.each(holder, lambda name: body(_unpacked(values, name))) + "[1]"
-
-
-def _packed(values: Mapping[Key, str]) -> str:
-    if len(values) == 1:
-        return next(iter(values.values()))
-    return "{" + ", ".join(f"'v{at}': {value}" for at, value in enumerate(values.values())) + "}"
-
-
-def _unpacked(values: Mapping[Key, str], name: str) -> dict[Key, str]:
-    return {key: f"{name}['v{at}']" if len(values) > 1 else name for at, key in enumerate(values)}

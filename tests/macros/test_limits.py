@@ -1,12 +1,13 @@
 """A list past the stated size is refused, and one of just that size is scored."""
 
+import re
+import sys
+
 import duckdb
 import pytest
 
 import duckmetrics
-from duckmetrics.kernels import calls
-from duckmetrics.macros import aggregates, lists
-from duckmetrics.macros.checks import lengths as shapes
+from duckmetrics.language import misuse
 from duckmetrics.macros.pack import pack
 
 LEVELS = "list_transform(range({0}), lambda i: i / 10)"
@@ -16,11 +17,13 @@ LEVELS = "list_transform(range({0}), lambda i: i / 10)"
 def small_limits(engine):
     """A connection that takes 6 points and 4 cells: a list of the real limit is 8 GB."""
     with duckmetrics.connect(engine=engine) as con, pytest.MonkeyPatch.context() as patch:
-        for module in (calls, shapes, lists):
-            patch.setattr(module, "LONGEST_LIST", 6)
-        for module in (calls, shapes, aggregates):
-            patch.setattr(module, "MOST_CELLS", 4)
-        con.execute(";".join(s for macro in pack(engine) for s in macro.statements(temporary=True)))
+        sql = ";".join(s for macro in pack(engine) for s in macro.statements(temporary=True))
+        for name, limit in {"LONGEST_LIST": 6, "MOST_CELLS": 4}.items():
+            real = getattr(misuse, name)
+            for module in (m for key, m in sys.modules.items() if "duckmetrics.kernels." in key):
+                patch.setattr(module, name, limit, raising=False)
+            sql = re.sub(rf"\b({real}|{real:,})\b", str(limit), sql)
+        con.execute(sql)
         yield con
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from duckmetrics.language.parameters import ORDER_BY
 from duckmetrics.loader import udf
 from support.forms import each_metric, each_signature, from_sql, same, spelled
 from support.reference import expected
@@ -35,8 +36,8 @@ def test_a_prepared_statement_runs_again_with_other_values(con):
         assert column(cursor, "EXECUTE score([0, 0], [2, 4], 10, [3, 1])") == [3.5]
 
 
-# The order guard of a scaled metric is a subquery, which DuckDB allows in no lambda.
-@each_signature(lambda metric: not metric.scale)
+# The order guard is a subquery, which DuckDB allows in no lambda.
+@each_signature(lambda metric: ORDER_BY not in metric.parameters)
 def test_inside_a_lambda(con, metric):
     call, answer = one_call(metric)
     fields = ", ".join(f"'{name}': {value}" for name, value in call.items())

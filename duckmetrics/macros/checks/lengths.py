@@ -1,120 +1,130 @@
 """What is wrong with the shape of a call's lists, in pure SQL: text, or NULL if nothing is."""
 
 from collections.abc import Mapping
+from functools import cache
 
-from ...language.misuse import (
-    LEVEL_COUNT,
-    LONGEST_LIST,
-    MOST_CELLS,
-    incomplete,
-    repeated,
-    too_long,
-    unequal_lengths,
-)
-from ...language.parameters import AXES, HISTORY, ORDER_BY, PAIRED, Kind, Parameter
+from ...language import misuse
+from ...language.parameters import AXES, PAIRED, Kind, Parameter
+from ...quoting import literal
 from ..arithmetic import render
-from ..text import Scope, case, first_of, message
+from ..text import ASCENDING, Scope, case, first_of, helper, message, present, shared
 
 
-def list_problems(lists: Mapping[Parameter, str], scope: Scope) -> list[str]:
+def shape_problem(lists: Mapping[Parameter, str], flags: Mapping[Parameter, str]) -> str:
     """For the lists of one series, the first of which gives its points."""
-    lead = next(iter(lists))
-    axis = next((p for p in lists if p.kind in AXES), None)
-    points = f"len({lists[lead]})"
-    found = [size_problem(lead.name, points, LONGEST_LIST)]
+    own = {p: p.name for p in lists}
+    flagged = {p: f"has_{p.name}" for p in lists if p in flags}
+    # A series with a NULL list has no points, and so no problem.
+    body = case((complete(own, flagged), first_of(_problems(list(lists)))))
+    check = helper(
+        f"check_lengths_{'_'.join(own.values())}", [*own.values(), *flagged.values()], body
+    )
+    return check(*lists.values(), *(flags[p] for p in flagged))
+
+
+def complete(lists: Mapping[Parameter, str], flags: Mapping[Parameter, str]) -> str:
+    """Whether none of the lists that were passed is NULL."""
+
+    def is_there(parameter: Parameter, value: str) -> str:
+        if parameter.kind is Kind.FORECASTS:
+            return f"list_count({value}) = len({value})"
+        if parameter in flags:
+            return f"({value} IS NOT NULL OR NOT {flags[parameter]})"
+        return f"{value} IS NOT NULL"
+
+    return " AND ".join(is_there(p, value) for p, value in lists.items())
+
+
+def _problems(lists: list[Parameter]) -> list[str]:
+    lead, axis = lists[0], next((p for p in lists if p.kind in AXES), None)
+    first, points = literal(lead.name), f"len({lead.name})"
+    found = [too_many_points(first, points)]
     if axis:
-        found += axis_problems(axis, lists[axis], scope)
-    for parameter, value in lists.items():
-        name, kind = parameter.name, parameter.kind
+        found.append(axis_problem(axis, axis.name))
+    for parameter in lists:
+        value, name, kind = parameter.name, literal(parameter.name), parameter.kind
         if kind is Kind.FORECASTS and axis:
-            found.append(level_problem(value, lists[axis]))
-            other = _other_length(value, points, scope)
-            found.append(message(unequal_lengths(lead.name, name), points, other))
-        elif kind in PAIRED and parameter is not lead:
-            found.append(_length_problem(lead.name, points, name, f"len({value})"))
+            found.append(miscounted_levels(f"len({value})", f"len({axis.name})"))
+            found.append(unequal_lengths(first, name, points, _other_length(value, points)))
+        elif kind in (*PAIRED, Kind.TIMES) and parameter is not lead:
+            found.append(unequal_lengths(first, name, points, f"len({value})"))
         if kind is Kind.DRAWS:
-            longest = f"list_max({scope.each(value, lambda cells: f'len({cells})')})"
-            found.append(size_problem(f"each list in {name}", longest, MOST_CELLS))
+            lengths = Scope("_draws").each(value, lambda cells: f"len({cells})")
+            found.append(too_many_cells(literal(f"each list in {value}"), f"list_max({lengths})"))
         if kind is Kind.CURVES and axis:
-            places = f"len({lists[axis]})"
-            curves = scope.each(value, lambda curve: f"len({curve}) > 0", "list_filter")
-            other = _other_length(curves, places, scope)
-            found.append(message(unequal_lengths(name, axis.name), other, places))
+            places = f"len({axis.name})"
+            curves = Scope("_curve").each(value, lambda curve: f"len({curve}) > 0", "list_filter")
+            other = _other_length(curves, places)
+            found.append(unequal_lengths(name, literal(axis.name), other, places))
     return found
 
 
-def order_problems(
-    values: str, times: str, has_history: str, actual: str, scope: Scope
-) -> list[str]:
-    """For `order_by`, and the values that it puts in order."""
-    by_source = [
-        _length_problem(name, f"len({values})", ORDER_BY.name, f"len({times})")
-        for name in (HISTORY.name, actual)
-    ]
-    return [
-        case((has_history, by_source[0]), otherwise=by_source[1]),
-        _gap_problem(ORDER_BY.name, times),
-        _repeat_problem(ORDER_BY.name, times, scope),
-    ]
+@cache
+def axis_problem(axis: Parameter, places: str) -> str:
+    """A grid's missing and repeated places show later, when it is sorted."""
+    name = literal(axis.name)
+    if not (valid := axis.valid):
+        return too_many_cells(name, f"len({places})")
+    scope = Scope("_level")
+
+    def is_invalid(level: str) -> str:
+        return f"NOT {render(valid(axis.expr), {axis.expr: level})}"
+
+    def first_problem(bound: dict[str, str]) -> str:
+        levels = bound["levels"]
+        gap = f"list_count({levels}) < len({levels}) OR NOT {present(f'list_max({levels})')}"
+        invalid = scope.each(levels, is_invalid, "list_filter") + "[1]"
+        twice = first_repeat(f"list_sort({levels}, {ASCENDING})")
+        return first_of(
+            [
+                too_many_cells(name, f"len({levels})"),
+                case((gap, message(misuse.incomplete(axis.name)))),
+                message(axis.complaint + ", got {}", invalid),
+                message(misuse.REPEATED_LEVEL, twice),
+            ]
+        )
+
+    body = scope.let({"levels": axis.name}, first_problem)
+    return helper(f"check_{axis.name}", [axis.name], body)(places)
 
 
-def axis_problems(axis: Parameter, places: str, scope: Scope) -> list[str]:
-    found = [size_problem(axis.name, f"len({places})", MOST_CELLS), _gap_problem(axis.name, places)]
-    if valid := axis.valid:
-
-        def invalid(place: str) -> str:
-            return f"NOT {render(valid(axis.expr), {axis.expr: place})}"
-
-        offender = scope.each(places, invalid, "list_filter") + "[1]"
-        found.append(message(axis.complaint + ", got {}", offender))
-    if axis.kind is Kind.GRID:
-        found.append(_repeat_problem(axis.name, places, scope))
-    return found
+@shared
+def neighbours(x: str) -> str:
+    """Each value of a list with the next one, which for the last is NULL."""
+    return f"list_zip({x}[:], {x}[2:])"
 
 
-def level_problem(forecasts: str, quantiles: str) -> str:
-    counts = f"len({forecasts})", f"len({quantiles})"
-    return case((" <> ".join(counts), message(LEVEL_COUNT, *counts)))
+@shared
+def first_repeat(ordered: str) -> str:
+    pairs = Scope("_repeat").each(neighbours(ordered), "{0}[1] = {0}[2]".format, "list_filter")
+    return f"{pairs}[1][1]"
 
 
-def size_problem(name: str, size: str, limit: int) -> str:
-    return case((f"{size} > {limit}", message(too_long(name, limit), size)))
+@shared
+def unequal_lengths(name: str, other_name: str, length: str, other_length: str) -> str:
+    complaint = message(misuse.unequal_lengths("{}", "{}"), name, other_name, length, other_length)
+    return case((f"{length} <> {other_length}", complaint))
 
 
-def any_problem(lists: Mapping[Parameter, str], problems: list[str]) -> str:
-    """The first problem. A series with a NULL list has none, as it has no points."""
-    return case((complete(lists), first_of(problems)))
+@shared
+def miscounted_levels(forecasts: str, levels: str) -> str:
+    return case((f"{forecasts} <> {levels}", message(misuse.LEVEL_COUNT, forecasts, levels)))
 
 
-def complete(lists: Mapping[Parameter, str]) -> str:
-    return " AND ".join(
-        f"list_count({value}) = len({value})"
-        if p.kind is Kind.FORECASTS
-        else f"{value} IS NOT NULL"
-        for p, value in lists.items()
-    )
+def _past(limit: int, name: str, size: str) -> str:
+    return case((f"{size} > {limit}", message(misuse.too_long("{}", limit), name, size)))
 
 
-def _length_problem(first: str, expected: str, second: str, length: str) -> str:
-    return case(
-        (f"{expected} <> {length}", message(unequal_lengths(first, second), expected, length))
-    )
+@shared
+def too_many_points(name: str, size: str) -> str:
+    return _past(misuse.LONGEST_LIST, name, size)
 
 
-def _other_length(lists: str, expected: str, scope: Scope) -> str:
-    others = scope.each(lists, lambda each: f"len({each}) <> {expected}", "list_filter")
+@shared
+def too_many_cells(name: str, size: str) -> str:
+    return _past(misuse.MOST_CELLS, name, size)
+
+
+def _other_length(lists: str, expected: str) -> str:
+    others = Scope("_other").each(lists, lambda each: f"len({each}) <> {expected}", "list_filter")
     return f"len({others}[1])"
-
-
-def _gap_problem(name: str, values: str) -> str:
-    gap = f"list_count({values}) < len({values}) OR list_max({values})::VARCHAR IN ('nan', '-nan')"
-    return case((gap, message(incomplete(name))))
-
-
-def _repeat_problem(name: str, values: str, scope: Scope) -> str:
-    def first_repeat(bound: dict[str, str]) -> str:
-        pairs = f"list_zip({bound['']}, {bound['']}[2:])"
-        return scope.each(pairs, lambda pair: f"{pair}[1] = {pair}[2]", "list_filter") + "[1][1]"
-
-    twice = scope.let({"": f"list_sort({values})"}, first_repeat)
-    return message(repeated(name), f"{twice}::VARCHAR")

@@ -1,33 +1,46 @@
 """Which types each argument may have, and its cast to DOUBLE."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
 
 from ...language.parameters import Kind, Parameter
 from ...quoting import literal
-from ..text import PRIVATE, UNTYPED, Macro, call, case, message, private
+from ..text import UNTYPED, call, case, helper, message, shared
 
-_FIXED_WIDTH = r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(\d+, ?\d+\)|BOOLEAN"
+_FIXED_WIDTH = r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN"
 _NUMBER = f"({_FIXED_WIDTH}|BIGNUM|{UNTYPED})"
 _TIME = f"({_FIXED_WIDTH}|DATE|TIMESTAMP[A-Z_ ]*|{UNTYPED})"
 _LIST = r"\[\d*\]"
 
-NUMBER = "numeric"
-NUMBERS = "a numeric list"
-NUMBER_OR_NUMBERS = "numeric, or a numeric list"
-LISTS = "a list of numeric lists"
-NUMBERS_OR_LISTS = "a numeric list, or a list of them"
-TIME = "a number, a date or a timestamp"
-TIMES = "a list of numbers, dates or timestamps"
 
-_PATTERNS = {
-    NUMBER: _NUMBER,
-    NUMBERS: _NUMBER + _LIST,
-    NUMBER_OR_NUMBERS: f"{_NUMBER}({_LIST})?",
-    LISTS: f"{_NUMBER}{_LIST}{_LIST}|{UNTYPED}{_LIST}",
-    NUMBERS_OR_LISTS: f"{_NUMBER}({_LIST}){{1,2}}",
-    TIME: _TIME,
-    TIMES: _TIME + _LIST,
-}
+@dataclass(frozen=True)
+class Shape:
+    name: str
+    words: str  # completes "<argument> must be ..."
+    pattern: str  # of the names of its types
+    depth: int  # of its lists, at most
+
+    def fits(self, type_name: str) -> str:
+        return call("regexp_full_match", type_name, literal(f"{self.pattern}|{UNTYPED}"))
+
+
+NUMBER = Shape("number", "numeric", _NUMBER, 0)
+NUMBERS = Shape("numbers", "a numeric list", _NUMBER + _LIST, 1)
+NUMBER_OR_NUMBERS = Shape(
+    "number_or_numbers", "numeric, or a numeric list", f"{_NUMBER}({_LIST})?", 1
+)
+LISTS = Shape("lists", "a list of numeric lists", f"({_NUMBER}{_LIST}|{UNTYPED}){_LIST}", 2)
+NUMBERS_OR_LISTS = Shape(
+    "numbers_or_lists", "a numeric list, or a list of them", f"{_NUMBER}({_LIST}){{1,2}}", 2
+)
+TIME = Shape("time", "a number, a date or a timestamp", _TIME, 0)
+TIMES = Shape("times", "a list of numbers, dates or timestamps", _TIME + _LIST, 1)
+SCALES = Shape(
+    "scales",
+    "a number, or the struct that ts_scale gives",
+    r'STRUCT\("?absolute"? [^ ,\[]+, squared [^ ,\[]+\)',
+    0,
+)
 
 IN_LIST_FORM = dict.fromkeys(Kind, NUMBERS) | {
     Kind.NUMBER: NUMBER,
@@ -45,51 +58,49 @@ IN_AGGREGATE_FORM = dict.fromkeys(Kind, NUMBERS) | {
 
 
 def type_of(parameter: Parameter, aggregate: bool = False) -> str:
-    if not aggregate:
-        return f"typeof({parameter.name})"
-    # Beside aggregates a column may only be named inside one. This one is never computed: DuckDB
-    # folds typeof() for any type but an untyped NULL, hence the list around it.
-    return f"typeof([first({parameter.name})])[:-3]"
+    return type_in_rows(parameter.name) if aggregate else f"typeof({parameter.name})"
+
+
+@shared
+def type_in_rows(x: str) -> str:
+    """Beside aggregates a column may only be named inside one. This one is never computed:
+    DuckDB folds typeof() for any type but an untyped NULL, hence the list around it."""
+    return f"typeof([first({x})])[:-3]"
 
 
 def is_passed(parameter: Parameter, aggregate: bool = False) -> str:
     return f"{type_of(parameter, aggregate)} <> {literal(UNTYPED)}"
 
 
-def type_problem(expected: Mapping[Parameter, str], aggregate: bool = False) -> str:
+@cache
+def type_problem(parameter: Parameter, shape: Shape, aggregate: bool = False) -> str:
     """Types are known when a query is planned, so this costs nothing for each row."""
-    complaints = "".join(f"{p.name} must be {shape}, got {{}};" for p, shape in expected.items())
-    return private("wrong_type", message(complaints, *(type_of(p, aggregate) for p in expected)))
+    complaint = message(f"{{}} must be {shape.words}, got {{}}", "name", "type")
+    body = case((f"NOT {shape.fits('type')}", complaint))
+    check = helper(f"not_{shape.name}", ["name", "type"], body)
+    return check(literal(parameter.name), type_of(parameter, aggregate))
 
 
-def as_double(parameter: Parameter, shape: str) -> str:
-    """The argument as DOUBLE, at the greatest depth that it may have."""
-    name = parameter.name
+@cache
+def as_double(parameter: Parameter, shape: Shape, levels: Parameter | None = None) -> str:
+    """The argument as DOUBLE, at the greatest depth that it may have. Times keep their type."""
 
-    def cast(depth: int) -> str:
+    def cast(value: str, depth: int) -> str:
         # Text would pass this cast, but `type_problem` refuses it first.
-        return f"TRY_CAST({name} AS DOUBLE{'[]' * depth})"
+        return f"TRY_CAST({value} AS DOUBLE{'[]' * depth})"
 
     if shape in (TIME, TIMES):
-        allowed = f"regexp_full_match(typeof({name}), {literal(_PATTERNS[shape])})"
-        return case((allowed, name))
-    if shape in (NUMBER_OR_NUMBERS, NUMBERS_OR_LISTS):
-        depth = 1 if shape == NUMBER_OR_NUMBERS else 2
-        copies = "len(TRY_CAST(quantiles AS DOUBLE[]))"
-        if parameter.kind is Kind.CURVES:
-            copies = case((f"{name} IS NOT NULL", "1"))
-        deep = f"typeof({name}) LIKE '{'%]' * depth}'"
-        return case((deep, cast(depth)), otherwise=call("repeat", f"[{cast(depth - 1)}]", copies))
-    return cast({NUMBER: 0, NUMBERS: 1, LISTS: 2}[shape])
-
-
-# Each complaint that turns out to name an allowed type is struck out; the first left is raised.
-_ALLOWED = "|".join(f"{shape}, got ({pattern}|{UNTYPED})" for shape, pattern in _PATTERNS.items())
-HELPERS = [
-    Macro(
-        PRIVATE + "wrong_type",
-        ["complaints"],
-        f"regexp_extract_all(regexp_replace(complaints, '\\w+ must be ({_ALLOWED});', '', 'g'),"
-        " '[^;]+')[1]",
+        return helper(f"as_{shape.name}", ["x"], case((shape.fits("typeof(x)"), "x")))(
+            parameter.name
+        )
+    if shape not in (NUMBER_OR_NUMBERS, NUMBERS_OR_LISTS):
+        return cast(parameter.name, shape.depth)
+    copies = f"len({cast('levels', 1)})" if levels else case(("x IS NOT NULL", "1"))
+    body = case(
+        (f"typeof(x) LIKE '{'%]' * shape.depth}'", cast("x", shape.depth)),
+        otherwise=call("repeat", f"[{cast('x', shape.depth - 1)}]", copies),
     )
-]
+    if not levels:
+        return helper("as_curves", ["x"], body)(parameter.name)
+    name = "as_lists_by_level" if shape is NUMBERS_OR_LISTS else "as_numbers_by_level"
+    return helper(name, ["x", "levels"], body)(parameter.name, levels.name)

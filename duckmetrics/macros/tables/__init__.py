@@ -39,6 +39,7 @@ def _macro(found: re.Match[str]) -> Macro:
         found["body"],
         None if found["name"].startswith(PRIVATE) else summary,
         table=bool(found["table"]),
+        notes=re.sub("(?m)^-- ?", "", found["comment"]),
     )
 
 

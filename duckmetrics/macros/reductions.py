@@ -1,0 +1,90 @@
+"""The reductions of a formula in pure SQL, each a pass over the list of a series' points."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from ..language import operations as ops
+from ..language.expression import Expr, Per, argument, node, rewrite
+from ..language.program import Check, Program
+from ..language.time_order import LAG, OVER_LAGS, PRODUCTS
+from ..language.vocabulary import given
+from .arithmetic import Known, render
+from .points import at_point, counted, term_of
+from .quantiles import quantile
+from .scope import Scope, Step
+from .steps import steps_of
+from .text import case
+from .weights import spared
+from .zipping import fields
+
+POINTS = argument("points", Per.POINT)
+PLACES = argument("places", Per.POINT)
+# The list of a value at every place of the series, with 0 where a point does not count.
+_UNCOMPACTED = ops.Operation("at_each_place")
+
+
+def series_steps(
+    program: Program, scope: Scope, ready: Collection[Expr] = ()
+) -> tuple[list[Step[Expr]], Program]:
+    """The steps from `POINTS` to each reduction that is not `ready`, and a program to read them."""
+    program = replace(
+        program,
+        scores=tuple(map(_with_lagged_lists, program.scores)),
+        checks=tuple(Check(c.rule, _with_lagged_lists(c.offender)) for c in program.checks),
+    )
+
+    def column(x: Expr | None, unless: Expr | None, known: Known) -> str:
+        steps, term = at_point(x, unless, program, known, scope)
+        return scope.chain(known[POINTS], lambda point: fields(program, point), steps, term)
+
+    def uncompacted(x: Expr, known: Known) -> str:
+        steps, term = at_point(x, None, program, known, scope)
+
+        def value(bound: Known) -> str:
+            number = f"coalesce({term(bound)}, {ops.NAN})"
+            return case((counted(program, bound), number), otherwise="0")
+
+        return scope.chain(known[PLACES], lambda point: fields(program, point), steps, value)
+
+    def reduce(expr: Expr, known: Known) -> str:
+        if expr.op is _UNCOMPACTED:
+            return uncompacted(expr.args[0], known)
+        if expr.op is OVER_LAGS:
+            return _over_lags(expr, known, scope)
+        if expr.op is ops.QUANTILE:
+            x, share, *weighted = expr.args
+            weights = case(*((known[given(w)], column(w, None, known)) for w in weighted))
+            return quantile(column(x, None, known), render(share, known), weights)
+        assert isinstance(expr.op, ops.Reduction)
+        terms = column(*term_of(expr), known) if expr.args else known[POINTS]
+        if expr.op is ops.COUNT:
+            return f"coalesce({'list_count' if expr.args else 'len'}({terms}), 0)::DOUBLE"
+        return spared(expr, f"{expr.op.over_list}({terms})", program, known)
+
+    wanted = {*ops.REDUCTIONS, _UNCOMPACTED}
+    return steps_of(program.roots, Per.SERIES, wanted, reduce, ready=ready), program
+
+
+def _with_lagged_lists(formula: Expr) -> Expr:
+    def listed(expr: Expr) -> Expr:
+        if expr.op is not OVER_LAGS:
+            return expr
+        return node(OVER_LAGS, node(_UNCOMPACTED, expr.args[0]), *expr.args[1:])
+
+    return rewrite(formula, listed)
+
+
+def _over_lags(expr: Expr, known: Known, scope: Scope) -> str:
+    """One lag after another, so that memory does not grow with their number."""
+    values, lags, term = known[expr.args[0]], *expr.args[1:]
+
+    def add(total: str, lag: str) -> str:
+        ends = f"{values}[{lag}::BIGINT + 1:], {values}[:-{lag}::BIGINT - 1]"
+        at_lag = scope.let(
+            {PRODUCTS: f"list_dot_product({ends})"},
+            lambda bound: render(term, {**known, **bound, LAG: lag}),
+        )
+        return f"{total} + {at_lag}"
+
+    last = f"greatest(least({render(lags, known)}, len({values}) - 1), 0)::BIGINT"
+    return scope.each_at(f"range({last} + 1)::DOUBLE[]", add, "list_reduce")

@@ -1,0 +1,108 @@
+"""Names for values in a SQL expression. Its only variables are those of lambdas."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import count
+from typing import TypeAlias, TypeVar
+
+from ..language import operations as ops
+from ..language.expression import Expr
+
+Key = TypeVar("Key")
+Step: TypeAlias = Callable[[dict[Key, str]], Mapping[Key, str]]  # values made from earlier ones
+Body: TypeAlias = Callable[[dict[Key, str]], str]
+
+CHECKED = "checked"  # names a value that nothing reads, and that is worked out for its error
+
+
+class Scope:
+    """Makes lambdas. A macro's lambda variable would capture a caller's of the same name."""
+
+    def __init__(self, label: str = "") -> None:
+        self._names = (f"_dm{label}{number}" for number in count(1))
+
+    def each(self, values: str, body: Callable[[str], str], verb: str = "list_transform") -> str:
+        name = next(self._names)
+        return f"{verb}({values}, lambda {name}: {body(name)})"
+
+    def each_at(
+        self, values: str, body: Callable[[str, str], str], verb: str = "list_transform"
+    ) -> str:
+        first, second = next(self._names), next(self._names)
+        return f"{verb}({values}, lambda {first}, {second}: {body(first, second)})"
+
+    def let(
+        self, values: Mapping[Key, str], body: Body[Key], steps: Sequence[Step[Key]] = ()
+    ) -> str:
+        """Work out each value once, however often the steps and the body name it."""
+        return self.single(values, steps, body) + "[1]"
+
+    def single(self, values: Mapping[Key, str], steps: Sequence[Step[Key]], body: Body[Key]) -> str:
+        """The same in a list of one, for a chain to go on from."""
+        if len(values) == 1:
+            [(key, value)] = values.items()
+            return self.chain(f"[{value}]", lambda name: {key: name}, steps, body)
+        (_, start), *lambdas = self._lambdas(lambda _: {}, [lambda _: values, *steps], body)
+        return _transformed(f"[{start}]", lambdas)
+
+    def chain(
+        self,
+        elements: str,
+        unpack: Callable[[str], dict[Key, str]],
+        steps: Sequence[Step[Key]],
+        body: Body[Key],
+    ) -> str:
+        """The body for each of the elements, once the steps have added their values to its own.
+
+        Steps are chained, not nested, because DuckDB 2.0 takes twice as long to plan a query for
+        each lambda inside another.
+        """
+        return _transformed(elements, self._lambdas(unpack, steps, body))
+
+    def _lambdas(
+        self, unpack: Callable[[str], dict[Key, str]], steps: Sequence[Step[Key]], body: Body[Key]
+    ) -> list[tuple[str, str]]:
+        """A variable and a body for each. One hands the next a struct of what is still needed."""
+        names = [next(self._names) for _ in range(len(steps) + 1)]
+        bound, structs = unpack(names[0]), []
+        for step, name in zip(steps, names[1:], strict=True):
+            carried = {key: value for key, value in bound.items() if _label(key) != CHECKED}
+            values = {**carried, **step(bound)}
+            fields = labels(values)
+            structs.append({fields[key]: value for key, value in values.items()})
+            bound = {key: f"{name}['{field}']" for key, field in fields.items()}
+        bodies = [body(bound)]
+        for struct, name in zip(structs[::-1], names[::-1], strict=False):
+            needed = [f for f in struct if f == CHECKED or f"{name}['{f}']" in bodies[0]] or struct
+            bodies.insert(0, packed({field: struct[field] for field in needed}))
+        return list(zip(names, bodies, strict=True))
+
+
+def packed(fields: Mapping[str, str]) -> str:
+    return "{" + ", ".join(f"'{name}': {value}" for name, value in fields.items()) + "}"
+
+
+def labels(keys: Iterable[Key]) -> dict[Key, str]:
+    """A name for each, which says what it is."""
+    found, seen = {}, Counter[str]()
+    for key in keys:
+        label = _label(key).replace(" ", "_")
+        seen[label] += 1
+        found[key] = label if seen[label] == 1 else f"{label}_{seen[label]}"
+    return found
+
+
+def _label(key: object) -> str:
+    if not isinstance(key, Expr):
+        return str(key)
+    if key.op is ops.GIVEN:
+        return f"has_{key.detail}"
+    if isinstance(key.detail, str):
+        return key.detail
+    return "part" if isinstance(key.op, ops.Arithmetic) else key.op.name
+
+
+def _transformed(elements: str, lambdas: Sequence[tuple[str, str]]) -> str:
+    (name, body), *later = lambdas
+    calls = (f".list_transform(lambda {name}: {body})" for name, body in later)
+    return f"list_transform({elements}, lambda {name}: {body}){''.join(calls)}"

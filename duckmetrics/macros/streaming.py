@@ -1,0 +1,114 @@
+"""A metric as DuckDB's own aggregates: one pass over the rows, in constant memory."""
+
+from collections.abc import Mapping
+
+from ..language import operations as ops
+from ..language.expression import Expr, Per, argument, node, outermost
+from ..language.metric import Metric
+from ..language.misuse import MOST_CELLS
+from ..language.parameters import Kind, Parameter
+from ..language.program import Program
+from ..language.vocabulary import given
+from .arithmetic import Known, defined
+from .checks.types import is_passed, type_in_rows
+from .points import at_point, counted, lettered, shape_of, term_of
+from .results import problem_with, result
+from .scope import Scope
+from .steps import steps_of
+from .text import UNTYPED, case, helper, shared
+from .weights import program_of, spared, weights_check
+
+_COUNTS = argument("counts", Per.POINT)
+
+
+class Stream:
+    """`rows` has each argument's value in a row, and `groups` each setting's in the group."""
+
+    def __init__(
+        self,
+        metric: Metric,
+        rows: Mapping[Parameter, str],
+        groups: Mapping[Parameter, str],
+        flags: Mapping[Parameter, str],
+    ) -> None:
+        self.metric, self.program = metric, program_of(metric)
+        self.row = {p.expr: _in_row(p, value) for p, value in rows.items()}
+        self.row |= {given(p.expr): f"({is_passed(p)})" for p in flags}
+        self.group = {p.expr: defined(v) for p, v in groups.items() if p.kind is Kind.NUMBER}
+        self.group |= {given(p.expr): flag for p, flag in flags.items()}
+
+    def problems(self) -> list[str]:
+        if (weights := self.program.weight) is None:
+            return []
+        least = node(ops.SMALLEST, weights)
+        return [problem_with(weights_check(self.program), {least: self._reduce(least, {})})]
+
+    def score(self, caller: str) -> str:
+        def finish(known: Known) -> str:
+            return result(caller, self.metric, self.program, known)
+
+        # An aggregate cannot stand inside a lambda, so all of them come before the first.
+        reductions = outermost(self.program.roots, ops.REDUCTIONS)
+        start = self.group | {expr: self._reduce(expr, {}) for expr in reductions}
+        steps = steps_of(self.program.roots, Per.SERIES, (), self._reduce)
+        named = Scope().let(start, finish, steps)
+        # DuckDB computes an aggregate once however often it is spelled out.
+        return named if steps else min(finish(start), named, key=len)
+
+    def _reduce(self, expr: Expr, _: Known) -> str:
+        program = self.program
+        if expr.args != (program.weight,):
+            return _aggregate(expr, program, self.row, self.group)
+        names = lettered(program)
+        flag = f"{type_in_rows(names[expr.args[0]])} <> '{UNTYPED}'"
+        body = _aggregate(expr, program, names, {given(expr.args[0]): flag})
+        write = helper(
+            f"{expr.op.name}_weight_{shape_of(program)}", names.values(), body, aggregate=True
+        )
+        return write(*(self.row[each] for each in names))
+
+
+def _in_row(parameter: Parameter, value: str) -> str:
+    """A point's own numbers are cast later, where that takes less text."""
+    if parameter.kind is Kind.POINTS and f"({parameter.name} AS " in value:
+        return parameter.name
+    if parameter.kind is Kind.DRAWS:
+        return few_enough(value)
+    return defined(value) if parameter.kind is Kind.NUMBER else value
+
+
+def _aggregate(expr: Expr, program: Program, row: Known, group: Known) -> str:
+    scope = Scope("_row")
+    steps, term = at_point(*term_of(expr), program, {}, scope)
+
+    def cast(template: str) -> dict[Expr, str]:
+        found = {e: template.format(v) if e.per == Per.POINT else v for e, v in row.items()}
+        return found | {e: weight(value) for e, value in row.items() if e is program.weight}
+
+    def first_step(known: dict[Expr, str]) -> Known:
+        return {_COUNTS: counted(program, known), **steps[0](known)}
+
+    if steps:  # a list would be built again wherever it is named
+        value = scope.let(
+            cast("TRY_CAST({} AS DOUBLE)"),
+            lambda known: case((known[_COUNTS], term(known))),
+            [first_step, *steps[1:]],
+        )
+    else:  # a value that cannot be cast does not count
+        value = case((counted(program, cast("{}")), term(cast("{}::DOUBLE"))))
+    assert isinstance(expr.op, ops.Reduction)
+    sql = f"{expr.op.over_rows}({value}){'::DOUBLE' * (expr.op is ops.COUNT)}"
+    return spared(expr, sql, program, group)
+
+
+@shared
+def weight(weights: str) -> str:
+    """A row's weight, which is 1 if none was passed."""
+    left_out = f"typeof({weights}) = '{UNTYPED}'"
+    return case((left_out, "1"), otherwise=f"TRY_CAST({weights} AS DOUBLE)")
+
+
+@shared
+def few_enough(draws: str) -> str:
+    """NULL for too many draws, which are refused once the group is complete."""
+    return case((f"len({draws}) <= {MOST_CELLS}", draws))

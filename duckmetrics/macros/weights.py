@@ -1,0 +1,49 @@
+"""One formula for calls with weights and without: where none are passed, each is 1."""
+
+from dataclasses import replace
+from functools import cache
+
+from ..language import operations as ops
+from ..language.expression import Expr, node, rewrite
+from ..language.metric import Metric
+from ..language.parameters import Kind, Parameter
+from ..language.program import Check, Program, prepare
+from ..language.registry import Bundle
+from ..language.vocabulary import given
+from .arithmetic import Known
+from .text import case
+
+
+@cache
+def program_of(metric: Metric) -> Program:
+    """The weighted program, without `weights_check`. On weights of 1 it needs no extra pass."""
+    program = Bundle((metric,)).program([p.name for p in metric.parameters])
+
+    def by_means(expr: Expr) -> Expr:
+        if expr.op is ops.DIVIDE and expr.args[1].op is ops.NONZERO:
+            above, below = expr.args[0], expr.args[1].args[0]
+            sums = above.op is below.op is ops.TOTAL and above.args[1:] == below.args[1:]
+            if sums and below.args[0] is program.weight:
+                return node(ops.DIVIDE, node(ops.MEAN, *above.args), node(ops.MEAN, *below.args))
+        return expr
+
+    checks = (c for c in program.checks if program.weight is None or c != weights_check(program))
+    return replace(
+        program,
+        scores=tuple(rewrite(score, by_means) for score in program.scores),
+        checks=tuple(Check(c.rule, rewrite(c.offender, by_means)) for c in checks),
+    )
+
+
+def weights_check(program: Program) -> Check:
+    """All programs with weights have this check, so it is made where their points are."""
+    assert program.weight is not None
+    return prepare([], [], Parameter(Kind.POINTS, name=program.weight.detail)).checks[0]
+
+
+def spared(reduction: Expr, sql: str, program: Program, known: Known) -> str:
+    """The SQL of a reduction, which need not run if all it would find is a weight of 1."""
+    of_weights = reduction.args[:1] == (program.weight,)
+    if of_weights and reduction.op in (ops.MEAN, ops.LARGEST, ops.SMALLEST):
+        return case((known[given(reduction.args[0])], sql), otherwise="1")
+    return sql
