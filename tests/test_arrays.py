@@ -45,6 +45,10 @@ def test_rows_share_weights_history_and_order():
     assert duckmetrics.ts_mase(actual, predicted, 1, **shared).tolist() == [1.75 / 2, 3 / 2]
 
 
+def test_one_spread_serves_every_point():
+    assert duckmetrics.ts_crps_normal([[1, 5], [2, 2]], [[2, 2]] * 2, 0).tolist() == [2, 0]
+
+
 def test_mase_of_a_baseline():
     assert duckmetrics.ts_mase([10, 20], [11, 21], [12, 24]) == 1 / 3
     assert duckmetrics.ts_mase([[10, 20]], [[11, 21]], [[12, 24]]).tolist() == [1 / 3]
@@ -136,6 +140,7 @@ def test_the_same_labels_in_another_order_are_refused():
     for name, arguments in [
         ("ts_mae", (y, y[::-1])),
         ("ts_mae", (y, y, y[::-1])),
+        ("ts_mae", (y.set_axis(pd.CategoricalIndex(y.index)), y[::-1])),
         ("ts_mae", ([y, y], [y, y[::-1]])),
         ("ts_mqloss", (y, [y, y[::-1]], [0.1, 0.9])),
         ("ts_crps", (y, frame[::-1])),

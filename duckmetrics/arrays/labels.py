@@ -31,4 +31,5 @@ def _is_reordering(ours: Any, theirs: Any) -> bool:
         return False
     if not ours.isin(theirs[[0]]).any():  # far cheaper than the whole comparison
         return False
-    return bool(ours.isin(theirs).all() and theirs.isin(ours).all() and (ours != theirs).any())
+    are_the_same_set = ours.isin(theirs).all() and theirs.isin(ours).all()
+    return bool(are_the_same_set and (ours.to_numpy() != theirs.to_numpy()).any())

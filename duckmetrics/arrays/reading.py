@@ -1,5 +1,6 @@
 """Whatever a caller passes, as a NumPy array in which every kind of gap is NaN."""
 
+from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime
 from typing import Any
@@ -10,6 +11,7 @@ from ..kernels.lists import Array
 from ..language.misuse import LONGEST_LIST, MOST_CELLS, MisuseError, incomplete, too_long
 from ..language.parameters import AXES, Kind, Parameter
 
+_ROWS = (list, tuple, deque)
 _STAMPS = "datetime64[us]"
 
 
@@ -64,7 +66,7 @@ def _read(parameter: Parameter, value: Any) -> Array:
         if is_order:
             raise MisuseError(incomplete(parameter.name))
         return np.where(value.mask, np.nan, _read(parameter, value.data))
-    if isinstance(value, list | tuple) and _holds_containers(value):
+    if isinstance(value, _ROWS) and _holds_containers(value):
         return np.stack([_read(parameter, row) for row in value])
     array = np.asarray(_decoded(value), _STAMPS if is_order and _is_pandas_zoned(value) else None)
     if array.dtype == object:
@@ -82,8 +84,8 @@ def _holds_containers(values: Sequence[Any]) -> bool:
     kinds = {kind for kind in set(map(type, values)) if not issubclass(kind, np.generic)}
     if any(hasattr(kind, "__array__") or hasattr(kind, "as_py") for kind in kinds - {np.ndarray}):
         return True
-    rows = (row for row in values if isinstance(row, list | tuple))
-    return not kinds.isdisjoint((list, tuple)) and any(map(_holds_containers, rows))
+    rows = (row for row in values if isinstance(row, _ROWS))
+    return not kinds.isdisjoint(_ROWS) and any(map(_holds_containers, rows))
 
 
 def _decoded(value: Any) -> Any:

@@ -11,7 +11,7 @@ from ..kernels.lists import Array, Lists, cores
 from ..kernels.ordering import Times
 from ..language.metric import Metric
 from ..language.misuse import MisuseError
-from ..language.parameters import AXES, HISTORY, NESTED, ORDER_BY, PERIOD, Kind, Parameter
+from ..language.parameters import AXES, HISTORY, NESTED, ORDER_BY, PERIOD, Kind, Parameter, Part
 from ..language.registry import Bundle
 from ..metrics import METRICS
 from .reading import as_array, is_zoned
@@ -89,6 +89,8 @@ def _depth(parameter: Parameter) -> int:
 def _lists(parameter: Parameter, values: dict[Parameter, Array], rows: int, single: bool) -> Any:
     """The value in the layout that a kernel takes."""
     value, kind = values[parameter], parameter.kind
+    if value.ndim == 0 and parameter.part in (Part.SPREAD, Part.COLUMN):  # one for all points
+        value = np.broadcast_to(value, next(iter(values.values())).shape)
     if single:
         value = value[None]
     if kind is Kind.CURVES and value.ndim == 2:

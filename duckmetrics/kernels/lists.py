@@ -79,8 +79,9 @@ def select(holds: Array, then: Any, otherwise: Any) -> Array:
     """np.where by arithmetic on the bits: three times as fast where the condition is irregular."""
     then, otherwise = np.asarray(then), np.asarray(otherwise)
     is_irregular = holds.size > 4096 and 0.1 < np.count_nonzero(holds) / holds.size < 0.9
-    if not is_irregular or (holds.dtype, then.dtype, otherwise.dtype) != (bool, float, float):
-        return np.where(holds, then, otherwise)
+    if not is_irregular or holds.dtype.char + then.dtype.char + otherwise.dtype.char != "?dd":
+        plainly: Array = np.where(holds, then, otherwise)
+        return plainly
     chosen = np.empty(np.broadcast(holds, then, otherwise).shape)
     bits, base = chosen.view(np.int64), otherwise.view(np.int64)
     np.multiply(then.view(np.int64) ^ base, holds, out=bits)

@@ -56,7 +56,7 @@ def lag_products(values: Array, lengths: Array, most: int) -> Iterator[tuple[Row
     """Some of the series, and a row for each lag up to `most` of their sums of products."""
     for rows, padded in _padded(values, lengths):
         width = padded.shape[1]
-        if (lags := min(most, width - 1)) >= FOURIER_LAGS and np.isfinite(padded).all():
+        if (lags := min(most, width - 1)) >= FOURIER_LAGS:
             size = 1 << (width + lags).bit_length()
             power = abs(np.fft.rfft(padded, size)) ** 2
             yield rows, np.fft.irfft(power, size)[:, 1 : lags + 1].T

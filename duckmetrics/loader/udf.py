@@ -36,15 +36,17 @@ def score_columns(*columns: pa.ChunkedArray) -> pa.StructArray:
         for parameter, column in zip(whole.parameters, arguments, strict=True)
         if flags.get(parameter) != "false"
     }
-    scores, problems = np.full((size, len(whole.fields)), np.nan), pa.nulls(size, pa.string())
+    places = [whole.fields.index(field) for field in wanted.fields]
+    width = max(places) + 1  # DuckDB pays for each value, so the list ends at the last one wanted
+    scores, problems = np.full((size, width), np.nan), pa.nulls(size, pa.string())
     try:
-        for field, values in zip(wanted.fields, score_call(wanted, _arguments(given)), strict=True):
-            scores[:, whole.fields.index(field)] = values
+        for place, values in zip(places, score_call(wanted, _arguments(given)), strict=True):
+            scores[:, place] = values
     except MisuseError as error:
         problems = pa.repeat(str(error), size)
     defined = np.packbits(scores == scores, bitorder="little")
     flat = pa.Array.from_buffers(pa.float64(), scores.size, [*map(pa.py_buffer, (defined, scores))])
-    lists = pa.FixedSizeListArray.from_arrays(flat, len(whole.fields))
+    lists = pa.FixedSizeListArray.from_arrays(flat, width)
     return pa.StructArray.from_arrays([lists, problems], ["scores", "problem"])
 
 
