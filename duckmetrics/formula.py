@@ -159,6 +159,8 @@ def _giving_one_score(formula: Formula) -> Formula:
                 f"{formula.__name__} must return one score for the whole series: put what has a"
                 " value for each point inside mean(...), total(...), median(...) or largest(...)"
             )
+        if score.op is ops.COUNT:  # like every other score, it is a DOUBLE that can be NULL
+            score += 0
         return rewrite(as_number(score), _dividing_by_zero)
 
     checked.__doc__ = (formula.__doc__ or "").strip() or "A metric of your own."

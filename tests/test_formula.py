@@ -151,7 +151,7 @@ def test_evaluate():
 )
 def test_compare(best, ranking):
     defined(lambda y, p: mean(y - p), best=best)  # -2 for high, and 0.75 for low
-    assert duckmetrics.compare(BACKTEST, "trial")["model"].to_pylist() == ranking
+    assert duckmetrics.compare(BACKTEST, "trial", baseline="low")["model"].to_pylist() == ranking
 
 
 def test_defining_it_again_replaces_it(engine):

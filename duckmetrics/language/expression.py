@@ -12,8 +12,6 @@ from typing import Any, TypeAlias, TypeVar
 
 from . import operations as ops
 from .mistakes import NOT_A_CONDITION, HasNoValue
-from .operations import CELL_REDUCTIONS as CELL_REDUCTIONS
-from .operations import REDUCTIONS as REDUCTIONS
 from .operations import Operation
 
 
@@ -130,11 +128,11 @@ def trace(formula: Callable[..., Traced], *arguments: Expr) -> Traced:
 
 
 def node(
-    op: Operation | str, *operands: Operand, detail: object = None, per: Per | None = None
+    op: Operation, *operands: Operand, detail: object = None, per: Per | None = None
 ) -> Expr:
     """The one node for this operation on these operands."""
     made = Expr()
-    made.op = op = getattr(ops, op.upper()) if isinstance(op, str) else op
+    made.op = op
     made.args = tuple(
         _as_condition(operand) if at in op.conditions else as_number(operand)
         for at, operand in enumerate(operands)
@@ -142,9 +140,9 @@ def node(
     made.detail = detail
     if per is not None:
         made.per = per
-    elif op in REDUCTIONS:
+    elif op in ops.REDUCTIONS:
         made.per = Per.SERIES
-    elif op in CELL_REDUCTIONS:
+    elif op in ops.CELL_REDUCTIONS:
         made.per = Per.POINT
     else:
         made.per = max((arg.per for arg in made.args), default=Per.SERIES)

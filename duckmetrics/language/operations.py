@@ -24,13 +24,6 @@ class Operation:
     def __repr__(self) -> str:
         return self.name
 
-    # While the back ends still name operations by their strings.
-    def __eq__(self, other: object) -> bool:
-        return self is other or self.name == other
-
-    def __hash__(self) -> int:
-        return hash(self.name)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Arithmetic(Operation):
