@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextvars import ContextVar
 from decimal import Decimal
 from enum import IntEnum
+from functools import partial
 from numbers import Real
 from typing import Any, TypeAlias, TypeVar
 
@@ -36,6 +37,10 @@ class Expr(HasNoValue):
     args: tuple[Expr, ...]
     detail: Any
     per: Per
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickled formula, as Spark's workers get it, is made of the nodes that are there."""
+        return partial(node, detail=self.detail, per=self.per), (self.op, *self.args)
 
     def __add__(self, other: Operand) -> Expr:
         return node(ops.ADD, self, other)
@@ -127,9 +132,7 @@ def trace(formula: Callable[..., Traced], *arguments: Expr) -> Traced:
         _tracing.reset(token)
 
 
-def node(
-    op: Operation, *operands: Operand, detail: object = None, per: Per | None = None
-) -> Expr:
+def node(op: Operation, *operands: Operand, detail: object = None, per: Per | None = None) -> Expr:
     """The one node for this operation on these operands."""
     made = Expr()
     made.op = op

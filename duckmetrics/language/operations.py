@@ -21,8 +21,21 @@ class Operation:
     _: KW_ONLY
     conditions: tuple[int, ...] = ()  # the places of the operands that are true or false
 
+    def __post_init__(self) -> None:
+        _DECLARED[self.name] = self
+
     def __repr__(self) -> str:
         return self.name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _declared, (self.name,)
+
+
+_DECLARED: dict[str, Operation] = {}
+
+
+def _declared(name: str) -> Operation:
+    return _DECLARED[name]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,6 +63,7 @@ class Reduction(Operation):
     over_list: str | None = None  # DuckDB's list function
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         REDUCTIONS.add(self)
 
 
@@ -61,6 +75,7 @@ class CellReduction(Operation):
     over_list: str | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         CELL_REDUCTIONS.add(self)
 
 

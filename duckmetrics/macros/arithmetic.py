@@ -12,7 +12,8 @@ from ..language import special  # noqa: F401
 from ..language.expression import Expr, Per, reused, stages, walk
 from ..language.functions import FUNCTIONS, PLACE, Function, gauss_legendre, held_fixed
 from ..language.undefined import can_be_nan, can_be_null, nulls_become_nan
-from .text import PRIVATE, Macro, Scope, private
+from .scope import Scope
+from .text import PRIVATE, Macro, private
 
 Known: TypeAlias = Mapping[Expr, str]  # the SQL for arguments and for reductions
 

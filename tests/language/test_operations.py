@@ -1,6 +1,7 @@
 """Each operation means the same in NumPy and in SQL, on awkward values."""
 
 import math
+import pickle
 from itertools import product
 from math import inf, nan
 
@@ -77,3 +78,8 @@ def test_python_spellings(con, formula, wanted):
 def test_outside_a_formula_nodes_compare_by_identity():
     assert X + 1 in [Y, X + 1]
     assert X not in [Y, X + 1]
+
+
+def test_a_pickled_node_is_the_same_node():
+    expr = where(X < Y, nan, sqrt(X))
+    assert pickle.loads(pickle.dumps(expr)) is expr
