@@ -185,6 +185,8 @@ def cutoff_times(setting: Setting, units: Timelines) -> pa.Array | None:
     cutoffs = whole(units.keys.column(layout.cutoff))
     if times is None:
         return ordinal(layout.cutoff, cutoffs) if setting.has_history else None
+    if cutoffs.null_count == len(cutoffs) and not is_numeric(cutoffs.type):
+        return pa.nulls(len(cutoffs), times.type)
     words = r"^\pL\D*\d{0,3}$"
     if is_text(cutoffs.type) and pc.all(pc.match_substring_regex(cutoffs, words)).as_py():
         return None

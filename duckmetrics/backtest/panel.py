@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ..inputs.arrow_types import numbers
 from ..kernels.cells import Cells, Scattered
 from ..kernels.lists import Array, has_nan, offsets_of
-from ..kernels.scoring import Batch, score
+from ..kernels.scoring import Batch, score_each
 from ..kernels.time_order import derived_columns
 from ..language.parameters import Scale
 from .actuals import Joined, join
@@ -125,29 +125,35 @@ class Panel:
         """Each job's scores for each unit."""
         read, scales = self.reader(shared), self.scales(jobs)
         found: Scores = {}
-        for job in jobs:
-            scale = {job.scale.name: scales[job.scale.name]} if job.scale else {}
-            with job.naming_faults(self.units.describe):
-                batch = self._batch(job, read, scale)
-                scores = score(job.program(pooled=False), batch, self.setting.threads)
-            found |= {(label, job.model): s for label, s in zip(job.labels, scores, strict=True)}
+        for alike in _alike(jobs):
+            scale = {each.name: scales[each.name] for each in filter(None, [alike[0].scale])}
+            batches = self._batches(alike, read, scale)
+            scored = score_each(alike[0].program(pooled=False), batches, self.setting.threads)
+            for job in alike:
+                with job.naming_faults(self.units.describe):
+                    scores = zip(job.labels, next(scored), strict=True)
+                found |= {(label, job.model): each for label, each in scores}
         return found
 
     def lagged(self, job: Job, read: Reader) -> dict[str, Array]:
         """The earlier values of its own unit that a point takes along when it is pooled."""
         if not job.in_time_order:
             return {}
-        found = derived_columns(job.program(pooled=True), self._batch(job, read, {}))
+        found = derived_columns(job.program(pooled=True), *self._batches([job], read, {}))
         if self._spread:
             size = int(self.offsets[-1])
             return {name: self._spread.gathered(each, size) for name, each in found.items()}
         return found
 
-    def _batch(self, job: Job, read: Reader, scale: Mapping[str, Array]) -> Batch:
-        offsets, draws = self.offsets, self.draws(job.inputs.draws) if job.inputs.draws else None
-        if job.in_time_order and self._spread:
+    def _batches(
+        self, jobs: Sequence[Job], read: Reader, scale: Mapping[str, Array]
+    ) -> list[Batch]:
+        """A column that several of the jobs use is one array, so its work is done once."""
+        offsets, draws = self.offsets, jobs[0].inputs.draws
+        if jobs[0].in_time_order and self._spread:
             offsets, read = self._spread.offsets, self._spread.reader(read)
-        return batch_for(job.inputs, offsets, read, draws, numbers=scale)
+        read, cells = cache(read), self.draws(draws) if draws else None
+        return [batch_for(job.inputs, offsets, read, cells, numbers=scale) for job in jobs]
 
     @property
     def step(self) -> str | None:
@@ -170,6 +176,16 @@ class Panel:
         rows = slice(max(start, end - count), end)
         times = past.lines.clock.plain(past.lines.ticks[rows])
         return (times, past.values[rows]) if end > start else None
+
+
+def _alike(jobs: Sequence[Job]) -> Iterable[list[Job]]:
+    """The jobs that differ only in their columns. Those with many values a point run alone."""
+    found: dict[object, list[Job]] = {}
+    for job in jobs:
+        is_large = job.inputs.quantiles or job.inputs.draws
+        key = job if is_large else (job.program(pooled=False), job.inputs.numbers)
+        found.setdefault(key, []).append(job)
+    return found.values()
 
 
 def batch_for(

@@ -43,7 +43,7 @@ class Setting:
     @property
     def needs_facts(self) -> bool:
         """Whether a score can depend on the rows of other series."""
-        counts_horizon = any(map(self.is_counted, self.layout.by or ()))
+        counts_horizon = self.layout.by_horizon and self.layout.horizon is None
         return bool(self.actuals or self.fills or self.layout.summed or counts_horizon)
 
     @property
@@ -87,7 +87,7 @@ def find_setting(
     has_history = history is not None or actuals is not None
     metrics = [request.metric for request in options.requests or ()]
     ordered = [metric.name.removeprefix("ts_") for metric in metrics if metric.in_time_order]
-    counts_horizon = layout.horizon is None and HORIZON in (layout.by or ())
+    counts_horizon = layout.by_horizon and layout.horizon is None
     ordered += ["a horizon"] * counts_horizon + ["grain="] * bool(options.grain)
     if ordered and layout.time is None:
         raise ValueError(f"{ordered[0]} needs time order: name the time column with time=")

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from duckmetrics import evaluate
 from duckmetrics.backtest.clock import Clock
 from duckmetrics.backtest.grouping import group_in_time_order
 from duckmetrics.backtest.key_codes import codes_of
@@ -88,3 +89,10 @@ def test_codes_leave_no_number_unused(kind):
         codes = codes_of([pa.array(values, kind)])
         assert codes[0] == codes[2]
         assert sorted(set(codes)) == [0, 1, 2]
+
+
+def test_pooling_by_more_than_two_gibibytes_of_text():
+    rows = np.arange(3000)
+    notes = pa.DictionaryArray.from_arrays(rows % 2, ["a" * 2**20, "b" * 2**20])
+    data = pa.table({"id": rows % 7, "ds": rows, "note": notes, "y": rows % 2, "m": 0 * rows})
+    assert evaluate(data, "mae", by="note")["mae"].to_pylist() == [0, 1]

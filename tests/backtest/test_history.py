@@ -95,3 +95,9 @@ def test_a_repeated_or_missing_time_names_the_series(times, message):
         mase(replaced(PAST, ds=times), ds=[9])
     with pytest.raises(ValueError, match=f"the data .*{message} for id 'a'"):
         evaluate(replaced(PAST, ds=times, m=times))
+
+
+def test_a_cutoff_that_is_never_known_allows_no_history():
+    days = [dt.date(2024, 1, day) for day in range(1, 7)]
+    for kind in (pa.string(), pa.date32()):
+        assert mase(replaced(PAST, ds=days), ds=days[5:], cutoff=pa.nulls(1, kind)) == [None]
