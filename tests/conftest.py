@@ -1,6 +1,7 @@
 import pytest
 
 import duckmetrics
+from duckmetrics.metrics import METRICS
 
 
 @pytest.fixture(scope="session", params=["numpy", "sql"])
@@ -13,3 +14,11 @@ def con(engine):
     """One connection for each engine. A test that creates tables should make its own."""
     with duckmetrics.connect(engine=engine, config={"threads": 2}) as connection:
         yield connection
+
+
+@pytest.fixture(autouse=True)
+def forget_own_metrics():
+    """A metric that a test defines would otherwise join the registry for the tests after it."""
+    yield
+    for name in [name for name, metric in METRICS.items() if not metric.builtin]:
+        del METRICS[name]

@@ -6,23 +6,27 @@ from collections.abc import Callable
 import jinja2
 import matplotlib.style
 
-from ..language.registry import SIGNED
+from ..comparison.review import Review, Trend
 from ..version import __version__
-from . import charts, words
-from .findings import Findings
-
-LONGEST_NAME = 80
+from . import charts, formats, words
 
 
-def render(findings: Findings) -> str:
-    rows = findings.board.to_pylist()
-    winner, horizons = rows[0]["model"], findings.horizons
-    rivals = [row["model"] for row in rows if row["model"] != findings.baseline]
-    palette = dict(zip(rivals, charts.PALETTE, strict=False)) | {findings.baseline: charts.GREY}
-    colours = {winner: palette[winner]} | palette
+def render(review: Review) -> str:
+    rows, rules = review.rows, review.rules
+    rivals = [model for model in review.drawn if model != rules.baseline]
+    pens = dict(zip(rivals, charts.PENS, strict=False)) | {rules.baseline: charts.BASELINE}
+    pens = {model: pens[model] for model in review.drawn}
+    trends = {"steps ahead": review.horizons, "cutoff": review.cutoffs}
     with matplotlib.style.context("default"):  # not the user's own matplotlibrc
-        by_horizon = horizons and [charts.horizon_chart(horizons, colours, w) for w in (9, 3.7)]
-        cases = [(case, charts.case_chart(case, colours)) for case in findings.worst]
+        drawn = {
+            label: charts.trend_chart(trend, pens, label)
+            for label, trend in trends.items()
+            if isinstance(trend, Trend)
+        }
+        drawn["quantiles"] = (
+            charts.quantile_chart(review.quantiles, pens) if review.quantiles else ""
+        )
+        cases = [(case, charts.case_chart(case, pens)) for case in review.worst]
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
@@ -30,26 +34,31 @@ def render(findings: Findings) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": words.number, "percent": words.percent}
-    headline, notes = words.verdict(findings, rows)
+    environment.filters |= {
+        f.__name__: f for f in (formats.number, formats.percent, formats.counted)
+    }
+    keys = (key for case in review.worst for key in (*case.series, case.cutoff or ""))
+    names = formats.short_names([*rules.models, *keys])
     # The bars show the contest at the top; a model that is far behind falls off their end.
     gains = [1.5 * (row["skill_high"] or row["skill"] or 0) for row in rows]
-    leans = [abs(bias) for bias in findings.bias.values() if math.isfinite(bias)]
+    leans = [abs(bias) for bias in review.bias.values() if math.isfinite(bias)]
     return environment.get_template("page.html").render(
-        **vars(findings),
-        rows=rows,
-        winner=winner,
-        metric=findings.binding.label.upper().replace("_", " "),
-        is_signed=findings.binding.metric.goal is SIGNED,
-        headline=headline,
-        notes=notes,
-        colours=colours,
-        by_horizon=by_horizon,
+        **vars(review),
+        words=words.Words(review, names),
+        names=names,
+        winner=rows[0]["model"],
+        metric=rules.label.upper().replace("_", " "),
+        is_signed=rules.goal.low < rules.best == 0,
+        pens=pens,
+        charts=drawn,
         cases=cases,
+        actual_pens={"history": charts.HISTORY, "actual": charts.ACTUAL},
         skill_at=_scale(max([0.2, *gains])),
         bias_at=_scale(max([0.05, *leans])),
+        share_at=lambda share: round(100 * min(max(share, 0), 1), 1),
+        absent=words.absent_sections(review),
         calibration=words.calibration,
-        longest_name=LONGEST_NAME,
+        standing=words.standing,
         version=__version__,
     )
 

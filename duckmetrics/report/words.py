@@ -1,112 +1,187 @@
-"""Numbers and findings in plain words."""
+"""The findings in plain words. Every claim of a difference rests on a paired test."""
 
 import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from .findings import Findings
+from ..comparison.review import Coverage, Review
+from .formats import counted, percent
 
+SIGNIFICANT = 0.05
+CLOSE = 0.05  # a difference in error that is called small
 NOTABLE_BIAS = 0.02
-NOTABLE_MISS = 0.05  # between an interval's promise and its coverage
+NOTABLE_MISSES = 0.05  # an interval that misses this much more or less often than promised
+VAGUE = 0.15  # a margin of error beyond which coverage proves nothing
+MOST_NAMES = 4
+
+Row = Mapping[str, Any]
 
 
-def number(value: float | None) -> str:
-    if value is None or math.isnan(value):
-        return "none"
-    if math.isinf(value):
-        return "∞" if value > 0 else "-∞"
-    if 1000 <= abs(value) < 1e12:
-        return f"{value:,.0f}"
-    return f"{value:#.4g}" if value else "0"
+class Words:
+    def __init__(self, review: Review, names: Mapping[str, str]) -> None:
+        self.review, self.names = review, names
+        self.best, *self.others = [row for row in review.rows if row["n_scored"]] or review.rows[:1]
+        self.name, self.baseline = names[self.best["model"]], names[review.rules.baseline]
+        self.tied = [row for row in self.others if _is_tie(row, self.best)]
+
+    def headline(self) -> str:
+        name, baseline = self.name, self.baseline
+        if not self.others:
+            return f"{name} is the only model scored"
+        if self.tied == self.others:
+            return "The models are tied"
+        if name == baseline:
+            return f"No model beats the baseline, {baseline}"
+        lead, beat, be = f"{name} ranks first", "beats", "is"
+        if self.tied:
+            lead, beat, be = (
+                f"{self._listed([self.best, *self.tied])} are tied first",
+                "beat",
+                "are",
+            )
+        if _is_clear(self.best["p_value"]):
+            return f"{lead} and {beat} {baseline}"
+        return f"{lead}, but {be} not clearly better than {baseline}"
+
+    def findings(self) -> Iterator[str]:
+        """What a reader needs before acting on the headline."""
+        if rivals := [row for row in self.others if row not in self.tied]:
+            yield self._gain(rivals[0] if self.name == self.baseline else self.best)
+            yield from self._rivals(
+                [row for row in rivals if row["model"] != self.review.rules.baseline]
+            )
+            yield from self._reach()
+        yield from self._lean(self.best["model"])
+        yield from self._interval(self.best["model"])
+
+    def cautions(self) -> Iterator[str]:
+        """What was left out, and what is wrong with the forecasts."""
+        review, table = self.review, self.review.description
+        if table.without_actual:
+            share = f"{table.without_actual:,} of {table.points:,}"
+            yield f"Points with no actual value are left out: {share}."
+        if review.missing:
+            counts = self._counts(review.missing)
+            yield f"What one model did not forecast is left out for all: {counts}."
+        if review.n_unscored:
+            units = (
+                "series"
+                if review.n_units == review.n_series
+                else "forecasts (a series at a cutoff)"
+            )
+            causes = ["no point that every model forecast"] * bool(
+                review.missing or table.without_actual
+            )
+            scaled = review.rules.metric.scale
+            causes.append(
+                "a history too short or flat for a scale" if scaled else "a score that is undefined"
+            )
+            share = f"{review.n_unscored:,} of {review.n_units:,} {units}"
+            yield f"The ranking leaves out {share}, for {' or '.join(causes)}."
+        if table.infinite:
+            yield f"Some forecasts are infinite: {self._counts(table.infinite)}."
+        if table.crossed:
+            yield f"Some lower bounds lie above the upper ones: {self._counts(table.crossed)}."
+
+    def _gain(self, row: Row) -> str:
+        name, baseline = self.names[row["model"]], self.baseline
+        if row["skill"] is None:
+            return f"{baseline} makes no error, and {name} does."
+        if math.isinf(row["skill"]):
+            return f"The error of {name} is infinite."
+        text = f"The average error of {name} is {_change(row['skill'])} than that of {baseline}"
+        if row["skill_low"] is None:
+            return f"{text}."
+        near, far = sorted((row["skill_low"], row["skill_high"]), key=abs)
+        start = percent(abs(near)) if near * far > 0 else _change(near)
+        return f"{text} (likely {start} to {_change(far)})."
+
+    def _rivals(self, rivals: Sequence[Row]) -> Iterator[str]:
+        if not rivals or self.name == self.baseline or self.best["p_value"] is None:
+            return
+        if not (unclear := [row for row in rivals if not _is_clear(row["p_best"])]):
+            yield f"{self.name} beats {self._listed(rivals)}."
+            return
+        own = 1 - self.best["skill"]
+        close = [row for row in unclear if 1 - row["skill"] <= own * (1 + CLOSE)]
+        if close:
+            verb = "is" if len(close) == 1 else "are"
+            yield f"{self._listed(close)} {verb} close behind: the difference may be chance."
+        if far := [row for row in unclear if row not in close]:
+            lead = f"{self.name} leads {self._listed(far)} by more than {CLOSE:.0%}"
+            yield f"{lead}, but these data cannot rule out chance."
+
+    def _reach(self) -> Iterator[str]:
+        review = self.review
+        if review.n_units - review.n_unscored == 1:
+            yield "One series at one cutoff cannot show whether that is more than chance."
+        elif review.n_units == review.n_series:
+            yield "There is one cutoff for each series, so the finding is for these dates."
+        elif review.n_series == 1:
+            yield "There is one series, so the finding is for that series."
+
+    def _lean(self, model: str) -> Iterator[str]:
+        if not math.isfinite(bias := self.review.bias.get(model, math.nan)):
+            return
+        if abs(bias) < NOTABLE_BIAS:
+            yield f"In total, {self.name} is within {NOTABLE_BIAS:.0%} of the actual volume."
+        else:
+            side = "high" if bias > 0 else "low"
+            yield f"In total, {self.name} forecasts {percent(abs(bias))} too {side}."
+
+    def _interval(self, model: str) -> Iterator[str]:
+        own = {level: each[model] for level, each in self.review.coverage.items() if model in each}
+        if own:
+            level = max(own, key=lambda each: abs(own[each].held - each) / own[each].margin)
+            held = f"held {percent(own[level].held)} of the actual values"
+            yield f"Its {100 * level:g}% interval {held}: {calibration(own[level], level)}."
+
+    def _listed(self, rows: Sequence[Row]) -> str:
+        return _joined([self.names[row["model"]] for row in rows])
+
+    def _counts(self, points: Mapping[str, int]) -> str:
+        return _joined([f"{self.names[m]} at {counted(n, 'point')}" for m, n in points.items()])
 
 
-def short_number(value: float) -> str:
-    for size, suffix in ((1e3, "k"), (1e6, "M"), (1e9, "B")):
-        if size <= abs(value) < 1000 * size:
-            return f"{value / size:.7g}{suffix}"
-    return f"{value:g}"
+def calibration(coverage: Coverage, promised: float) -> str:
+    if abs(coverage.held - promised) > max(coverage.margin, NOTABLE_MISSES * (1 - promised)):
+        return "too narrow" if coverage.held < promised else "too wide"
+    return "too few to tell" if coverage.margin > VAGUE else "about right"
 
 
-def percent(share: float | None, sign: str = "") -> str:
-    if share is None or not math.isfinite(share):
-        return number(share)
-    if abs(share) >= 1000:
-        return f"{100 * share:{sign}.1e}%"
-    digits = 1 if 0 < abs(share) < 0.0995 or 0.995 <= abs(share) < 1 else 0
-    return f"{100 * share:{sign if share else ''},.{digits}f}%"
+def absent_sections(review: Review) -> dict[str, str]:
+    """The reason for each section that the page lacks."""
+    reasons = {
+        "Score by level": not review.levels and "No hierarchy was given.",
+        "Score by horizon": review.horizons,
+        "Score by cutoff": review.cutoffs,
+        "Bias": not review.bias and "It needs point forecasts, and actuals that are not all zero.",
+        "Interval calibration": not review.coverage and "No model has bounds of a known level.",
+        "Calibration curve": not review.quantiles and "No leading model has two quantiles.",
+    }
+    return {title: reason for title, reason in reasons.items() if isinstance(reason, str)}
 
 
-def verdict(findings: Findings, rows: list[dict[str, Any]]) -> tuple[str, list[str]]:
-    """A headline, and the sentences that a reader needs before acting on it."""
-    ranked = [row for row in rows if row["n_scored"]]
-    best, baseline = ranked[0], findings.baseline
-    name = best["model"]
-    if len(ranked) == 1:
-        headline, first = (
-            f"{name} is the only model scored",
-            "There is no other to compare it with.",
-        )
-    elif all(row["skill"] == 0 and row["score"] == best["score"] for row in ranked):
-        headline, first = "The models are tied", f"None does better or worse than {baseline}."
-    elif name == baseline:
-        headline = f"No model beats the baseline, {baseline}, on average"
-        first = f"The closest is {ranked[1]['model']}. {_gain(ranked[1], baseline)}"
-    else:
-        is_clear = best["skill_low"] is not None and best["skill_low"] > 0
-        headline = f"{name} ranks first and beats {baseline}"
-        if not is_clear:
-            headline = f"{name} ranks first, but is not clearly better than {baseline}"
-        first = _gain(best, baseline)
-    notes = [first, _rival(ranked, baseline), _lean(findings, name), _range(findings, name)]
-    return headline, [note for note in notes if note]
+def standing(row: Row, best: Row) -> str:
+    """Against the first model, in a word or two."""
+    if row is best or row["p_best"] is None:
+        return ""
+    return "tied" if _is_tie(row, best) else "worse" if _is_clear(row["p_best"]) else "unclear"
 
 
-def _gain(row: dict[str, Any], baseline: str) -> str:
-    def change(skill: float) -> str:
-        return f"{percent(abs(skill))} {'lower' if skill >= 0 else 'higher'}"
-
-    text = f"On a typical series its error is {change(row['skill'])} than that of {baseline}"
-    if row["skill_low"] is None:
-        return f"{text}. One series cannot show whether that would hold on others."
-    near, far = sorted((row["skill_low"], row["skill_high"]), key=abs)
-    start = percent(abs(near)) if near * far > 0 else change(near)
-    return f"{text} (likely {start} to {change(far)})."
+def _is_clear(p_value: float | None) -> bool:
+    return p_value is not None and p_value < SIGNIFICANT
 
 
-def _rival(ranked: list[dict[str, Any]], baseline: str) -> str | None:
-    best, *others = ranked
-    if best["model"] == baseline or not (others := [r for r in others if r["model"] != baseline]):
-        return None
-    rival = max(others, key=lambda row: row["skill"])
-    if rival["skill"] > best["skill"]:
-        return (
-            f"{rival['model']} does better on a typical series; {best['model']} leads on the"
-            " average, in which the largest errors count most."
-        )
-    if best["skill_low"] is not None and rival["skill_high"] >= best["skill_low"]:
-        return f"{rival['model']} is close behind: their likely ranges overlap."
-    return None
+def _is_tie(row: Row, best: Row) -> bool:
+    return math.isclose(row["score"], best["score"], rel_tol=1e-12)
 
 
-def _lean(findings: Findings, model: str) -> str | None:
-    if (bias := findings.bias.get(model)) is None:
-        return None
-    if math.isinf(bias):
-        return f"Some forecasts of {model} are infinite."
-    if abs(bias) < NOTABLE_BIAS:
-        return f"In total, {model} is within {NOTABLE_BIAS:.0%} of the actual volume."
-    return f"In total, {model} forecasts {percent(abs(bias))} too {'high' if bias > 0 else 'low'}."
+def _change(skill: float) -> str:
+    return f"{percent(abs(skill))} {'lower' if skill >= 0 else 'higher'}"
 
 
-def _range(findings: Findings, model: str) -> str | None:
-    held = {level: shares[model] for level, shares in findings.coverage.items() if model in shares}
-    if not held:
-        return None
-    level = max(held, key=lambda each: abs(held[each] - each))
-    fact = f"Its {100 * level:g}% interval held {percent(held[level])} of the actual values"
-    return f"{fact}: {calibration(held[level], level)}."
-
-
-def calibration(share: float, promised: float) -> str:
-    if abs(share - promised) <= NOTABLE_MISS + 1e-9:
-        return "about right"
-    return "too narrow" if share < promised else "too wide"
+def _joined(names: Sequence[str]) -> str:
+    if len(names) > MOST_NAMES:
+        names = [*names[: MOST_NAMES - 1], f"{len(names) - MOST_NAMES + 1} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,4 +1,4 @@
-"""The report says what the numbers say, and copes with any table."""
+"""The rendered page says what the numbers support, and copes with any table."""
 
 import html
 import re
@@ -9,21 +9,20 @@ import pyarrow.parquet as pq
 import pytest
 
 import duckmetrics
+from duckmetrics import make_report
 from duckmetrics.backtest import partitions
-from duckmetrics.backtest.options import Options
-from duckmetrics.report import report
 
 Y = np.array([10.0, 20, 30, 40])
-TABLE = {"id": list("aabb"), "ds": [3, 4, 3, 4], "y": Y, "naive": 0.8 * Y, "ets": 1.1 * Y}
+TABLE = {"id": list("aabb"), "ds": [3, 4, 3, 4], "y": Y, "naive": Y - 4, "ets": Y + 2}
 INTERVAL = {"ets-lo-80": [9, 19, 29, 41], "ets-hi-80": [50] * 4}
 
 
-def page(table, metric="mae", baseline="naive", history=None):
-    return report(table, Options(history=history), metric, baseline)[1]
+def page(table, metric="mae", baseline="naive", **keywords):
+    return make_report(table, metric, baseline=baseline, **keywords).html
 
 
 def words(*arguments, **options):
-    body = page(*arguments, **options).partition("<body>")[2]
+    body = re.sub("<svg.*?</svg>", "", page(*arguments, **options).partition("<body>")[2])
     return " ".join(html.unescape(re.sub("<[^>]*>", " ", body)).split())
 
 
@@ -31,39 +30,79 @@ def without(*names):
     return {name: values for name, values in TABLE.items() if name not in names}
 
 
+def one_row_each(**errors):
+    size = len(errors["naive"])
+    return {"id": np.arange(size), "y": np.zeros(size), **errors}
+
+
+def chart_after(title, made):
+    return re.search(r"<svg xmlns.*?</svg>", made.partition(title)[2])[0]
+
+
+def axis_numbers(chart):
+    return [float(text) for text in re.findall(r">(-?[\d.]+)</text>", chart)]
+
+
 def test_findings():
     text = words(TABLE | INTERVAL, history={"id": ["a", "b"], "ds": [2, 2], "y": [1, 2]})
     for expected in (
         "ets ranks first and beats naive",
-        "its error is 50% lower than that of naive",
-        "ets forecasts 10% too high",
-        "80% interval held 75% of the actual values: about right",
-        "Error by horizon",
-        "naive -20%",
+        "The average error of ets is 50% lower than that of naive",
+        "one cutoff for each series, so the finding is for these dates",
+        "ets forecasts 8.0% too high",
+        "80% interval held 75% of the actual values: too few to tell",
+        "naive -16%",
         "history actual",
-        "b MAE 3.500 a MAE 1.500",
+        "How the table was read Layout wide",
     ):
         assert expected in text
 
 
 def test_the_leaderboard_is_that_of_compare():
-    board, _ = report(TABLE, Options(), "rmae", "naive")
-    assert board.equals(duckmetrics.compare(TABLE, "rmae", baseline="naive"))
+    for keywords in ({}, {"by": "horizon"}):
+        report = make_report(TABLE, "rmae", baseline="naive", **keywords)
+        assert report.leaderboard == duckmetrics.compare(
+            TABLE, "rmae", baseline="naive", **keywords
+        )
+
+
+SWINGS = np.tile([1.0, -1], 10)
+
+
+@pytest.mark.parametrize(
+    ("rival", "expected"),
+    [
+        (np.full(20, 1.4), "a beats b."),
+        (1.01 + SWINGS / 4, "b is close behind"),
+        (np.append(np.ones(19), 9), "a leads b by more than 5%, but these data cannot rule out"),
+        (1 + SWINGS / 4, "a and b are tied first and beat naive"),
+    ],
+)
+def test_words_for_a_difference_follow_the_paired_test(rival, expected):
+    text = words(one_row_each(b=rival, a=np.ones(20), naive=np.full(20, 3.0)))
+    assert expected in text
+    assert ("close behind" in text) == ("close behind" in expected)
 
 
 @pytest.mark.parametrize(
     ("table", "expected"),
     [
         (without("ets"), "naive is the only model"),
-        (without("id", "ds"), "One series cannot show"),
-        (TABLE | {"ets": 0.8 * Y}, "The models are tied"),
-        (TABLE | {"ets": [np.inf, 1e300, 1, 2]}, "No model beats the baseline"),
-        (TABLE | {"ets": [10, 20, 39, 49], "naive": Y + 5}, "not clearly better"),
-        (TABLE | {"ets": [None, None, 30, 40]}, "1 of 2 series are left out"),
-        (without("ets") | {"naive": [np.inf] * 4}, "Some forecasts of naive are infinite"),
+        (without("id", "ds"), "One series at one cutoff cannot show"),
+        (TABLE | {"ets": Y + 4}, "The models are tied"),
+        (TABLE | {"naive": Y}, "naive makes no error, and ets does"),
+        (TABLE | {"ets": [np.inf, 1e300, 1, 2]}, "forecasts are infinite: ets at 1 point."),
+        (without("ets") | {"naive": [np.inf] * 4}, "infinite: naive at 4 points"),
+        (TABLE | INTERVAL | {"ets-hi-80": [0, 0, 50, 50]}, "upper ones: ets at 2 points"),
+        (TABLE | {"ets": [10, 20, 37, 47]}, "not clearly better"),
+        (TABLE | {"y": [None, 20, 30, 40]}, "no actual value are left out: 1 of 4"),
+        (TABLE | {"ets": [None, 20, 30, 40]}, "left out for all: ets at 1 point"),
+        (TABLE | {"ets": [None, None, 30, 40]}, "leaves out 1 of 2 series, for no point that"),
         (TABLE | {"ds": ["31/01/2024", "01/02/2024"] * 2, "id": ["a", "a", None, None]}, "no name"),
-        (without("ds") | {"horizon": ["1 week", "2 weeks"] * 2}, "does worst"),
-        (without("ds") | {"horizon": np.array([1, 2, 1, 2], "m8[s]")}, "Error by horizon"),
+        (without("ds") | {"horizon": ["1 week", "2 weeks"] * 2}, "horizon The horizons are text"),
+        (without("ds") | {"horizon": np.array([1, 2, 1, 2], "m8[s]")}, "by horizon MAE over all"),
+        (without("ds"), "Score by horizon The table has no time or horizon column."),
+        (TABLE, "Interval calibration No model has bounds of a known level."),
         (without("ets") | INTERVAL, "not ranked"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -72,11 +111,99 @@ def test_odd_tables(table, expected):
     assert expected in words(table)
 
 
+def test_a_series_with_no_scale():
+    history = {"id": list("aabb"), "ds": [1, 2, 1, 2], "y": [1, 2, 5, 5]}
+    assert "1 of 2 series, for a history too short or flat" in words(TABLE, "mase", history=history)
+
+
+@pytest.mark.parametrize(
+    ("size", "misses", "expected"),
+    [
+        (200, 0, "too wide"),
+        (20, 0, "about right"),
+        (200, 12, "about right"),
+        (900, 72, "too narrow"),
+    ],
+)
+def test_calibration_is_judged_by_its_sampling_error(size, misses, expected):
+    bounds = {"naive-lo-95": np.where(np.arange(size) < misses, 0.5, -1), "naive-hi-95": [1] * size}
+    assert f"of the actual values: {expected}" in words(one_row_each(naive=np.ones(size), **bounds))
+
+
+def test_points_that_miss_together_count_as_one():
+    series = np.arange(1000) // 100
+    table = {"id": series, "y": 0 * series, "naive": 0 * series, "naive-hi-80": 1 + 0 * series}
+    text = words(table | {"naive-lo-80": np.where(series < 3, 0.5, -1)})
+    assert "held 70% of the actual values: too few to tell" in text
+
+
+def test_the_calibration_curve():
+    table = one_row_each(naive=np.ones(4), **{f"naive-q-{q}": [q - 50] * 4 for q in (10, 50, 90)})
+    assert chart_after("Calibration curve", page(table)).count("<use") == 3
+
+
+def test_drift():
+    cutoffs = np.arange(1, 13)
+    table = {
+        "ds": cutoffs,
+        "fold": [f"run {n}" for n in cutoffs],
+        "y": 0 * cutoffs,
+        "naive": cutoffs,
+    }
+    chart = chart_after("Score by cutoff", page(table))
+    assert re.findall(r"run \d+", chart) == ["run 1", "run 4", "run 7", "run 10"]
+
+
+def test_levels():
+    text = words(TABLE | {"ets": Y + [3, 3, -3, -3]}, hierarchy=[[], ["id"]])
+    assert "Level ets naive total 0 8.000 id 3.000 4.000 all 1.500 6.000" in text
+
+
+@pytest.mark.parametrize("form", ["{0}{1}", "{0}{1}{0}"])
+def test_long_names_are_told_apart(form):
+    first, second = (form.format("gradient boosting " * 5, seed) for seed in ("seed 1", "seed 2"))
+    text = words(without("ets") | {first: Y + 1, second: Y + 2, "id": [first] * 2 + [second] * 2})
+    assert re.search(r"Leaderboard.*seed 1.*seed 2.*does worst", text)
+    assert re.search(r"does worst.*actual.*seed 1.*seed 2.*How the table", text)
+
+
+def test_a_point_between_two_gaps_is_drawn():
+    y = np.ones(30)
+    table = {"ds": np.arange(30), "y": y, "naive": y + 1}
+    assert 'class="dots"' not in chart_after("does worst", page(table))
+    y[[9, 11]] = np.nan
+    assert chart_after("does worst", page(table)).count("<use") == 1
+
+
+@pytest.mark.parametrize("title", ["Score by horizon", "does worst"])
+def test_a_wild_forecast_is_marked_and_flattens_nothing(title):
+    y = np.arange(20.0)
+    chart = chart_after(title, page({"ds": y, "y": y, "naive": np.where(y == 7, 1e9, y + 1)}))
+    assert 'class="beyond"' in chart
+    assert "M</text>" not in chart
+    assert len(axis_numbers(chart)) > 6
+
+
+def test_lines_differ_without_colour():
+    table = TABLE | {f"m{n}": Y + n / 4 for n in range(3)}
+    chart = chart_after("Score by horizon", page(table))
+    assert len(set(re.findall(r"stroke-dasharray: ([\d.,]+)", chart))) == 4  # the fifth is solid
+    assert not re.search(r": #[0-9a-e]", chart)
+
+
 def test_names_stay_text():
     name = "<script>$\\frac{$ 漢"
-    made = page(without("ets") | {name: Y, "id": [name, name, "b", "b"]})
+    table = without("ets", "id") | {name: Y, "id": [name] * 4, "fold": [name, name, "b", "b"]}
+    made = page(table)
     assert "<script" not in made
     assert f"<h1>{html.escape(name)} ranks first" in made
+
+
+def test_in_a_notebook_and_a_file(tmp_path):
+    report = make_report(TABLE, baseline="naive")
+    report.save(tmp_path / "page.html")
+    framed = re.fullmatch(r'<iframe [^>]*srcdoc="([^"]*)"></iframe>', report._repr_html_())[1]
+    assert html.unescape(framed) == (tmp_path / "page.html").read_text("utf-8") == report.html
 
 
 @pytest.mark.parametrize(
