@@ -48,7 +48,7 @@ def evaluate(
     if is_spark(data):
         from .spark import evaluate_on_spark
 
-        return evaluate_on_spark(data, options, options.requests)
+        return evaluate_on_spark(data, options)
     with open_backtest(data, options) as backtest:
         return backtest.scores(options.requests, options.by)
 
@@ -68,6 +68,10 @@ def compare(
     and level.
     """
     options = Options.of(baseline, metric, **keywords)
+    if is_spark(data):
+        from .spark import compare_on_spark
+
+        return compare_on_spark(data, metric, baseline, options)
     with open_backtest(data, options) as backtest:
         return leaderboard(hold_contests(backtest, metric, baseline, options.by or ()))
 

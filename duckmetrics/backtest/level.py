@@ -1,6 +1,6 @@
 """A backtest's series at one level, scored unit by unit or pooled."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,11 +12,12 @@ from ..kernels.lists import Array
 from .bindings import Binding, Inputs, bind, counted_inputs, default_requests
 from .calendar import cutoff_times
 from .clock import Clock
+from .grouped_points import GroupedPoints
 from .groups import Groups
 from .jobs import Job, N, jobs_for
 from .layout import LEVEL, Layout
 from .panel import Panel, Scores
-from .pooling import Pooled, cut_by, labels_at, pool, stacked_keys
+from .pooling import Pooled, cut_by, gather, labels_at, pool, stacked_keys
 from .requests import Request
 from .results import N_UNSCALED, scores_table
 from .setting import Setting
@@ -64,18 +65,31 @@ class Level:
         requests: Sequence[Request] | None,
         by: Sequence[str] | None = None,
         shared: Sequence[Inputs] = (),
+        gathered: Iterable[GroupedPoints] | None = None,
     ) -> pa.Table:
-        """A row for each unit or group and each model, on the points with all `shared` inputs."""
+        """A row for each unit or group and each model, on the points with all `shared` inputs.
+
+        The groups' points are this level's own, unless they were `gathered` elsewhere.
+        """
         bindings = self.bind(requests)
         jobs = jobs_for(bindings, self.layout)
         labels = [N, *dict.fromkeys(binding.label for binding in bindings)]
         if by is None:
             found = _joined([_whole_units(p, p.score(jobs, shared)) for p in self.panels()])
         else:
-            found = self._pooled(self._columns(by), jobs, shared)
+            found = self._pooled(jobs, gathered or self.gather(requests, by, shared))
             labels[1:1] = [N_UNSCALED] * any(job.scale for job in jobs)
         models = [model.name for model in self.layout.models]
         return scores_table(found.keys, found.size, found.scores, labels, models)
+
+    def gather(
+        self, requests: Sequence[Request] | None, by: Sequence[str], shared: Sequence[Inputs] = ()
+    ) -> Iterator[GroupedPoints]:
+        jobs = self._counting_scaled(jobs_for(self.bind(requests), self.layout))
+        columns, folder = self._columns(by), self.folder()
+        for number, panel in enumerate(self.panels()):
+            points = gather(panel, columns, jobs, shared)
+            yield points.saved(folder / f"pooled-{number}") if folder else points
 
     def by_unit(
         self,
@@ -108,14 +122,16 @@ class Level:
         asked = (name for name in by if plain(name) not in implied)
         return list(dict.fromkeys(map(layout.pooling_column, asked)))
 
-    def _pooled(self, by: Sequence[str], jobs: Sequence[Job], shared: Sequence[Inputs]) -> Pooled:
+    def _counting_scaled(self, jobs: Sequence[Job]) -> Sequence[Job]:
+        """With a job for each model that counts its points that have a scale."""
         scale = next((job.scale for job in jobs if job.scale), None)
-        if scale:
-            counts = [(m.name, counted_inputs(m, self.layout)) for m in self.layout.models]
-            jobs = [*jobs, *(Job(*each, scale, (N_UNSCALED,), (None,)) for each in counts)]
-        found = pool(self.panels(), by, jobs, shared, self.folder(), self.setting.threads)
+        counts = [(m.name, counted_inputs(m, self.layout)) for m in self.layout.models if scale]
+        return [*jobs, *(Job(*each, scale, (N_UNSCALED,), (None,)) for each in counts)]
+
+    def _pooled(self, jobs: Sequence[Job], gathered: Iterable[GroupedPoints]) -> Pooled:
+        found = pool(gathered, self._counting_scaled(jobs), self.setting.threads)
         scores = found.scores
-        for model in self.layout.models if scale else ():
+        for model in self.layout.models if any(job.scale for job in jobs) else ():
             scores[N_UNSCALED, model.name] = scores[N, model.name] - scores[N_UNSCALED, model.name]
         return found
 

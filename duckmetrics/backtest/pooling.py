@@ -1,8 +1,7 @@
 """Scores of groups that cut across series, such as a store or a horizon."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -12,58 +11,12 @@ from ..kernels.cells import Scattered
 from ..kernels.lists import BLOCK, Array, distinct
 from ..kernels.scoring import Batch, score, score_pooled
 from .bindings import Inputs
+from .grouped_points import GroupedPoints
 from .grouping import group_rows
 from .groups import Groups
 from .jobs import Job
 from .key_codes import codes_of
-from .panel import Panel, Scores, batch_for
-
-
-class _Points:
-    """One panel's points, group by group. With a `stem`, they wait in files until needed."""
-
-    def __init__(
-        self,
-        panel: Panel,
-        groups: Groups,
-        jobs: Sequence[Job],
-        shared: Sequence[Inputs],
-        stem: Path | None = None,
-    ) -> None:
-        self.offsets, self._stem, self._files = groups.offsets, stem, 0
-        read, threads = panel.reader(shared), panel.setting.threads
-
-        def kept(values: Array) -> Callable[[], Array]:
-            return self._kept(groups.arranged(values, threads))
-
-        sources = dict.fromkeys(name for job in jobs for name in job.inputs.sources)
-        self._columns = {name: kept(read(name)) for name in sources}
-        scales = panel.scales(jobs).items()
-        self._scales = {name: kept(each.repeat(panel.units.lengths)) for name, each in scales}
-        self._lagged = {
-            job: {name: kept(each) for name, each in panel.lagged(job, read).items()}
-            for job in jobs
-        }
-        self._draws = {}
-        for name in dict.fromkeys(job.inputs.draws for job in jobs if job.inputs.draws):
-            draws = panel.draws(name)
-            self._draws[name] = self._kept(draws.values), kept(draws.starts), kept(draws.counts)
-
-    def _kept(self, values: Array) -> Callable[[], Array]:
-        if self._stem is None:
-            return lambda: values
-        self._files += 1
-        np.save(file := f"{self._stem}-{self._files}.npy", values)
-        return lambda: np.asarray(np.load(file, mmap_mode="r"))
-
-    def batch(self, job: Job, offsets: Array) -> Batch:
-        name = job.inputs.draws
-        draws = Scattered(*(part() for part in self._draws[name])) if name else None
-        own = self._lagged[job] | (
-            {job.scale.name: self._scales[job.scale.name]} if job.scale else {}
-        )
-        columns = {name: column() for name, column in own.items()}
-        return batch_for(job.inputs, offsets, lambda n: self._columns[n](), draws, columns=columns)
+from .panel import Panel, Scores
 
 
 @dataclass(frozen=True)
@@ -73,22 +26,18 @@ class Pooled:
     scores: Scores
 
 
-def pool(
-    panels: Iterable[Panel],
-    by: Sequence[str],
-    jobs: Sequence[Job],
-    shared: Sequence[Inputs],
-    folder: Path | None,
-    threads: int,
-) -> Pooled:
-    """With a folder, points wait there."""
-    programs = [job.program(pooled=True) for job in jobs]
-    parts, labels = [], []
-    for number, panel in enumerate(panels):
-        groups = group_rows(_codes(panel, by), int(panel.offsets[-1]), threads)
-        parts.append(_Points(panel, groups, jobs, shared, folder and folder / f"pooled-{number}"))
-        labels.append(labels_at(panel, by, groups.firsts))
-    keys = stacked_keys(labels)
+def gather(
+    panel: Panel, by: Sequence[str], jobs: Sequence[Job], shared: Sequence[Inputs]
+) -> GroupedPoints:
+    groups = group_rows(_codes(panel, by), int(panel.offsets[-1]), panel.setting.threads)
+    return GroupedPoints.of(panel, groups, labels_at(panel, by, groups.firsts), jobs, shared)
+
+
+def pool(gathered: Iterable[GroupedPoints], jobs: Sequence[Job], threads: int) -> Pooled:
+    programs = [job.program(pooled=True) for job in jobs]  # which may refuse, before the work
+    parts = list(gathered)
+    keys = stacked_keys([part.keys for part in parts])
+    by = keys.column_names
     counts = [len(part.offsets) - 1 for part in parts]
     codes = codes_of(list(map(whole, keys.columns))) if by else np.zeros(sum(counts), np.int64)
     size = int(codes.max(initial=-1)) + 1 if by else 1
@@ -130,7 +79,7 @@ class Pieces(Panel):
         return Scattered(draws.values, self._arranged(draws.starts), self._arranged(draws.counts))
 
     def score(self, jobs: Sequence[Job], shared: Sequence[Inputs] = ()) -> Scores:
-        points = _Points(self._panel, self.groups, jobs, shared)
+        points = GroupedPoints.of(self._panel, self.groups, pa.table({}), jobs, shared)
         found: Scores = {}
         for job in jobs:
             with job.naming_faults():

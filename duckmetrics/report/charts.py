@@ -61,7 +61,8 @@ def quantile_chart(shares: Mapping[str, Mapping[float, float]], pens: Mapping[st
     axes, limits = _axes(4.6, 3), (0.0, 1.0)
     axes.plot(limits, limits, color=INK, linewidth=0.7)
     for model, below in reversed(list(shares.items())):
-        _line(axes, *np.array(sorted(below.items())).T, pens[model], limits)
+        levels, held = np.array(sorted(below.items())).T
+        _line(axes, levels, held, pens[model], limits)
     for axis, label in ((axes.xaxis, "quantile"), (axes.yaxis, "actuals at or below it")):
         axis.set_major_formatter(PercentFormatter(1, decimals=0))
         axis.set_label_text(label, color=SOFT)
@@ -141,8 +142,8 @@ def _svg(axes: Axes, limits: tuple[float, float]) -> str:
     axes.set_ylim(limits[0] - margin, limits[1] + margin)
     figure, file = axes.figure, io.StringIO()
     assert isinstance(figure, Figure)
-    settings = {"svg.hashsalt": "duckmetrics", "svg.fonttype": "none"}
-    with matplotlib.rc_context(settings), warnings.catch_warnings():
+    plain = matplotlib.rc_context({"svg.hashsalt": "duckmetrics", "svg.fonttype": "none"})
+    with plain, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # the browser draws the text, in its own fonts
         nothing = dict.fromkeys(["Date", "Creator", "Type", "Format"])
         figure.savefig(file, format="svg", metadata=nothing, transparent=True)

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pytest
 
 from duckmetrics import compare, evaluate
+from duckmetrics.formula import NULL, Series, count, maximum, mean, metric, where
 from support.backtests import DATA, HISTORY, assert_same, replaced, shuffled
 from support.commands import CHECKOUT
 
@@ -44,12 +45,13 @@ def in_spark(spark, table):
     return spark.createDataFrame(shuffled(table), schema)
 
 
-def assert_as_local(spark, data, history=None, **options):
-    expected = evaluate(data, history=history, **options)
-    past = None if history is None else in_spark(spark, history)
-    found = evaluate(in_spark(spark, data), history=past, **options).toArrow()
-    keys = found.column_names[: found.column_names.index("model") + 1]
-    assert_same(found.sort_by([(key, "ascending") for key in keys]), expected)
+def assert_as_local(spark, data, history=None, call=evaluate, **options):
+    options |= {"data": data, "history": history}
+    expected = call(**options)
+    frames = {k: in_spark(spark, v) for k, v in options.items() if isinstance(v, pa.Table)}
+    found = call(**options | frames).toArrow()
+    order = [(key, "ascending") for key in found.column_names]
+    assert_same(found.sort_by(order), expected.sort_by(order))
     return expected
 
 
@@ -96,18 +98,61 @@ def test_one_frame_as_data_and_history_and_no_job_until_an_action(spark):
     assert jobs("lazy")
 
 
+@pytest.mark.parametrize("by", [[], ["store", "horizon"]])
+def test_pooled(spark, by):
+    metrics = "mape, medae, mase, crps, wis, theil_u"
+    assert_as_local(spark, DATA, HISTORY, metrics=metrics, by=by)
+
+
+POINTS = DATA.select(["store", "unique_id", "cutoff", "ds", "y", "weight", "m", "naive"])
+LEVELS = {"hierarchy": [[], ["store"], ["unique_id"]], "series": "unique_id"}
+
+
+@pytest.mark.parametrize("by", [None, "horizon"])
+def test_a_hierarchy(spark, by):
+    assert_as_local(spark, POINTS, HISTORY, metrics="mae, rmsse", by=by, **LEVELS)
+
+
+@pytest.mark.parametrize("options", [{"by": "store"}, LEVELS | {"weights": "weight"}])
+def test_the_leaderboard(spark, options):
+    assert_as_local(spark, POINTS, HISTORY, compare, metric="rmsse", baseline="naive", **options)
+
+
+def test_a_long_table_with_sparse_actuals(spark):
+    # Only series b sells on the last day, which the other series' workers must learn.
+    sales = {"id": list("aaaab"), "ds": [0, 1, 3, 5, 6], "y": [2, 4, 6, 3, 1]}
+    forecasts = {"id": ["a"] * 6, "ds": [4, 5, 6] * 2, "model": list("mmmnnn")}
+    data = pa.table(forecasts | {"forecast": [1, 1, 1, 0, 0, 0]})
+    found = assert_as_local(spark, data, actuals=pa.table(sales), absent="zero", metrics="mase")
+    assert found["mase"].to_pylist() == pytest.approx([1 / 3, 1 / 4])
+
+
+def test_a_metric_of_the_users_own(spark):
+    @metric
+    def shortfall(actual: Series, predicted: Series):
+        return where(count() > 0, mean(maximum(actual - predicted, 0)), NULL)
+
+    assert_as_local(spark, POINTS, metrics="shortfall")
+
+
+def test_unused_columns_of_any_type(spark):
+    odd = "INTERVAL 1 MONTH", "make_interval(1, 2, 3, 4)", "array(current_timestamp())"
+    rows = spark.range(3).selectExpr(
+        "id AS y", "id + 2 AS m", *(f"{x} AS x{n}" for n, x in enumerate(odd))
+    )
+    assert [tuple(row) for row in evaluate(rows, "mae").collect()] == [("m", 3, 2)]
+
+
 def test_messages(spark):
     frame = spark.createDataFrame(DATA)
-    with pytest.raises(ValueError, match=r"by= does not run on Spark.*Parquet"):
-        evaluate(frame, by=[])
-    with pytest.raises(ValueError, match=r"only evaluate takes Spark frames.*Parquet"):
-        compare(frame, "mae", baseline="m")
-    with pytest.raises(ValueError, match="history as a Spark frame too"):
-        evaluate(frame, history=HISTORY)
-    with pytest.raises(ValueError, match="both in Spark"):
-        evaluate(DATA, history=frame)
+    for data, history in ((frame, HISTORY), (DATA, frame)):
+        with pytest.raises(ValueError, match="pass every table as one"):
+            evaluate(data, history=history)
     with pytest.raises(ValueError, match="mase needs history="):
         evaluate(frame, "mase")
+    others = spark.createDataFrame(replaced(HISTORY[:5], unique_id=["other"] * 5))
+    with pytest.raises(Exception, match="none of the"):
+        evaluate(frame, "mase", history=others).collect()
 
 
 def test_the_manual(spark, capsys):

@@ -155,7 +155,7 @@ def test_drift():
 
 
 def test_levels():
-    text = words(TABLE | {"ets": Y + [3, 3, -3, -3]}, hierarchy=[[], ["id"]])
+    text = words(TABLE | {"ets": [13, 23, 27, 37]}, hierarchy=[[], ["id"]])
     assert "Level ets naive total 0 8.000 id 3.000 4.000 all 1.500 6.000" in text
 
 
