@@ -22,12 +22,16 @@ MOST_NAMES = 20
 
 
 class Description(str):
-    """Text that shows as it prints. `lines` has the same by heading."""
+    """Text that shows as it prints. `lines` has the same by heading, and the rest are counts."""
 
     lines: Mapping[str, str]
+    points: int
+    without_actual: int
+    crossed: Mapping[str, int]  # points, for each model that has any
+    infinite: Mapping[str, int]
 
     @classmethod
-    def of(cls, lines: Mapping[str, str]) -> Self:
+    def of(cls, lines: Mapping[str, str], seen: "_Seen") -> Self:
         indent = max(map(len, lines)) + 2
         wrapped = (
             textwrap.fill(
@@ -42,6 +46,8 @@ class Description(str):
         )
         description = cls("\n".join(wrapped))
         description.lines = lines
+        description.points, description.without_actual = seen.points, seen.without_actual
+        description.crossed, description.infinite = seen.crossed, seen.infinite
         return description
 
     def __repr__(self) -> str:
@@ -59,7 +65,7 @@ def describe(backtest: Backtest) -> Description:
     left_out = [_names(layout.left_out)] if layout.left_out else []
     for kind, rows in sorted(long.rows_left_out.items()) if long else ():
         left_out.append(f"{_counted(rows, 'row')} of type {kind}")
-    crossed = [f"{name} at {_counted(n, 'point')}" for name, n in seen.crossed.items() if n]
+    crossed = f"crossed for {_by_model(seen.crossed)}" if seen.crossed else "none crossed"
     has_bounds = any(len(model.quantiles) > 1 or model.bounds for model in layout.models)
     lines = {
         "Layout": _rows(long),
@@ -74,9 +80,10 @@ def describe(backtest: Backtest) -> Description:
         "Models": "\n".join(_models(layout.models)),
         "Left out": "; ".join(left_out),
         "Points": f"{seen.points:,}, of which {seen.without_actual:,} with no actual",
-        "Bounds": f"crossed for {_names(crossed)}" if crossed else has_bounds and "none crossed",
+        "Bounds": crossed if has_bounds else None,
+        "Infinite": _by_model(seen.infinite),
     }
-    return Description.of({heading: text for heading, text in lines.items() if text})
+    return Description.of({heading: text for heading, text in lines.items() if text}, seen)
 
 
 class _Seen:
@@ -86,6 +93,7 @@ class _Seen:
         self.points = self.without_actual = self.series = 0
         self.cutoffs: set[Any] = set()
         self.crossed: Counter[str] = Counter()
+        self.infinite: Counter[str] = Counter()
         self.step: str | None = None
         self._times: dict[Any, str] = {}
 
@@ -99,7 +107,10 @@ class _Seen:
         if layout.cutoff:
             self.cutoffs.update(units.keys.column(layout.cutoff).unique().to_pylist())
         for model in layout.models:
-            self.crossed[model.name] += _crossed(panel, model)
+            self.crossed += Counter({model.name: _crossed(panel, model)})  # which drops a 0
+            if model.point:
+                infinite = int(np.isinf(panel.column(model.point)).sum())
+                self.infinite += Counter({model.name: infinite})
         if units.times is not None:
             ends = units.first_ticks.min(), units.last_ticks.max()
             self._times |= {tick: units.clock.show(tick) for tick in ends}
@@ -153,6 +164,10 @@ def _models(models: Sequence[Model]) -> list[str]:
         parts += [holds for holds in model.held if isinstance(holds, str)]
         alike["; ".join(parts)].append(model.name)
     return [f"{_names(names)}: {parts}" for parts, names in alike.items()]
+
+
+def _by_model(points: Mapping[str, int]) -> str:
+    return _names([f"{model} at {_counted(count, 'point')}" for model, count in points.items()])
 
 
 def _names(names: Sequence[str]) -> str:

@@ -36,6 +36,7 @@ class LongLayout:
     sample: str | None
     output_type: str | None  # and this one says which it is
     chosen: tuple[str, ...] | None  # the models that the caller asks for
+    blank_is_point: bool  # a row with no level, as forecast hubs used to write a point forecast
     rows_left_out: Mapping[str, int] = field(default_factory=dict)  # by their output type
 
     @property

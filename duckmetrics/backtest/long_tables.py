@@ -60,7 +60,8 @@ def find_long_layout(
             f"a row cannot be both a quantile, by {quantile!r}, and a draw, by {sample!r}: drop one"
             " of these columns, or name its part with series= or time="
         )
-    return LongLayout(forecasts, model, quantile, sample, output_type, options.models)
+    is_old_hub = not output_type and bool(matching("type", schema.names))
+    return LongLayout(forecasts, model, quantile, sample, output_type, options.models, is_old_hub)
 
 
 def _labels(

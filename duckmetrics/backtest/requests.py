@@ -63,6 +63,13 @@ def available() -> list[str]:
     return [name.removeprefix("ts_") for name in names if name.startswith("ts_")]
 
 
+def parameter_names() -> list[str]:
+    """The names of a distribution's columns, such as `sdlog`, which no point forecast has."""
+    metrics = (Request(name).metric for name in available())
+    parameters = (p for metric in metrics if metric.builtin for p in metric.parameters)
+    return list({p.name: None for p in parameters if p.part is Part.COLUMN})
+
+
 def parse_metrics(specs: MetricSpecs) -> list[Request]:
     """From `"mae, huber(delta=2)"`, a list of such texts, or `{"huber": {"delta": 2}}`."""
     if isinstance(specs, Mapping):

@@ -16,6 +16,8 @@ def scores_table(
     keys: pa.Table, size: int, scores: Scores, labels: Sequence[str], models: Sequence[str]
 ) -> pa.Table:
     """A row for each of `size` keys and each model, sorted by key."""
+    if MODEL in labels:
+        raise ValueError(f"rename the metric {MODEL!r}: the result has a column of that name")
     for name in keys.column_names:
         if name.lower() in (MODEL, *labels):
             raise ValueError(f"rename column {name!r}: the result has one of that name")

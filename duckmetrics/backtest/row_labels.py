@@ -19,7 +19,7 @@ from .model_columns import Model
 from .timelines import without_empty_rows
 
 _OUTPUT_TYPES = {"mean": Holds.POINT, "median": Holds.MEDIAN, "sample": Holds.DRAWS}
-_LEVEL_WORDS = {"median": Holds.MEDIAN} | dict.fromkeys(("mean", "point", "na", ""), Holds.POINT)
+_LEVEL_WORDS = {"mean": Holds.POINT, "point": Holds.POINT, "median": Holds.MEDIAN}
 
 
 def with_models(layout: Layout, tables: Iterable[pa.Table]) -> Layout:
@@ -72,7 +72,7 @@ def role_of(labels: Mapping[str, Any], long: LongLayout) -> Role | None:
     if long.output_type and (kind := str(labels[long.output_type]).lower()) != "quantile":
         return Role(model, _OUTPUT_TYPES[kind]) if kind in _OUTPUT_TYPES else None
     if long.quantile:
-        return Role(model, _level(long.quantile, labels[long.quantile]))
+        return Role(model, _level(labels[long.quantile], long))
     return Role(model, Holds.DRAWS if long.sample else Holds.POINT)
 
 
@@ -81,9 +81,10 @@ def _model_name(label: Any, long: LongLayout) -> str:
     return str(int(label) if is_whole else label) if long.model else long.forecasts.name
 
 
-def _level(column: str, value: Any) -> Holding:
-    """A row with no level is the point forecast, as forecast hubs used to write it."""
-    text = "" if value is None or value != value else str(value).strip().lower()
+def _level(value: Any, long: LongLayout) -> Holding:
+    text = str(value).strip().lower()
+    if long.blank_is_point and text in ("none", "nan", "na", ""):
+        return Holds.POINT
     with suppress(ValueError):
         if 0 <= float(text) <= 1:
             return percent(float(text))
@@ -92,8 +93,8 @@ def _level(column: str, value: Any) -> Holding:
     role = roles_of([text], ()).get(text)
     if role is None or role.model != BARE or not isinstance(role.holds, float):
         raise ValueError(
-            f"column {column!r} has {value!r}, which is no quantile level between 0 and 1: correct"
-            " it, or name the column that holds the levels with quantile_column="
+            f"column {long.quantile!r} has {value!r}, which is no quantile level: write a number"
+            " from 0 to 1, or 'mean' for a point forecast, or name another with quantile_column="
         )
     return role.holds
 

@@ -19,6 +19,7 @@ from ..inputs.usual_names import (
 from .forecast_names import BARE, Holds, roles_of, unclear
 from .model_columns import UNNAMED, Held, Model, assemble, gather, holds_forecasts
 from .options import Options
+from .requests import parameter_names
 
 
 def candidates(
@@ -26,11 +27,16 @@ def candidates(
 ) -> tuple[list[str], list[str]]:
     """The columns that may hold forecasts, and the text ones that would if they were numbers."""
     shared = set(map(plain, of_the_past))
-    possible = [
-        c for c in columns if not (is_label(c) or is_other_measure(c, actual) or plain(c) in shared)
-    ]
+    roles = roles_of(columns, parameter_names())
+    parameters = {column for column, role in roles.items() if isinstance(role.holds, str)}
+
+    def is_ruled_out(column: str) -> bool:
+        by_name = is_label(column) or is_other_measure(column, actual)
+        return by_name or column in parameters or plain(column) in shared
+
+    possible = [column for column in columns if not is_ruled_out(column)]
     # A bound that was read as text is a fault, where any other text may be a label.
-    quantiles = {c for c, role in roles_of(possible, ()).items() if isinstance(role.holds, float)}
+    quantiles = {column for column, role in roles.items() if isinstance(role.holds, float)}
     numbers = [c for c in possible if holds_forecasts(schema.field(c).type) or c in quantiles]
     return numbers, [c for c in possible if is_text(schema.field(c).type) and c not in quantiles]
 

@@ -87,7 +87,7 @@ def from_arrays(name, rows, weights):
     ids=str,
 )
 def test_equals_the_array_function(name, by, weights):
-    options = {"history": HISTORY, "period": PERIOD, "models": ["m", "naive"]}
+    options = {"history": HISTORY, "period": PERIOD}
     found = evaluate(DATA, request(name), by=by, weights=weights, **options)
     groups = defaultdict(list)
     for row in DATA.to_pylist():

@@ -23,7 +23,7 @@ def test_a_wide_table():
         "y": [1, None, 3],
         "price": [9, 9, 9],
         "note": ["x", "y", "z"],
-        "naive": [1, 1, 1],
+        "naive": [1, float("inf"), 1],
         "ets": [1, 2, 3],
         "ets_p10": [0, 5, 5],
         "ets_p50": [1, None, 6],
@@ -41,6 +41,7 @@ def test_a_wide_table():
         "Left out  price, note",
         "Points    3, of which 1 with no actual",
         "Bounds    crossed for ets at 1 point",
+        "Infinite  naive at 1 point",
     ]
 
 

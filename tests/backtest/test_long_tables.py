@@ -120,6 +120,10 @@ def test_the_columns_may_have_any_names():
         evaluate(data, model_column="method")
 
 
+def test_names_of_models_are_compared_exactly():
+    assert scores(TWO | {"model": ["a", "A"] * 2}, "mae") == {"A": 5, "a": 2}
+
+
 def test_pooling_by_model_is_what_every_result_does():
     assert evaluate(TWO, "mae", by=["Model"]).equals(evaluate(TWO, "mae", by=[]))
 
@@ -145,6 +149,7 @@ def test_fable():
 )
 def test_spellings_of_a_level_and_of_none(levels):
     data = {"quantile": levels, "y": [5] * 3, "value": [1, 3, 8]}
+    data["type"] = ["quantile", "point", "quantile"]
     assert evaluate(data, "mae, interval_width").to_pylist() == [
         {"model": "value", "n": 1, "mae": 2, "interval_width_80": 7}
     ]
@@ -202,6 +207,7 @@ DRAWS = {"ds": [1, 1], "y": [5, 5], "draw": [1, 2], "pred": [1, 8]}
         (TWO | {"yhat": ["?"] * 4}, {}, "'yhat' must be numeric"),
         (TWO | {"model_id": [1] * 4}, {}, "choose with model_column="),
         (QUANTILES | {"quantile": [10, 90]}, {}, "has 10, which is no quantile level"),
+        (QUANTILES | {"quantile": [0.1, None]}, {}, "has None, which is no quantile level"),
         (QUANTILES | {"draw": [1, 2]}, {}, "cannot be both a quantile"),
         ({"y": [1], "quantile": [0.1], "a": [1], "b": [1]}, {}, "with predicted=, one of 'a', 'b'"),
         (
