@@ -140,7 +140,10 @@ def test_the_same_labels_in_another_order_are_refused():
     for name, arguments in [
         ("ts_mae", (y, y[::-1])),
         ("ts_mae", (y, y, y[::-1])),
-        ("ts_mae", (y.set_axis(pd.CategoricalIndex(y.index)), y[::-1])),
+        (
+            "ts_mae",
+            [y.set_axis(pd.CategoricalIndex(c, categories=c)) for c in ([*"abc"], [*"cba"])],
+        ),
         ("ts_mae", ([y, y], [y, y[::-1]])),
         ("ts_mqloss", (y, [y, y[::-1]], [0.1, 0.9])),
         ("ts_crps", (y, frame[::-1])),
