@@ -167,6 +167,7 @@ def huge(*shape):
         ("ts_mase", ([1], [1], 1, huge(10**12)), "history may hold at most"),
         ("r2_score", (huge(10**12, 2), huge(10**12, 2)), "y_true may hold at most"),
         ("ts_crps", ([1], [huge(10**12)]), "each list in samples may hold at most 10,000,000"),
+        ("ts_mqloss", [huge(10**6)] * 3, "quantiles must not repeat a value"),
         ("ts_mqloss", ([1], [1], huge(10**12)), "quantiles may hold at most 10,000,000"),
     ],
 )

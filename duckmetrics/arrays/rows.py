@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.calls import score_call
+from ..kernels.calls import checked_axis, score_call
 from ..kernels.lists import Array, Lists, cores
 from ..kernels.ordering import Times
 from ..language.metric import Metric
@@ -96,8 +96,10 @@ def _lists(parameter: Parameter, values: dict[Parameter, Array], rows: int, sing
     if kind is Kind.CURVES and value.ndim == 2:
         value = value[:, None]
     elif kind is Kind.FORECASTS and value.ndim == 2:
-        levels = next(v for p, v in values.items() if p.kind in AXES)
-        value = value[:, None].repeat(levels.shape[-1] if levels.ndim else 1, axis=1)
+        axis, levels = next((p, np.atleast_2d(v)) for p, v in values.items() if p.kind in AXES)
+        if levels.ndim == 2:  # a level for each row of a table is refused before it is squared
+            checked_axis(axis, _nested(levels))
+        value = value[:, None].repeat(levels.shape[-1], axis=1)
     elif kind is Kind.DRAWS and value.size == 0 and value.ndim == 2:
         value = value[..., None]
     elif (

@@ -75,8 +75,8 @@ def _time_order(name: str, values: Lists[Array], times: Lists[Array], threads: i
     return time_order(times, threads)
 
 
-def _axis(axis: Parameter, places: Lists[Array], points: Array) -> Cells:
-    """The quantile levels or the grid that go with each point."""
+def checked_axis(axis: Parameter, places: Lists[Array]) -> Lists[Array]:
+    """Each series' quantile levels or grid, or one list if it is the same for all."""
     values, lengths = places.values, places.lengths
     check_size(axis.name, lengths, MOST_CELLS)
     if has_nan(values):
@@ -91,9 +91,16 @@ def _axis(axis: Parameter, places: Lists[Array], points: Array) -> Cells:
             raise MisuseError(f"{axis.complaint}, got {wrong[0]}")
     twice = REPEATED_LEVEL if axis.kind is Kind.QUANTILES else repeated(axis.name)
     in_order(places, places.values, twice, lambda place: places.values[place])
+    return places
+
+
+def _axis(axis: Parameter, places: Lists[Array], points: Array) -> Cells:
+    """The quantile levels or the grid that go with each point."""
+    places = checked_axis(axis, places)
     if len(places.lengths) == 1:
         return places.values[:, None]
-    return Scattered(values, places.offsets[:-1].repeat(points), lengths.repeat(points))
+    starts, counts = places.offsets[:-1].repeat(points), places.lengths.repeat(points)
+    return Scattered(places.values, starts, counts)
 
 
 def _forecasts(

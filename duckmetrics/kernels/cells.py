@@ -73,10 +73,8 @@ def reduce_cells(
         if integrates and (np.diff(dense[axis], axis=0) < 0).any():
             order = np.argsort(dense[axis], axis=0)
             dense = {expr: np.take_along_axis(v, order, axis=0) for expr, v in dense.items()}
-        if missing := [
-            np.isnan(dense[expr]).any(axis=0) for expr in inputs if has_nan(dense[expr])
-        ]:
-            gaps[rows] = np.where(np.any(missing, axis=0), np.nan, 0)
+        for values in (dense[expr] for expr in inputs if has_nan(dense[expr])):
+            gaps[rows] += np.where(np.isnan(values).any(axis=0), np.nan, 0)
         return reduce(rows, dense)
 
     counts = _counts(cells[inputs[0]], size)
@@ -84,7 +82,8 @@ def reduce_cells(
         counts = np.minimum(counts, _counts(cells[expr], size))
     fewest = 2 if integrates else 1
     gaps[counts < fewest] = np.nan
-    run_all(reduce_block, [job for job in by_length(counts, 2) if job[1] >= fewest], threads)
+    jobs = [(rows, count) for rows, count in by_length(counts, size=2) if count >= fewest]
+    run_all(reduce_block, jobs, threads)
     return found | dict.fromkeys(inputs, gaps)
 
 
