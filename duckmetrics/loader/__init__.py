@@ -1,5 +1,7 @@
 """The functions on a connection. All state that the process shares is here."""
 
-from .installing import Connection, OrderWarning, connect, install, store, uninstall
+from .callbacks import OrderWarning
+from .installing import connect, install, store, uninstall
+from .sessions import Connection
 
 __all__ = ["Connection", "OrderWarning", "connect", "install", "store", "uninstall"]
