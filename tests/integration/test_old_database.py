@@ -1,44 +1,109 @@
-"""Macros that DuckDB 1.4 stored, opened and upgraded by the DuckDB of this environment."""
+"""What release 0.1.0 stored, or backed up, opens whole in this one."""
 
+import os
+import re
+import sys
+import tarfile
+
+import duckdb
 import pytest
 
 from duckmetrics import __version__
 from duckmetrics.cli import main
-from duckmetrics.metrics import METRICS
-from support.commands import CHECKOUT, environment_with, in_stock_shell, run
+from support.commands import CHECKOUT, SCRIPTS, blocks, environment_with, in_stock_shell, run
 
 pytestmark = pytest.mark.integration
 
-TABLES = """
-CREATE TABLE backtest AS FROM (VALUES (3, 40, 36), (1, 10, 11), (2, 20, 19)) t(ds, y, f);
-CREATE VIEW scores AS SELECT ts_mae(LIST(y), LIST(f)), ts_mse_agg(y, f),
-    round(ts_mase(LIST(y ORDER BY ds), LIST(f ORDER BY ds), 1), 4) FROM backtest;
-CREATE OR REPLACE MACRO duckmetrics_version() AS '0.0.1';
-COMMENT ON MACRO duckmetrics_version IS 'Old. (duckmetrics)';
-CREATE OR REPLACE MACRO _duckmetrics_stamp() AS '0.0.1 sql';
-"""
-# The 2.0 shell warns about every lambda in a file of the old format, however it was spelled.
-QUERIES = """
-SET enable_logging = false;
-FROM scores;
-SELECT model, n, mae FROM ts_evaluate('backtest', 'y', ['f']);
-SELECT round(ts_mase_agg(y, f, 2, ds), 4), ts_medae_agg(y, f), (model_metrics_agg(y, f)).n,
-    ts_quantile_loss(LIST(y), LIST(f), 0.5, weights := LIST(1)) FROM backtest;
-SELECT ts_crps([1], [[0, 2]]), functional_mae([1, 1, 1], [3, 3, 3], [0, 1, 2]) > 0;
-SELECT count(*) FROM ts_functions();
-SELECT duckmetrics_version();
-"""
-ANSWERS = ["2.0,6.0,0.1333", "f,3,2.0", "0.0667,1.0,3,1.0", "0.5,true", str(len(METRICS))]
+RELEASE = "99748fa"
+ROWS = """CREATE TABLE rows AS SELECT ds, 10 + ds * ds % 7 AS y, 9.5 + ds * 3 % 5 AS f, 1 + ds % 2 AS w
+    FROM range(9) t(ds) ORDER BY hash(ds)"""
+COLUMNS = {
+    **dict.fromkeys(["actual", "y_true"], "y"),
+    **dict.fromkeys(["predicted", "y_pred"], "f"),
+    **dict.fromkeys(["weights", "sample_weight"], "w"),
+    **dict.fromkeys(["order_by", "argvals"], "ds"),
+    **{"baseline": "f + 2", "lower": "f - 1", "upper": "f + 2", "samples": "[f - 1, f, f + 3]"},
+}
+SETTINGS = {
+    **{"a": "0.5", "alpha": "0.3", "delta": "2", "force_finite": "false", "level": "0.8"},
+    **{"n_predictors": "2", "power": "1.5", "quantile": "0.9", "quantiles": "[0.1, 0.9]"},
+    **{"seasonal_period": "2", "train_mean": "11", "history": "NULL"},
+}
+OTHER_VIEWS = {
+    "scorecard": "SELECT w, model, n, mae, r2 FROM ts_evaluate('rows', 'y', ['f'], group_by := ['w'])",
+    "listing": "SELECT name, aggregate, family, unit, best FROM ts_functions() WHERE name = 'ts_r2'",
+    "with_baseline": "SELECT ts_mase(LIST(y), LIST(f), LIST(f + 2)) FROM rows",
+    "pasted": "SELECT ts_mase(LIST(y), LIST(f), 2) FROM rows",
+    "with_history": """WITH past AS (SELECT LIST(y ORDER BY ds) AS history FROM rows)
+        SELECT ts_rmsse(LIST(y), LIST(f), 1, history := any_value(history)) FROM rows, past""",
+    "by_level": "SELECT ts_wis(LIST(y), [LIST(f - 1), LIST(f + 1)], [0.1, 0.9]) FROM rows",
+    "through_a_macro": "SELECT my_score(LIST(y), LIST(f)) FROM rows",
+}
 
 
-def test_a_file_from_duckdb_1_4_works_and_upgrades(tmp_path):
-    old = environment_with(tmp_path, CHECKOUT, "duckdb==1.4.*", "duckdb-cli==1.4.*")
-    database = tmp_path / "old.duckdb"
-    run(old / "duckmetrics", "install", database)
-    run(old / "duckdb", database, TABLES)
-    assert in_stock_shell(database, QUERIES) == [*ANSWERS, "0.0.1"]
+def metric_views(script):
+    """Two views for each public metric macro: with its arguments by place, and by name."""
+    for name, signature in re.findall(r"TEMP MACRO ([a-z]\w*)\((.+?)\) AS (?!TABLE)", script):
+        gather = "{}" if name.endswith("_agg") else "LIST({})"
+        parameters = re.findall(r"(?:^|, )(\w+)", signature)
+        values = [SETTINGS.get(p) or gather.format(COLUMNS[p]) for p in parameters]
+        named = [f"{p} := {value}" for p, value in zip(parameters, values, strict=True)]
+        for label, arguments in (("by_place", values), ("by_name", named)):
+            yield f"{name}_{label}", f"SELECT {name}({', '.join(arguments)}) FROM rows"
+
+
+def contents(database):
+    with duckdb.connect(database, read_only=True) as con:
+        views = con.execute("SELECT view_name FROM duckdb_views() WHERE NOT internal").fetchall()
+        found = {name: con.execute(f"FROM {name}").fetchall() for [name] in views}
+    return {name: re.sub(r"\d+\.\d+", rounded, repr(rows)) for name, rows in found.items()}
+
+
+def rounded(number):
+    return f"{float(number[0]):.9g}"
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    run("git", "-C", CHECKOUT, "archive", "--output", folder / "source.tar", RELEASE)
+    with tarfile.open(folder / "source.tar") as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+def build(released, python, shell, database):
+    run(python, "-m", "duckmetrics", "install", database, cwd=released)
+    views = dict(metric_views((released / "sql/duckmetrics.sql").read_text("utf-8"))) | OTHER_VIEWS
+    assert len(views) > 250
+    created = (f"CREATE VIEW {name} AS {query}" for name, query in views.items())
+    script = ";\n".join([ROWS, "CREATE MACRO my_score(a, b) AS 2 * ts_mae(a, b)", *created])
+    run(shell, "-init", os.devnull, "-bail", database, input=f"{script};")
+
+
+@pytest.mark.parametrize("maker", ["this DuckDB", "DuckDB 1.4"])
+def test_every_view_reads_the_same_after_an_upgrade(released, tmp_path, maker):
+    scripts, database = SCRIPTS, tmp_path / "old.duckdb"
+    if maker == "DuckDB 1.4":
+        scripts = environment_with(tmp_path, released, "duckdb==1.4.*", "duckdb-cli==1.4.*")
+    build(released, scripts / "python", scripts / "duckdb", database)
+    before = contents(database)
+    assert not [name for name, rows in before.items() if rows == "[(None,)]"]
 
     assert main(["install", str(database)]) == 0
-    assert in_stock_shell(database, QUERIES) == [*ANSWERS, __version__]
+    assert contents(database) == before
     # Those who share the file need not all move to the new DuckDB at once.
-    assert in_stock_shell(database, QUERIES, old) == [*ANSWERS, __version__]
+    new = "SELECT duckmetrics_version(), ts_n([1], [2]); FROM ts_mae_by_place"
+    assert in_stock_shell(database, new, scripts)[0] == f"{__version__},1"
+
+
+def test_the_manuals_recipe_rescues_a_backup(released, tmp_path):
+    build(released, sys.executable, SCRIPTS / "duckdb", tmp_path / "old.duckdb")
+    with duckdb.connect(tmp_path / "old.duckdb") as con:
+        con.execute(f"EXPORT DATABASE '{tmp_path}/backup'")
+    with duckdb.connect() as con, pytest.raises(duckdb.CatalogException, match="does not exist"):
+        con.execute(f"IMPORT DATABASE '{tmp_path}/backup'")
+
+    [recipe] = (block for block in blocks("loading.md", "python") if "schema.sql" in block)
+    run(sys.executable, "-c", recipe, cwd=tmp_path)
+    assert contents(tmp_path / "restored.duckdb") == contents(tmp_path / "old.duckdb")

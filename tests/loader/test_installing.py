@@ -109,7 +109,8 @@ def test_cursors_in_memory_see_the_functions_at_once():
     with duckdb.connect(":memory:named") as con, con.cursor() as earlier:
         duckmetrics.install(con)
         with duckdb.connect(":memory:named") as second, duckdb.connect(":memory:other") as other:
-            assert [engine_of(c) for c in (earlier, con.cursor(), second)] == ["numpy"] * 3
+            assert [engine_of(c) for c in (earlier, con.cursor(), second)] == ["sql"] * 3
+            assert (engine_of(con), engine_of(duckmetrics.install(second))) == ("numpy", "numpy")
             assert lacks_metrics(other)
         duckmetrics.uninstall(con)
         assert lacks_metrics(earlier)
@@ -127,11 +128,11 @@ def test_transaction_stays_open_and_the_users_to_end(plain, ending):
     assert engine_of(duckmetrics.install(plain)) == "numpy"
 
 
-def test_transaction_older_than_the_udfs_leaves_the_cursors_on_numpy():
+def test_transaction_older_than_the_udfs_gets_pure_sql():
     with duckdb.connect() as con:
         con.execute("BEGIN; SELECT abs(1)")
         duckmetrics.install(con)
-        assert (engine_of(con), engine_of(con.cursor())) == ("sql", "numpy")
+        assert (engine_of(con), engine_of(duckmetrics.install(con.cursor()))) == ("sql", "numpy")
 
 
 def test_persist_and_uninstall_inside_a_transaction(path):
@@ -193,6 +194,32 @@ def test_only_a_function_that_could_be_called_takes_a_name():
         duckmetrics.install(con)
         assert (value(con), value(con, "SELECT max_error(3)")) == (1.5, -3)
         assert value(duckmetrics.install(con.execute("USE s"))) == -1
+
+
+def test_macros_that_duckdb_knows_to_depend_on_each_other(path):
+    config = {"enable_macro_dependencies": True}
+    for database in (":memory:", path, path):
+        with duckdb.connect(database, config=config) as con:
+            con.execute("CREATE OR REPLACE MACRO _duckmetrics_stamp() AS 'older'")
+            for engine in ("numpy", "sql"):
+                assert value(duckmetrics.install(con, engine=engine, persist=True)) == 1.5
+            if database == ":memory:":
+                duckmetrics.uninstall(con)
+                assert lacks_metrics(con)
+    with duckdb.connect(path, config=config) as con:
+        duckmetrics.uninstall(con)
+        assert macros(con, "shop") == set()
+
+
+def test_store_in_an_attached_database(path):
+    with duckdb.connect() as con:
+        con.execute(f"ATTACH '{path}' AS \"My shop\"")
+        store(con, "my shop")
+        assert lacks_metrics(con)
+        with pytest.raises(duckdb.CatalogException, match="no database named shop is attached"):
+            store(con, "shop")
+    with duckdb.connect(path) as con:
+        assert value(con) == 1.5
 
 
 def test_stale_pack_is_upgraded_in_place(path):
