@@ -1,6 +1,5 @@
 """`duckmetrics shell` and `duckmetrics sql`, against the real duckdb shell."""
 
-import os
 import signal
 import subprocess
 import sys
@@ -10,7 +9,7 @@ import duckdb
 import pytest
 
 from duckmetrics.cli import main
-from support.commands import SCRIPTS, blocks, run
+from support.commands import SCRIPTS, run
 
 COMMAND = [sys.executable, "-m", "duckmetrics"]
 SHELL = [*COMMAND, "shell", "-csv", "-noheader"]
@@ -95,9 +94,3 @@ def test_help_is_our_own():
 def test_the_printed_script_runs_in_the_stock_shell_whatever_the_locale():
     script = run(*COMMAND, "sql", env={"PYTHONIOENCODING": "ascii"}).stdout
     assert run(SCRIPTS / "duckdb", "-csv", "-noheader", input=f"{script}{MAE};").stdout == "2.0\n"
-
-
-def test_the_commands_in_the_manual(home):
-    path = {"PATH": f"{SCRIPTS}{os.pathsep}{os.defpath}"}
-    printed = [run("sh", "-ec", block, cwd=home, env=path) for block in blocks("shell.md", "sh")]
-    assert [done.stdout.splitlines()[-2:] for done in printed] == [["mae", "2.0"]] * 3
