@@ -30,14 +30,14 @@ WRAPPERS = [
     "SELECT ({query}) AS {new}",
     "SELECT any_value({old}) AS {new} FROM ({query})",
     "(SELECT LIST(y ORDER BY ds) AS {new} FROM big WHERE false HAVING false) UNION ALL ({query})",
-    "SELECT {old} AS {new} FROM (({query}) UNION ALL BY NAME ({query}))",
+    "SELECT {old} AS {new} FROM (({query}) UNION ALL BY NAME ({query})) LIMIT 1",
     "SELECT {old} /* LIST(y ORDER BY ds) */ AS {new} -- ORDER BY ds) AS a\nFROM ({query})",
     "SELECT {new} FROM (UNPIVOT ({query}) ON {old} INTO NAME k VALUE {new})",
     "CREATE OR REPLACE VIEW v{n} AS SELECT {old} AS {new} FROM ({query}); FROM v{n}",
     "CREATE OR REPLACE VIEW v{n}({new}) AS {query}; FROM v{n}",
     "CREATE OR REPLACE MACRO m{n}() AS TABLE SELECT {old} AS {new} FROM ({query}); FROM m{n}()",
 ]
-DECOYS = ["", " WHERE EXISTS (SELECT LIST(ds ORDER BY ds) AS {new} FROM big WHERE ds < 9)"]
+DECOYS = ["", " WHERE EXISTS (SELECT LIST(y ORDER BY ds) AS {new} FROM big WHERE ds < 9)"]
 CALLS = [
     "SELECT ts_mase([1], [2], 1, history := {new})",
     "SELECT ts_mase_agg(1, 2, 1, history := {new})",
