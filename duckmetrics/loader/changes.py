@@ -35,7 +35,7 @@ class Function:
 
 
 def functions_of(con: Connection) -> list[Function]:
-    """The newest first, as under enable_macro_dependencies a macro must go before those it calls."""
+    """Newest first: under enable_macro_dependencies a macro is dropped before those it calls."""
     rows = con.execute(f"""
         SELECT database_name, schema_name, lower(function_name), function_type LIKE 'table%',
             {IS_OURS}, in_search_path(database_name, schema_name),
@@ -70,8 +70,10 @@ def _ours(functions: list[Function], database: str) -> list[Function]:
 
 def _replaceable(macros: list[Function]) -> list[Function]:
     """All but those of a user's metric that this process does not know, and could not put back."""
-    unknown = {owner_of(macro.name) for macro in macros} - {None, *map(str.lower, METRICS)}
-    return [m for m in macros if (owner_of(m.name) or m.name.removesuffix(AGGREGATE)) not in unknown]
+    unknown = {owner_of(macro.name) for macro in macros} - {None, *METRICS}
+    return [
+        m for m in macros if (owner_of(m.name) or m.name.removesuffix(AGGREGATE)) not in unknown
+    ]
 
 
 @lru_cache(maxsize=16)
@@ -79,4 +81,4 @@ def _pack(engine: Engine, metrics: tuple[Metric, ...], taken: frozenset[str]) ->
     """`metrics` is there for the cache: a user may define one at any time."""
     macros = pack(engine, taken)
     stamp = Macro(_STAMP, [], literal(f"{engine} {zlib.crc32(repr(macros).encode()):x}"))
-    return {macro.name.lower(): macro for macro in [*macros, stamp]}
+    return {macro.name: macro for macro in [*macros, stamp]}

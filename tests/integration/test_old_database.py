@@ -15,23 +15,35 @@ from support.commands import CHECKOUT, SCRIPTS, blocks, environment_with, in_sto
 pytestmark = pytest.mark.integration
 
 RELEASE = "99748fa"
-ROWS = """CREATE TABLE rows AS SELECT ds, 10 + ds * ds % 7 AS y, 9.5 + ds * 3 % 5 AS f, 1 + ds % 2 AS w
-    FROM range(9) t(ds) ORDER BY hash(ds)"""
+ROWS = """CREATE TABLE rows AS SELECT ds, 10 + ds * ds % 7 AS y, 9.5 + ds * 3 % 5 AS f,
+    1 + ds % 2 AS w FROM range(9) t(ds) ORDER BY hash(ds)"""
 COLUMNS = {
     **dict.fromkeys(["actual", "y_true"], "y"),
     **dict.fromkeys(["predicted", "y_pred"], "f"),
     **dict.fromkeys(["weights", "sample_weight"], "w"),
     **dict.fromkeys(["order_by", "argvals"], "ds"),
-    **{"baseline": "f + 2", "lower": "f - 1", "upper": "f + 2", "samples": "[f - 1, f, f + 3]"},
+    "baseline": "f + 2",
+    "lower": "f - 1",
+    "upper": "f + 2",
+    "samples": "[f - 1, f, f + 3]",
 }
 SETTINGS = {
-    **{"a": "0.5", "alpha": "0.3", "delta": "2", "force_finite": "false", "level": "0.8"},
-    **{"n_predictors": "2", "power": "1.5", "quantile": "0.9", "quantiles": "[0.1, 0.9]"},
-    **{"seasonal_period": "2", "train_mean": "11", "history": "NULL"},
+    "a": "0.5",
+    "alpha": "0.3",
+    "delta": "2",
+    "force_finite": "false",
+    "level": "0.8",
+    "n_predictors": "2",
+    "power": "1.5",
+    "quantile": "0.9",
+    "quantiles": "[0.1, 0.9]",
+    "seasonal_period": "2",
+    "train_mean": "11",
+    "history": "NULL",
 }
 OTHER_VIEWS = {
-    "scorecard": "SELECT w, model, n, mae, r2 FROM ts_evaluate('rows', 'y', ['f'], group_by := ['w'])",
-    "listing": "SELECT name, aggregate, family, unit, best FROM ts_functions() WHERE name = 'ts_r2'",
+    "scorecard": "FROM ts_evaluate('rows', 'y', ['f'], group_by := ['w'])",
+    "listing": "SELECT aggregate, family, unit, best FROM ts_functions() WHERE name = 'ts_r2'",
     "with_baseline": "SELECT ts_mase(LIST(y), LIST(f), LIST(f + 2)) FROM rows",
     "pasted": "SELECT ts_mase(LIST(y), LIST(f), 2) FROM rows",
     "with_history": """WITH past AS (SELECT LIST(y ORDER BY ds) AS history FROM rows)

@@ -7,17 +7,17 @@ import duckmetrics
 from duckmetrics.formula import Series, mean, metric
 from duckmetrics.metrics import METRICS
 
-SCORES = "SELECT ts_Shortfall(LIST(y), LIST(f)), ts_Shortfall_agg(y, f) FROM (SELECT 5 y, 1 f)"
+SCORES = "SELECT ts_shortfall(LIST(y), LIST(f)), ts_shortfall_agg(y, f) FROM (SELECT 5 y, 1 f)"
 
 
 def define(cost):
     @metric
-    def Shortfall(actual: Series, predicted: Series):
+    def shortfall(actual: Series, predicted: Series):
         return mean(cost * (actual - predicted))
 
 
 def forget():
-    METRICS.pop("ts_Shortfall", None)
+    METRICS.pop("ts_shortfall", None)
 
 
 @pytest.fixture(autouse=True)
@@ -47,7 +47,7 @@ def test_a_stored_one_outlasts_an_upgrade_that_does_not_know_it(tmp_path):
         # As if a later release had dropped or changed every helper.
         shared = con.execute(r"""SELECT function_name FROM duckdb_functions()
             WHERE function_name SIMILAR TO '_duckmetrics_.*' AND function_type = 'macro'
-            AND function_name NOT ILIKE '%shortfall%'""").fetchall()
+            AND function_name NOT LIKE '%shortfall%'""").fetchall()
         con.execute(";".join(f"DROP MACRO {name}" for [name] in shared))
         assert con.execute("FROM scores").fetchall() == [(8, 8)]
         duckmetrics.uninstall(con)

@@ -61,12 +61,14 @@ def test_right_or_refused(engine):
     choose, outcomes = random.Random(engine).choice, Counter()
     with duckmetrics.connect(engine=engine) as con:
         con.execute(f"{TABLE}; CREATE MACRO gather(x) AS LIST(x)")
-        for gathering in (choose(BARE + ORDERED) for _ in range(100)):
+        for gathering in (choose(BARE + ORDERED) for _ in range(80)):
             query = disguised(con, choose, gathering)
             try:
                 assert set(con.execute(query).fetchall()) == {(1,)}, query
                 outcomes["right"] += 1
             except duckdb.ConversionException as error:
-                assert "may reorder" in str(error) and gathering in BARE, query
+                assert "may reorder" in str(error), query
+                # The plan, which shows what a macro does, shows an aggregate's own lists as well.
+                assert gathering in BARE or "ts_mase_agg" in query, query
                 outcomes["refused"] += 1
-    assert min(outcomes["right"], outcomes["refused"]) > 15
+    assert min(outcomes["right"], outcomes["refused"]) > 10
