@@ -75,6 +75,9 @@ def _open(flags: argparse.Namespace, options: Options) -> dict[str, Source]:
     opened = {name: open_table(name, options, reading) for name in names if name is not None}
     files = [file for source in opened.values() for file in source.files]
     output.check_targets([flags.output, flags.html], files)
+    for name, source in opened.items():
+        if not source.has_rows():
+            raise ValueError(f"{name} has no rows")
     return opened
 
 
@@ -84,8 +87,6 @@ def _score(
     """The command's table, and the description if it will be shown. The rows are read once."""
     options = Options.of(flags.baseline, flags.metrics, **keywords)
     with open_backtest(data, options) as backtest:
-        if not any(len(panel.units) for panel in backtest.panels()):
-            raise ValueError(f"{flags.file} has no rows")
         if flags.command == "describe":
             return None, describe(backtest)
         if flags.command == "score":

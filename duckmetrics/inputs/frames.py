@@ -19,6 +19,9 @@ class Frame(Source):
         self._table = _as_table(data)
         self.schema = computable(self._table[:0]).schema
 
+    def has_rows(self) -> bool:
+        return len(self._table) > 0
+
     def fetch(self, columns: Sequence[str], room: float, folder: Folder) -> pa.Table:
         return computable(self._table.select(columns))
 

@@ -32,6 +32,9 @@ class ParquetFiles(Source):
         self._files, self._otherwise = files, otherwise
         self.schema, self.memory_limit = schema, memory_limit
 
+    def has_rows(self) -> bool:
+        return any(file.metadata.num_rows for file in self._files)
+
     def fetch(self, columns: Sequence[str], room: float, folder: Folder) -> pa.Table | Stored:
         stored = _stored(self._files, pa.schema(map(self.schema.field, columns)))
         rows = [piece.rows for piece in stored.pieces]

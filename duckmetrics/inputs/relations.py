@@ -23,10 +23,13 @@ class Relation(Source):
         self, rows: duckdb.DuckDBPyRelation, con: duckdb.DuckDBPyConnection | None = None
     ) -> None:
         self._con = con  # on DuckDB 1.x a relation does not keep its connection open
-        self.rows, self.schema, self.memory_limit = rows, _schema(rows), memory_limit(rows)
+        self._rows, self.schema, self.memory_limit = rows, _schema(rows), memory_limit(rows)
+
+    def has_rows(self) -> bool:
+        return bool(self._rows.limit(1).project("1").fetchall())
 
     def fetch(self, columns: Sequence[str], room: float, folder: Folder) -> pa.Table | Stored:
-        batches = _batches(self.rows.project(", ".join(map(identifier, columns))))
+        batches = _batches(self._rows.project(", ".join(map(identifier, columns))))
         held: list[pa.Table] = []
         for batch in batches:
             held.append(batch)

@@ -18,5 +18,8 @@ class Source(ABC):
     files: Sequence[str] = ()
 
     @abstractmethod
+    def has_rows(self) -> bool: ...
+
+    @abstractmethod
     def fetch(self, columns: Sequence[str], room: float, folder: Folder) -> pa.Table | Stored:
         """The columns, taking no more than about `room` bytes of new memory."""

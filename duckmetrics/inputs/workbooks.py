@@ -18,7 +18,7 @@ _ERRORS = {"NA": "#N/A", "Div0": "#DIV/0!"}
 def read_sheet(
     con: duckdb.DuckDBPyConnection, path: str, sheet: str, reading: Reading
 ) -> duckdb.DuckDBPyRelation:
-    """The sheet of this name, or with no name the only one that shows any cells."""
+    """The sheet of this name, or with no name the only visible one that holds a table."""
     cells = _cells(path, sheet)
     head = zip(*(column[:HEAD_LINES].to_pylist() for column in cells), strict=True)
     if (header := best_header({"": list(head)})) is None:
@@ -44,19 +44,24 @@ def _cells(path: str, name: str) -> list[pa.Array]:
     try:
         book = fastexcel.read_excel(path)
         names = [named(name, book.sheet_names, "sheet")] if name else book.sheet_names
-        sheets = [book.load_sheet(each, header_row=None, dtypes="string") for each in names]
-        sheets = [each for each in sheets if each.height and (name or each.visible == "visible")]
-        if not sheets:
-            return []
-        if len(sheets) > 1:
-            found = listed([each.name for each in sheets])
+        sheets = [book.load_sheet(each, header_row=None, dtypes="float") for each in names]
+        tables = [each for each in sheets if each.visible == "visible" and _holds_table(each)]
+        if len(tables) > 1:
+            found = listed([each.name for each in tables])
             raise ValueError(f"{path} needs a sheet, as in {path}:SHEET; it has {found}")
-        text, errors = sheets[0].to_arrow_with_errors()
-        numbers = book.load_sheet(sheets[0].name, header_row=None, dtypes="float").to_arrow()
+        if not (sheet := (tables or sheets)[0]).height:
+            return []
+        numbers, as_text = sheet.to_arrow(), book.load_sheet(sheet.name, header_row=None, dtypes="string")
+        text, errors = as_text.to_arrow_with_errors()
     except fastexcel.FastExcelError as error:
         raise ValueError(f"{path} is not a workbook that can be read: {error}") from None
     cells = list(map(_unrounded, text.columns, numbers.columns))
     return _with_errors(cells, errors.errors if errors else [])
+
+
+def _holds_table(sheet: Any) -> bool:
+    """Notes have one column, or no numbers."""
+    return sheet.width > 1 and any(column.null_count < len(column) for column in sheet.to_arrow())
 
 
 def _unrounded(text: pa.Array, numbers: pa.Array) -> pa.Array:

@@ -123,9 +123,10 @@ def test_a_message_gives_the_way_out(command, content, message, way_out):
     assert "mae" in command(f"score odd.csv --by horizon {way_out}")
 
 
-def test_no_rows(command):
-    Path("odd.csv").write_text("y,f\n")
-    assert command("score odd.csv", status=1) == "duckmetrics: odd.csv has no rows\n"
+@pytest.mark.parametrize("files", ["odd.csv", "data.csv --actuals odd.csv"])
+def test_no_rows(command, files):
+    Path("odd.csv").write_text("id,ds,model,forecast\n")
+    assert command(f"score {files}", status=1) == "duckmetrics: odd.csv has no rows\n"
 
 
 def test_report_without_its_extra(command, monkeypatch):

@@ -33,7 +33,7 @@ def test_cells_keep_their_values(book):
         ["01", date(2024, 3, 1), datetime(2024, 3, 1), 1.23456789012e-7, "NA", 1.234],
         [1, date(2024, 3, 2), datetime(2024, 3, 1, 6), "#N/A", "1,234.5", 2],
     ]
-    assert read(book(plan=rows, hidden=[["a", "b"]])).to_pydict() == {
+    assert read(book(plan=rows, hidden=[["a", 1]], notes=[["By", "Ann"]])).to_pydict() == {
         "id": ["01", "1"],
         "ds": [date(2024, 3, 1), date(2024, 3, 2)],
         "at": [datetime(2024, 3, 1), datetime(2024, 3, 1, 6)],

@@ -44,6 +44,9 @@ class CsvFiles(Source):
         self._select = self._with_text(lambda whole: self._typed(whole, sample.settled(whole)))
         self.schema = Relation(text.project(self._select)).schema
 
+    def has_rows(self) -> bool:
+        return Relation(self._text(parallel=False)).has_rows()
+
     def fetch(self, columns: Sequence[str], room: float, folder: Folder) -> pa.Table | Stored:
         if self._table is not None:
             return self._table.select(columns)
