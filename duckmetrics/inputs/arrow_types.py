@@ -1,7 +1,7 @@
 """Arrow columns in the forms that grouping and the kernels need."""
 
 from collections.abc import Callable, Sequence
-from uuid import UUID
+from itertools import compress, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -24,32 +24,15 @@ def is_text(kind: pa.DataType) -> bool:
     return kind in (pa.string(), pa.large_string(), pa.string_view())
 
 
-def unusable(name: str) -> pa.DataType:
-    """Stands for a type that Arrow lacks, so that the column is refused only if it is used."""
-    return pa.struct([(name, pa.null())])
-
-
 def whole(column: pa.ChunkedArray) -> pa.Array:
     """The column as one array."""
     if column.num_chunks == 1:
         return column.chunk(0)
     if pa.types.is_dictionary(column.type):
-        return _one_dictionary(column)
+        return one_dictionary(column)
     if column.type == pa.string() and column.nbytes >= TEXT_LIMIT:
         column = column.cast(pa.large_string())
     return column.combine_chunks()
-
-
-def computable(table: pa.Table) -> pa.Table:
-    """The table in types that Arrow can compute with, and with one code for each value."""
-    for at, field in enumerate(table.schema):
-        if isinstance(field.type, pa.BaseExtensionType):
-            table = table.set_column(at, field.name, _unwrapped(whole(table.column(at))))
-        elif pa.types.is_interval(field.type):
-            table = table.set_column(at, field.name, _as_duration(whole(table.column(at))))
-        elif pa.types.is_dictionary(field.type):
-            table = table.set_column(at, field.name, _one_dictionary(table.column(at)))
-    return table
 
 
 def coded(text: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -61,16 +44,17 @@ def coded(text: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def renumber(codes: Sequence[Array], dictionaries: Sequence[pa.Array]) -> pa.Array:
     """One dictionary for all, with each value once. `codes` are changed to suit; NULL is -1."""
-    addresses = list(map(_address, dictionaries))
-    different = dict(zip(addresses, dictionaries, strict=True))  # slices of a column share theirs
+    # Neighbours often have the same dictionary, which is then looked up once.
+    is_new = [True, *(not ours.equals(before) for before, ours in pairwise(dictionaries))]
     kind = pa.large_string() if is_text(dictionaries[0].type) else dictionaries[0].type
-    encoded = pa.concat_arrays([each.cast(kind) for each in different.values()]).dictionary_encode()
-    ends = np.cumsum([len(each) for each in different.values()])
+    different = [each.cast(kind) for each in compress(dictionaries, is_new)]
+    encoded = pa.concat_arrays(different).dictionary_encode()
+    ends = np.cumsum(list(map(len, different)))
     tables = np.split(encoded.indices.fill_null(-1).to_numpy(), ends[:-1])
-    table_at = dict(zip(different, tables, strict=True))
+    table_of = np.cumsum(is_new) - 1
 
     def change(at: int) -> None:
-        old, table = codes[at], table_at[addresses[at]]
+        old, table = codes[at], tables[table_of[at]]
         if not len(table):
             old[:] = -1
         elif table[0] < 0 or (np.diff(table) != 1).any():
@@ -83,11 +67,7 @@ def renumber(codes: Sequence[Array], dictionaries: Sequence[pa.Array]) -> pa.Arr
     return encoded.dictionary
 
 
-def _address(values: pa.Array) -> tuple[int, ...]:
-    return *(each.address for each in values.buffers() if each), values.offset, len(values)
-
-
-def _one_dictionary(column: pa.ChunkedArray) -> pa.DictionaryArray:
+def one_dictionary(column: pa.ChunkedArray) -> pa.DictionaryArray:
     """Arrow lets a dictionary hold a value twice, or NULL, and each chunk have its own."""
     chunks = column.chunks or [pa.nulls(0, column.type)]
     first = chunks[0].dictionary
@@ -111,32 +91,6 @@ def narrowed(values: pa.Array) -> pa.Array:
     if values.type != pa.large_string() or values.nbytes >= TEXT_LIMIT:
         return values
     return values.cast(pa.string())
-
-
-def _unwrapped(column: pa.ExtensionArray) -> pa.Array:
-    kind, stored = column.type, column.storage
-    if kind.extension_name == "arrow.bool8":
-        return stored.cast(pa.bool_())
-    if kind.extension_name == "arrow.uuid":  # as text, which is how DuckDB reads it from a file
-        encoded = stored.dictionary_encode()
-        texts = [str(UUID(bytes=each)) for each in encoded.dictionary.to_pylist()]
-        return pa.DictionaryArray.from_arrays(encoded.indices, pa.array(texts, pa.string()))
-    if getattr(kind, "type_name", None) in ("hugeint", "uhugeint"):
-        return stored.view(pa.decimal128(38))
-    return stored
-
-
-def _as_duration(intervals: pa.Array) -> pa.Array:
-    """A month is 30 days, as when DuckDB compares intervals."""
-    if not len(intervals):
-        return pa.array([], pa.duration("us"))
-    fields = [("months", "i4"), ("days", "i4"), ("nanoseconds", "i8")]
-    end = intervals.offset + len(intervals)
-    parts = np.frombuffer(intervals.buffers()[1], fields, end)[intervals.offset :]
-    days = 30 * parts["months"].astype(np.int64) + parts["days"]
-    micros = days * 86_400_000_000 + parts["nanoseconds"] // 1000
-    missing = intervals.is_null().to_numpy(zero_copy_only=False)
-    return pa.array(micros, pa.duration("us"), mask=missing)
 
 
 def plain_type(kind: pa.DataType) -> pa.DataType:

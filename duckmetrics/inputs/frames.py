@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..kernels.lists import BLOCK, Array, cores, has_nan, run_all
-from .arrow_types import computable, rows_where, unusable
+from .arrow_types import rows_where
+from .odd_types import computable, unusable
 from .source import Folder, Source
 
 

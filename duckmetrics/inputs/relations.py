@@ -1,6 +1,7 @@
 """The rows of a DuckDB relation."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain
 from uuid import uuid4
 
@@ -9,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..quoting import identifier
-from .arrow_types import computable, unusable
 from .files import plain_fault
+from .odd_types import computable, unusable
 from .parquet import written
 from .pieces import PIECE_ROWS, Stored
 from .source import Folder, Source
@@ -42,6 +43,12 @@ class Relation(Source):
             for batch in chain(_drained(held), batches):
                 writer.write_table(batch)
         return written([file], schema)
+
+
+@cache
+def default_memory_limit() -> float:
+    with duckdb.connect() as con:
+        return memory_limit(con.sql("SELECT 1"))
 
 
 def memory_limit(rows: duckdb.DuckDBPyRelation) -> float:

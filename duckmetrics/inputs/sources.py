@@ -16,7 +16,7 @@ from .databases import connect, is_database, stored_table
 from .files import PARQUET, check_file, escaped, matching_files, plain_fault
 from .frames import Frame
 from .parquet import open_parquet
-from .relations import Relation, memory_limit
+from .relations import Relation, default_memory_limit, memory_limit
 from .source import Source
 from .workbooks import WORKBOOKS, read_sheet
 
@@ -55,9 +55,11 @@ def _named(name: str, con: duckdb.DuckDBPyConnection | None, reading: Reading) -
     if not is_path and not os.path.exists(path):
         raise ValueError(f"there is no file or table named {name!r}")
     progress.info("opening %s", name)
-    con = con or connect()
     try:
-        files = matching_files(con, path)
+        # Connecting takes longer than reading a small Parquet file.
+        files = (
+            [path] if not con and os.path.isfile(path) else matching_files(con or connect(), path)
+        )
         source = _in_files(con, path, files, part, reading)
     except (duckdb.Error, OSError) as error:
         fault = plain_fault(error)
@@ -90,28 +92,31 @@ def _within_file(name: str) -> tuple[str, str] | None:
 
 
 def _in_files(
-    con: duckdb.DuckDBPyConnection, path: str, files: list[str], part: str, reading: Reading
+    con: duckdb.DuckDBPyConnection | None, path: str, files: list[str], part: str, reading: Reading
 ) -> Source:
+    limit = memory_limit(con.sql("SELECT 1")) if con else default_memory_limit()
     if is_database(path):
         database = connect(path)
-        database.execute(f"SET memory_limit = '{memory_limit(con.sql('SELECT 1')):.0f}B'")
+        database.execute(f"SET memory_limit = '{limit:.0f}B'")
         return Relation(stored_table(database, path, part), database)
     if any(file.lower().endswith(WORKBOOKS) for file in files):
         if len(files) > 1:
             raise ValueError(f"{path} matches a workbook among other files: name one workbook")
+        con = con or connect()
         return Relation(read_sheet(con, files[0], part, reading), con)
     for file in filter(os.path.exists, files):
         check_file(file)
     others = [file for file in files if not file.lower().endswith(PARQUET)]
     if others == files:
-        return CsvFiles(con, path, files, reading)
+        return CsvFiles(con or connect(), path, files, reading)
     if others:
         raise ValueError(f"{path} matches Parquet files and also {others[0]}: narrow the pattern")
     by_duckdb = partial(_parquet_by_duckdb, con, files)
     if not all(map(os.path.exists, files)):
         return by_duckdb()
-    return open_parquet(files, memory_limit(con.sql("SELECT 1")), by_duckdb)
+    return open_parquet(files, limit, by_duckdb)
 
 
-def _parquet_by_duckdb(con: duckdb.DuckDBPyConnection, files: list[str]) -> Source:
+def _parquet_by_duckdb(con: duckdb.DuckDBPyConnection | None, files: list[str]) -> Source:
+    con = con or connect()
     return Relation(con.read_parquet(list(map(escaped, files)), union_by_name=True), con)

@@ -51,7 +51,10 @@ def _cells(path: str, name: str) -> list[pa.Array]:
             raise ValueError(f"{path} needs a sheet, as in {path}:SHEET; it has {found}")
         if not (sheet := (tables or sheets)[0]).height:
             return []
-        numbers, as_text = sheet.to_arrow(), book.load_sheet(sheet.name, header_row=None, dtypes="string")
+        numbers, as_text = (
+            sheet.to_arrow(),
+            book.load_sheet(sheet.name, header_row=None, dtypes="string"),
+        )
         text, errors = as_text.to_arrow_with_errors()
     except fastexcel.FastExcelError as error:
         raise ValueError(f"{path} is not a workbook that can be read: {error}") from None
