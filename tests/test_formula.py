@@ -230,6 +230,7 @@ def test_a_mistake_says_what_to_write(body, advice):
         ("own(actual: Series, weights: Series)", "gets weights without asking"),
         ("own(actual: Series, limit: Number)", "limit has a meaning in SQL.* limit_value"),
         ("own(actual: Series, caller: Series)", "caller has a meaning in SQL"),
+        ("own(y: Series, history: Series)", "history has a meaning in SQL"),
         ("own(actual: Series, Cost: Number)", "Cost cannot name an argument: .* lower-case"),
         ("coût(actual: Series)", "coût cannot name a metric: .* ASCII"),
         ("ts_own(actual: Series)", "call it own"),

@@ -1,5 +1,6 @@
 """Whether the names in a user's formula can serve in SQL."""
 
+import inspect
 import re
 
 import duckdb
@@ -10,7 +11,8 @@ from .functions import AGGREGATE
 
 _PLAIN = re.compile("[a-z][a-z0-9_]*")
 _PLAIN_RULE = "SQL needs lower-case ASCII letters, digits and _, with a letter first"
-_TAKEN = re.compile("caller|problem|has_(weights|order_by|history)")  # by the private macros
+# Our macros use these beside the arguments.
+_TAKEN = re.compile("caller|checked|problem|history|has_(weights|order_by|history)")
 
 
 def check_names(metric: Metric) -> None:
@@ -25,7 +27,7 @@ def check_names(metric: Metric) -> None:
     if metric.name in {macro.name for macro in catalogue.macros()}:
         raise ValueError(f"{metric.name} is a built-in function: choose another name")
     with duckdb.connect() as con:
-        for argument in (p.name for p in metric.parameters):
+        for argument in inspect.signature(metric.formula).parameters:
             if not _PLAIN.fullmatch(argument):
                 raise ValueError(f"{argument} cannot name an argument: {_PLAIN_RULE}")
             if _TAKEN.fullmatch(argument) or not _is_free(con, argument):
