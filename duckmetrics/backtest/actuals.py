@@ -8,7 +8,7 @@ import numpy as np
 from ..kernels.lists import Array, block_bounds, run_all
 from .calendar import Calendar
 from .gaps import CHOICES, refuse_another_step, refuse_off_step, refuse_other_series
-from .past import bisect
+from .past import Past, bisect
 from .timelines import values_at
 
 
@@ -27,7 +27,7 @@ class Joined:
 def join(calendar: Calendar) -> Joined:
     past, units, absent = calendar.actuals, calendar.units, calendar.setting.absent
     assert past
-    refuse_other_series(calendar, past, "actuals")
+    refuse_other_series(calendar, past)
     starts, ends = past.stop(np.less, units.first_ticks), past.stop(np.less_equal, units.last_ticks)
     ticks, known, size = past.lines.ticks, past.values, len(units.ticks)
     values, rows, found = np.empty(size), np.empty(size, np.int64), np.empty(size, bool)
@@ -43,10 +43,8 @@ def join(calendar: Calendar) -> Joined:
         values[part] = np.where(found[part], values_at(known, rows[part]), np.nan)
 
     run_all(look_up, list(pairwise(block_bounds(units.offsets))), units.threads)
-    if absent is None and (ends - starts > units.lengths).any():
-        first = past.extreme(np.minimum, starts, past.lines.offsets[1:])
-        spacing = past.lines.spacing_of(first, past.extreme(np.maximum, ends, first))
-        refuse_another_step(calendar, past, first, spacing)
+    if absent is None:
+        _refuse_finer_rows(calendar, past, starts, ends)
     lacking = ~found
     if lacking.any():
         lacking &= units.ticks <= calendar.facts.actuals.last_tick(calendar.clock)
@@ -55,6 +53,16 @@ def join(calendar: Calendar) -> Joined:
         if absent == "zero":
             values[lacking] = 0
     return Joined(values, rows, found, lacking, starts, ends)
+
+
+def _refuse_finer_rows(calendar: Calendar, past: Past, starts: Array, ends: Array) -> None:
+    """A month's forecast must not meet the actual of its first day."""
+    if calendar.given_step:  # then a single forecast shows it, beside the rows next to its own
+        starts, ends = np.maximum(starts - 1, past.spans[0]), np.minimum(ends + 1, past.spans[1])
+    if (ends - starts > calendar.units.lengths).any():
+        first = past.extreme(np.minimum, starts, past.lines.offsets[1:])
+        spacing = past.lines.spacing_of(first, past.extreme(np.maximum, ends, first))
+        refuse_another_step(calendar, past, first, spacing)
 
 
 def _refuse_absent(calendar: Calendar, lacking: Array) -> None:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from ..inputs.arrow_types import is_numeric, is_text, whole
 from ..kernels.lists import Array
+from .arranging import timelines_of
 from .clock import Clock, ordinal, sort_of
 from .facts import Extent, Facts, is_monthly, is_weekend
 from .key_codes import codes_of
@@ -21,6 +22,7 @@ from .setting import Setting
 from .steps import SHORTEST_MONTH, Step
 from .timelines import Timelines, key_codes
 
+ACTUALS = "table of actuals"  # in errors
 EVIDENT = 4  # fewer rows than this may be evenly spaced by chance
 
 
@@ -45,25 +47,22 @@ class Calendar:
         facts: Callable[[], Facts] | None,
     ) -> Calendar:
         layout = setting.layout
-        given = {"actuals": (actuals, setting.actuals), "history": (history, setting.history)}
+        given = {ACTUALS: (actuals, setting.actuals), "history": (history, setting.history)}
         tables: dict[str, tuple[Timelines, HistoryLayout]] = {
-            name: (Timelines.read(name, rows, parts.series, parts.time, setting.threads), parts)
+            name: (timelines_of(name, rows, parts.series, parts.time, setting.threads), parts)
             for name, (rows, parts) in given.items()
             if parts
         }
         cutoffs = cutoff_times(setting, units)
         columns = {f"column {layout.time!r}": units.times, f"column {layout.cutoff!r}": cutoffs}
-        columns |= {
-            f"the {name}'s {t.time!r}".replace("s's", "s'", 1): t.times
-            for name, (t, _) in tables.items()
-        }
+        columns |= {f"the {name}'s {t.time!r}": t.times for name, (t, _) in tables.items()}
         clock = Clock.shared({name: times for name, times in columns.items() if times is not None})
         pasts = {
             name: Past(lines.on(clock), parts.actual, matches(units, layout.series, lines))
             for name, (lines, parts) in tables.items()
         }
-        past = pasts.get("history") or pasts.get("actuals")
-        return cls(setting, clock, units.on(clock), cutoffs, pasts.get("actuals"), past, facts)
+        past = pasts.get("history") or pasts.get(ACTUALS)
+        return cls(setting, clock, units.on(clock), cutoffs, pasts.get(ACTUALS), past, facts)
 
     def narrowed(self, units: Timelines, kept: Array) -> Calendar:
         """With other rows, for only these of its units."""
@@ -165,7 +164,7 @@ class Calendar:
             return Extent(last=ticks[kept].max().item() * self.clock.tick)
         pairs = pa.table({"series": self.series, "time": self.clock.times(ticks)}).filter(kept)
         rows = np.unique(codes_of(list(map(whole, pairs.columns))), return_index=True)[1]
-        return Extent.of(Timelines.read("data", pairs.take(rows), ["series"], "time", 1))
+        return Extent.of(timelines_of("data", pairs.take(rows), ["series"], "time", 1))
 
 
 def _gaps(lines: Timelines) -> tuple[Array, Array, Array]:

@@ -27,8 +27,11 @@ class Clock:
     @classmethod
     def shared(cls, columns: Mapping[str, pa.Array]) -> Clock:
         """One that holds all of these times. Each is under the words that an error calls it by."""
+        # An empty column of text says nothing of its times, and `ordinal` makes it one of numbers.
         kinds = {
-            name: times.type for name, times in columns.items() if times.null_count < len(times)
+            name: times.type
+            for name, times in columns.items()
+            if times.null_count < len(times) or not is_numeric(times.type)
         }
         first, kind = next(iter(kinds.items()), ("", pa.int64()))
         for name, other in kinds.items():
@@ -124,7 +127,7 @@ def first_days(months: Array) -> Array:
 
 def ordinal(name: str, column: pa.Array) -> pa.Array:
     """The column in a type that a clock can have."""
-    if column.null_count == len(column):
+    if column.null_count == len(column) and not pa.types.is_temporal(column.type):
         return pa.nulls(len(column), pa.int64())
     if is_text(column.type):
         encoded = column if pa.types.is_dictionary(column.type) else column.dictionary_encode()

@@ -7,7 +7,7 @@ import numpy as np
 from ..kernels.calendar import Spacing, odd_gap
 from ..kernels.lists import Array, Lists, offsets_of, runs
 from .calendar import Calendar
-from .facts import Extent, is_weekend
+from .facts import is_weekend
 from .past import Past
 from .steps import Step
 from .timelines import Timelines, values_at
@@ -39,12 +39,11 @@ def refuse_uneven_forecasts(calendar: Calendar) -> None:
         refuse_uneven(units, units.offsets[:-1], units.offsets[1:], units.spacing)
 
 
-def refuse_other_series(calendar: Calendar, past: Past, extent: str) -> None:
-    """`extent` names the table among the facts."""
+def refuse_other_series(calendar: Calendar, past: Past) -> None:
     units, lines = calendar.units, past.lines
     if calendar.setting.absent or not len(units) or past.found.any():
         return
-    found: Extent = getattr(calendar.facts, extent)
+    found = calendar.facts.actuals if past is calendar.actuals else calendar.facts.history
     if not found.matched and found.last > -np.inf:
         theirs = f", and has some{lines.describe(0)}" if len(lines) else ""
         raise ValueError(

@@ -13,7 +13,7 @@ from .actuals import join
 from .calendar import Calendar
 from .clock import DAY, MONDAY, Clock, first_days, months_of
 from .facts import Extent, Facts
-from .gaps import refuse_uneven_forecasts
+from .gaps import DIFFERENT, refuse_uneven_forecasts
 from .history import History
 from .options import Span
 from .past import Past
@@ -67,10 +67,15 @@ class Periods:
         return first_days((months_of(days) // size + later) * size)
 
     def own_step(self, extent: Extent) -> Step | None:
-        """A table's step, if its rows are calendar periods already, whatever the others have."""
-        step = extent.step(clock := self.calendar.clock)
-        is_week = self.span.unit == "day" and step and step.length == 7 * (clock.day or 0)
-        return step if step and (step.months or is_week) else None
+        """A table's step, if some table's rows are calendar periods already, and others' not."""
+        own, shared = extent.step(self.calendar.clock), self.calendar.step
+        if shared and self._is_period(shared):
+            return own if own and DIFFERENT * own.length <= shared.length else shared
+        return own if own and self._is_period(own) else None
+
+    def _is_period(self, step: Step) -> bool:
+        is_week = self.span.unit == "day" and step.length == 7 * (step.clock.day or 0)
+        return bool(step.months or is_week)
 
     def steps(self, extent: Extent) -> Step:
         """For each unit, that of its rows in the table with this extent."""
@@ -134,10 +139,10 @@ class Periods:
         lines = lines.only(kept, [past.column], keep_empty=True)
         return replace(past, lines=lines), replace(extent, last=last * DAY)
 
-    def calendar_of(self, facts: Facts, **parts: object) -> Calendar:
+    def calendar_of(self, facts: Facts) -> Calendar:
+        """One whose step is a period, for the caller to give its rows."""
         setting = replace(self.calendar.setting, step=self.span)
-        changes = {"setting": setting, "clock": DATES, "whole_facts": lambda: facts} | parts
-        return replace(self.calendar, **changes)  # type: ignore[arg-type]
+        return replace(self.calendar, setting=setting, clock=DATES, whole_facts=lambda: facts)
 
 
 def in_periods(calendar: Calendar) -> Calendar:
@@ -149,17 +154,19 @@ def in_periods(calendar: Calendar) -> Calendar:
     cutoff_days = calendar.clock.days(calendar.cutoff_ticks)
     if calendar.setting.absent == "closed":  # whatever lies between a cutoff and the first row
         sums = replace(sums, opens=sums.opens | (cutoff_days[sums.lines.owners] < sums.lines.ticks))
-    kept = sums.whole
-    parts: dict[str, object] = {}
+    kept, history, before, cutoffs = sums.whole, None, None, None
     if calendar.history:
-        parts["history"], extent = periods.past(calendar.history, facts.history, first_is_part=True)
-        parts["history_before"] = _first_unknown(periods, periods.steps(facts.history))
+        history, extent = periods.past(calendar.history, facts.history, first_is_part=True)
+        before = _first_unknown(periods, periods.steps(facts.history))
         facts = replace(facts, history=extent)
     if calendar.cutoffs is not None:
         dates = cutoff_days.astype(np.int32)
-        parts["cutoffs"] = pa.array(dates, DATES.kind, mask=~calendar.has_cutoff)
+        cutoffs = pa.array(dates, DATES.kind, mask=~calendar.has_cutoff)
     left = np.flatnonzero(np.logical_or.reduceat(kept, sums.lines.offsets[:-1]))
-    return periods.calendar_of(facts, **parts).narrowed(sums.lines.only(kept, *columns), left)
+    summed = replace(
+        periods.calendar_of(facts), cutoffs=cutoffs, history=history, history_before=before
+    )
+    return summed.narrowed(sums.lines.only(kept, *columns), left)
 
 
 def _first_unknown(periods: Periods, step: Step) -> Array:
@@ -181,7 +188,7 @@ def actuals_by_period(calendar: Calendar) -> Array | None:
         return None
     actuals, extent = periods.past(calendar.actuals, facts.actuals, first_is_part=False)
     sums = periods.summed(units, step, [])
-    summed = periods.calendar_of(replace(facts, actuals=extent), units=sums.lines, actuals=actuals)
+    summed = periods.calendar_of(replace(facts, actuals=extent))
     values = np.zeros(len(units.ticks))
-    values[sums.starts] = join(summed).values
+    values[sums.starts] = join(replace(summed, units=sums.lines, actuals=actuals)).values
     return values

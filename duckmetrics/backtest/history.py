@@ -27,7 +27,7 @@ class History:
     def __init__(self, calendar: Calendar) -> None:
         assert calendar.history
         self.calendar, self.past = calendar, (past := calendar.history)
-        refuse_other_series(calendar, past, "history")
+        refuse_other_series(calendar, past)
         self.firsts = past.lines.offsets[:-1]  # for each timeline
         if calendar.setting.trim_zeros:
             self.firsts = _past_zeros(past.values, self.firsts, past.lines.offsets[1:])

@@ -16,6 +16,7 @@ from ..kernels.scoring import Batch, score_each
 from ..kernels.time_order import derived_columns
 from ..language.parameters import Scale
 from .actuals import Joined, join
+from .arranging import timelines_of
 from .bindings import Inputs
 from .calendar import Calendar
 from .facts import Facts
@@ -45,7 +46,7 @@ class Panel:
     def read(setting: Setting, tables: Tables, facts: Callable[[], Facts] | None = None) -> Panel:
         """`facts` gives those of the whole input, if these tables are only a part of it."""
         (data, history, actuals), layout, threads = tables, setting.layout, setting.threads
-        units = Timelines.read(
+        units = timelines_of(
             "data",
             tidy(data, layout, threads),
             layout.keys,

@@ -12,11 +12,11 @@ import pyarrow as pa
 from ..inputs.arrow_types import pick, whole
 from ..inputs.usual_names import named
 from ..kernels.lists import Array, blocks, cores
+from .arranging import without_empty_rows
 from .forecast_names import BARE, Holding, Holds, Role, percent, roles_of
 from .key_codes import codes_of
 from .layout import Layout, LongLayout, tidy_name
 from .model_columns import Model
-from .timelines import without_empty_rows
 
 _OUTPUT_TYPES = {"mean": Holds.POINT, "median": Holds.MEDIAN, "sample": Holds.DRAWS}
 _LEVEL_WORDS = {"mean": Holds.POINT, "point": Holds.POINT, "median": Holds.MEDIAN}

@@ -9,11 +9,12 @@ import pyarrow.compute as pc
 from ..inputs.arrow_types import is_text, numbers, pick, whole
 from ..inputs.usual_names import listed
 from ..kernels.lists import Array, blocks, run_all
+from .arranging import without_empty_rows
 from .forecast_names import Holds, Role, in_words
 from .grouping import by_code
 from .layout import Layout
 from .row_labels import distinct_labels, number_rows, role_of, with_models
-from .timelines import described, without_empty_rows
+from .timelines import described
 
 __all__ = ["tidy", "with_models"]
 

@@ -3,25 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NoReturn, TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from ..inputs.arrow_types import is_text, numbers, pick, whole
-from ..inputs.usual_names import listed
+from ..inputs.arrow_types import numbers, pick, whole
 from ..kernels.calendar import Spacing, spacing
 from ..kernels.lists import Array, offsets_of
-from .clock import Clock, ordinal
-from .grouping import group_in_time_order, group_rows
+from .clock import Clock
 from .groups import Groups
 from .key_codes import codes_of
-
-Order: TypeAlias = Literal["needed", "useful", "unused"]  # what time order is to the scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,48 +29,6 @@ class Timelines:
     times: pa.Array | None  # at each place; None too if the times are mere labels
     threads: int
     known: dict[str, Array] = field(default_factory=dict)  # columns of numbers, by place
-
-    @classmethod
-    def read(
-        cls,
-        name: str,
-        table: pa.Table,
-        keys: Sequence[str],
-        time: str | None,
-        threads: int,
-        *,
-        order: Order = "needed",
-        unused: Sequence[str] = (),
-    ) -> Timelines:
-        table = without_empty_rows(table)
-        columns = {key: whole(table.column(key)) for key in keys}
-
-        def keys_at(rows: Array) -> pa.Table:
-            return pa.table({key: pick(column, rows) for key, column in columns.items()})
-
-        if time is None:
-            groups, times = group_rows(list(columns.values()), len(table), threads), None
-            return cls(name, keys_at(groups.firsts), groups, table, time, times, threads)
-        given = whole(table.column(time))
-        if given.null_count or pa.types.is_floating(given.type):
-            for row in pc.indices_nonzero(given.is_null(nan_is_null=True))[:1].to_pylist():
-                series = described(keys_at(np.array([row])), 0)
-                raise ValueError(f"the {name} {_has(name)} a row with no {time}{series}")
-
-        def refuse(row: int) -> NoReturn:
-            raise ValueError(
-                f"the {name} repeat{'s' * (name != 'actuals')} {time} {given[row]}"
-                f"{described(keys_at(np.array([row])), 0)}: remove the duplicate, or name the"
-                " column that tells the rows apart with series="
-                + ", cutoff= or model_column=" * (name == "data")
-                + (f", perhaps among {listed(unused)}" if unused else "")
-            )
-
-        times = _times(time, given, order)
-        labels = pa.array(codes_of([given])) if times is None else times  # which show a repeat too
-        groups, ticks = group_in_time_order(list(columns.values()), labels, refuse, threads)
-        times = None if times is None else Clock(times.type).times(ticks)
-        return cls(name, keys_at(groups.firsts), groups, table, time, times, threads)
 
     def rebuilt(
         self, keys: pa.Table, offsets: Array, ticks: Array, columns: Mapping[str, Array | pa.Array]
@@ -206,28 +157,7 @@ def rows_of(keys: pa.Table, rows: Array) -> pa.Table:
     return keys.take(rows) if keys.num_columns else keys
 
 
-def _times(name: str, column: pa.Array, order: Order) -> pa.Array | None:
-    """Text is read as times only where that is of use. Otherwise it may be any labels."""
-    if order == "needed" or not is_text(column.type):
-        return ordinal(name, column)
-    with suppress(ValueError):
-        return ordinal(name, column) if order == "useful" else None
-    return None
-
-
-def _has(name: str) -> str:
-    return "have" if name == "actuals" else "has"
-
-
 def described(keys: pa.Table, row: int) -> str:
     values = {name: keys.column(name)[row].as_py() for name in keys.column_names}
     named = (f"{name} {v!r}" if isinstance(v, str) else f"{name} {v}" for name, v in values.items())
     return " for " + ", ".join(named) if values else ""
-
-
-def without_empty_rows(table: pa.Table) -> pa.Table:
-    if not all(column.null_count for column in table.columns):
-        return table
-    filled = np.logical_or.reduce([column.is_valid().to_numpy() for column in table.columns])
-    rows = np.flatnonzero(filled)
-    return pa.table([pick(whole(column), rows) for column in table.columns], table.column_names)

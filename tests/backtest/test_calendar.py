@@ -155,7 +155,7 @@ def test_a_forecast_with_no_row(name, time):
 
 def test_actuals_that_cannot_be_joined():
     data = {"id": ["a"], "ds": [2], "m": [4]}
-    with pytest.raises(ValueError, match="the actuals repeat ds 2 for id 'a'"):
+    with pytest.raises(ValueError, match="the table of actuals repeats ds 2 for id 'a'"):
         evaluate(data, actuals=SALES | {"id": ["a"] * 5})
     with pytest.raises(ValueError, match=r"no rows for id 'A', and has some for id 'a'.* series="):
         evaluate(data | {"id": ["A"]}, actuals=SALES)

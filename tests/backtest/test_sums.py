@@ -91,12 +91,23 @@ def test_a_grain_is_a_group_by(calendar, grain, frequency, rows):
 def test_monthly_forecasts_of_daily_actuals():
     sales = days("2024-01-10", "2024-06-20", y=1.0)
     data = {"ds": pd.date_range("2024-04-30", periods=3, freq="ME"), "m": [33, 32, 99]}
-    with pytest.raises(ValueError, match=r"step of 1 month, and the actuals one of 1 day.* grain="):
+    with pytest.raises(
+        ValueError, match=r"step of 1 month, and the .*actuals one of 1 day.* grain="
+    ):
         duckmetrics.evaluate(data, "mae", actuals=sales)
     [row] = duckmetrics.evaluate(data, "mae, mase", actuals=sales, grain="month").to_pylist()
     assert (row["n"], row["mae"], row["mase"]) == (2, 2, 1)  # February and March differ by 2
     with pytest.raises(ValueError, match=r"no row at 2024-05-01.* absent="):
         duckmetrics.evaluate(data, "mae", actuals=sales.drop(120), grain="month")
+
+
+def test_the_step_of_a_single_forecast_can_be_given():
+    data = {"ds": [pd.Timestamp("2024-04-01")], "m": [33]}
+    options = {"actuals": days("2024-01-10", "2024-06-20", y=1.0), "step": "1 month"}
+    [row] = duckmetrics.evaluate(data, "mae, mase", grain="month", **options).to_pylist()
+    assert (row["mae"], row["mase"]) == (3, 1.5)
+    with pytest.raises(ValueError, match="grain="):
+        duckmetrics.evaluate(data, "mae", **options)
 
 
 def test_the_horizon_counts_periods():
