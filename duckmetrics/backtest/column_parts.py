@@ -28,8 +28,6 @@ from .model_columns import require_numbers
 from .options import Options
 from .wide_tables import candidates, wide_models
 
-__all__ = ["HistoryLayout", "Layout", "find_history_layout", "find_layout"]
-
 
 def find_layout(
     schema: pa.Schema,
@@ -50,8 +48,8 @@ def find_layout(
     pasts = [names for names in pasts if not set(columns) <= set(names)]
     shared = [name for names in pasts for name in names]
     numbers, text = candidates(schema, others, layout.actual_name, shared)
-    by = [column for name in options.by or () for column in matching(name, columns)]
-    if long := find_long_layout(schema, list(dict.fromkeys([*others, *by])), numbers, options):
+    pooled_by = [column for column in layout.groups if column not in layout.keys]
+    if long := find_long_layout(schema, [*others, *pooled_by], numbers, options):
         # The result has a row for each model in any case.
         groups = tuple(name for name in layout.groups if name != long.model)
         layout = replace(layout, long=long, groups=groups)
@@ -115,7 +113,7 @@ def _point_parts(schema: pa.Schema, options: Options, actuals: pa.Schema | None)
         horizon=horizon,
         weights=weights,
         groups=groups,
-        by=(horizon or HORIZON,) * (HORIZON in map(plain, asked)),
+        by_horizon=HORIZON in map(plain, asked),
         hierarchy=hierarchy,
         summed=bool(hierarchy or options.grain),
     )

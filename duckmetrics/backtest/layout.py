@@ -87,7 +87,7 @@ class Layout:
     horizon: str | None
     weights: str | None
     groups: tuple[str, ...]  # the columns that rows are pooled by
-    by: tuple[str, ...]
+    by_horizon: bool  # whether they are pooled by the horizon as well
     hierarchy: tuple[tuple[str, ...], ...] | None
     summed: bool  # over series or over time, which only point forecasts can be
     models: tuple[Model, ...] = ()  # none yet in a long table, until its rows are seen
@@ -99,10 +99,6 @@ class Layout:
     def actual(self) -> str:
         """Its column beside the forecasts, which may have one of their own by that name."""
         return f"{self.actual_name} of the actuals" if self.actual_is_joined else self.actual_name
-
-    @property
-    def by_horizon(self) -> bool:
-        return bool(self.by)
 
     @property
     def keys(self) -> list[str]:

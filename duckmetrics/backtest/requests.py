@@ -27,8 +27,8 @@ class Request:
     def metric(self) -> Metric:
         return METRICS[f"ts_{self.name}"]
 
-    def takes(self, *roles: Part | Kind | str) -> bool:
-        return any({p.part, p.kind, p.name} & {*roles} for p in self.metric.parameters)
+    def takes(self, *roles: Part | Kind) -> bool:
+        return any(map(self.metric.parameter, roles))
 
     def given(self, parameter: Parameter) -> Any:
         return self.options.get(_option(parameter))

@@ -38,7 +38,7 @@ _LABELS = {
 }
 _UNNAMED = re.compile(r"column0+|c0|unnamed:_\d+|__index_level_\d+__|")  # a saved row index
 _OTHER_MEASURE = re.compile(
-    r"(price|cost|revenue|promo|promotion|discount|store|lag"
+    r"(price|cost|revenue|dollar|promo|promotion|discount|store|lag"
     r"|error|err|residual|resid|pct|percent|percentage)s?|se|confidence"
 )
 

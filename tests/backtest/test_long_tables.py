@@ -173,6 +173,16 @@ def test_tables_that_are_wide_all_the_same(data, expected):
     assert scores(data, "mae") == expected
 
 
+def test_a_model_of_car_is_a_series():
+    data = {".model": ["Golf", "Polo"], "y": [5, 5], "forecast": [6, 8]}
+    assert evaluate(data, "mae", series=".model", by=".model").to_pydict() == {
+        ".model": ["Golf", "Polo"],
+        "model": ["forecast"] * 2,
+        "n": [1, 1],
+        "mae": [1, 3],
+    }
+
+
 def test_blank_rows_are_no_point_forecast():
     data = {"ds": [1, None, None], "y": [5, None, None], "quantile": [0.5, None, None]}
     assert scores(data | {"pred": [7, None, None]}, "mae") == {"pred": 2}
