@@ -1,27 +1,26 @@
 models:
-  - name: backtest
-    data_tests:
-      - duckmetrics.score_within:
-          name: ets_error_is_small
-          arguments:
-            metric: mae
-            actual: y
-            predicted: ets
-            max_value: "{{ var('max_mae', 5) }}"
-            group_by: [store]
-      - duckmetrics.score_within:
-          name: ets_intervals_hold
-          arguments:
-            metric: coverage
-            actual: y
-            options: {lower: ets_lo, upper: ets_hi}
-            min_value: 0.8
-      - duckmetrics.beats_baseline:
-          name: ets_beats_naive
-          arguments:
-            metric: mase
-            actual: y
-            predicted: ets
-            baseline: naive
-            options: {seasonal_period: 1, order_by: ds}
-            group_by: [store]
+  - name: scored
+    columns:
+      - name: forecast
+        data_tests:
+          - duckmetrics.score_within:
+              name: every_model_is_usable
+              arguments:
+                metric: wape
+                actual: actual
+                model_column: model
+                max_value: "{{ var('max_wape', 80) }}"
+                group_by: [store]
+          - duckmetrics.beats_baseline:
+              name: weekday_mean_beats_last_week
+              arguments:
+                metric: mase
+                actual: actual
+                options: {seasonal_period: scale}
+                model_column: model
+                models: [weekday_mean]
+                baseline: last_week
+                series: [store, item]
+                time: day
+                cutoff: run_date
+                max_p_value: 0.05

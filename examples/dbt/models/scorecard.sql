@@ -1,3 +1,0 @@
-{{ config(materialized="table") }}
-
-select * from ts_evaluate('{{ ref("backtest") }}', 'y', ['naive', 'ets'], ['store'])
