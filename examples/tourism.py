@@ -14,17 +14,25 @@ import duckmetrics
 
 PUBLISHED = {"monthly": (22.56, 1.63), "quarterly": (16.46, 1.70), "yearly": (23.61, 3.01)}
 
-QUERY = """\
-WITH past AS (
-    SELECT id, LIST(y ORDER BY ds) AS history FROM train GROUP BY id
-), future AS (
-    SELECT id, frequency, period, LIST(y) AS actual, LIST(seasonal_naive) AS forecast
-    FROM test GROUP BY ALL
-)
-SELECT frequency, count(*) AS series,
-       avg(ts_mape(actual, forecast)) AS mape,
-       avg(ts_mase(actual, forecast, period, history := history)) AS mase
-FROM future JOIN past USING (id) GROUP BY frequency ORDER BY frequency"""
+PERIODS = {"monthly": 12, "quarterly": 4, "yearly": 1}
+
+SCORED = """\
+CREATE VIEW {frequency} AS
+FROM ts_backtest(forecasts, visits, series := id, target := ds, actual := y, period := {period})
+WHERE frequency = '{frequency}'"""
+
+SCORES = """\
+SELECT count(*) AS series, avg(mape) AS mape, avg(mase) AS mase
+FROM (
+    SELECT ts_mape_agg(actual, forecast) AS mape, ts_mase_agg(actual, forecast, scale) AS mase
+    FROM {frequency} WHERE model = 'seasonal_naive' GROUP BY id
+)"""
+
+LEADERBOARD = """\
+SELECT model, score, skill, skill_low, skill_high, win_rate
+FROM ts_compare(monthly, ts_mase_agg(actual, forecast, scale), actual := actual,
+                predicted := forecast, model := model, series := id, target := ds,
+                baseline := 'seasonal_naive')"""
 
 
 def forecasts(past: np.ndarray, horizon: int, period: int) -> dict[str, np.ndarray]:
@@ -40,47 +48,44 @@ def forecasts(past: np.ndarray, horizon: int, period: int) -> dict[str, np.ndarr
 
 
 def load(con: duckdb.DuckDBPyConnection) -> None:
-    """Make the tables `train` and `test`, with a row for each series and time step."""
-    train, test = [], []
+    """Make two plain tables: `visits`, and `forecasts` with a row for each model."""
+    visits, made = [], []
     for series in (Tourism[number] for number in range(1, len(Tourism) + 1)):
-        past, future = np.asarray(series.x, float), np.asarray(series.xx, float)
-        steps = np.arange(len(past) + series.h)
-        about = {"id": series.sn, "frequency": series.type, "period": series.period}
-        train.append(about | {"ds": steps[: len(past)], "y": past})
-        predicted = forecasts(past, series.h, series.period)
-        test.append(about | {"ds": steps[len(past) :], "y": future} | predicted)
-    for name, rows in (("train", train), ("test", test)):
-        con.register("lists", pa.Table.from_pylist(rows))
-        con.execute(f"""CREATE TABLE {name} AS
-            SELECT id, frequency, period, unnest(COLUMNS(* EXCLUDE (id, frequency, period)))
-            FROM lists""")
+        past = np.asarray(series.x, float)
+        steps, about = np.arange(len(past) + series.h), {"id": series.sn, "frequency": series.type}
+        visits.append(about | {"ds": steps, "y": np.append(past, series.xx)})
+        for model, values in forecasts(past, series.h, series.period).items():
+            made.append(about | {"model": model, "ds": steps[len(past) :], "forecast": values})
+    con.register("lists", pa.Table.from_pylist(visits))
+    con.execute("CREATE TABLE visits AS SELECT id, unnest(ds) AS ds, unnest(y) AS y FROM lists")
+    con.register("lists", pa.Table.from_pylist(made))
+    con.execute("""CREATE TABLE forecasts AS
+        SELECT id, frequency, model, unnest(ds) AS ds, unnest(forecast) AS forecast FROM lists""")
 
 
 def show_scores(con: duckdb.DuckDBPyConnection) -> None:
-    print(f"The seasonal naive forecast on the Tourism competition:\n\n{QUERY};\n")
+    print("The Tourism competition, from visits(id, ds, y) and")
+    print("forecasts(id, frequency, model, ds, forecast):\n")
+    for query in SCORED, SCORES:
+        print(query.format(frequency="monthly", period=12) + ";\n")
     print("frequency  series    MAPE  published   MASE  published")
-    for frequency, series, mape, mase in con.execute(QUERY).fetchall():
-        their_mape, their_mase = PUBLISHED[frequency]
+    for frequency, (their_mape, their_mase) in PUBLISHED.items():
+        con.execute(SCORED.format(frequency=frequency, period=PERIODS[frequency]))
+        [(series, mape, mase)] = con.execute(SCORES.format(frequency=frequency)).fetchall()
         print(f"{frequency:9} {series:7} {mape:7.2f} {their_mape:10.2f}", end="")
         print(f"{mase:7.2f} {their_mase:10.2f}")
     print("\nPublished: the vignette of the R package Tcomp.")
 
 
 def show_leaderboard(con: duckdb.DuckDBPyConnection) -> None:
-    con.execute("""CREATE VIEW monthly AS
-        SELECT * EXCLUDE (frequency, period) FROM test WHERE frequency = 'monthly'""")
-    board = duckmetrics.compare(
-        "monthly", "mase", baseline="seasonal_naive", history="train", period=12, con=con
-    )
-    print("\nA leaderboard of the monthly series, from duckmetrics.compare:\n")
+    print(f"\n{LEADERBOARD};\n")
     print("model            MASE   skill    95% interval  win rate")
-    for row in board.to_pylist():
-        line = "{model:14} {score:6.2f} {skill:7.0%} {skill_low:7.0%} to {skill_high:4.0%}"
-        print(line.format(**row), f"{row['win_rate']:9.0%}")
+    for row in con.execute(LEADERBOARD).fetchall():
+        print("{:14} {:6.2f} {:7.0%} {:7.0%} to {:4.0%} {:9.0%}".format(*row))
 
 
 def main() -> None:
-    with duckmetrics.connect() as con:
+    with duckmetrics.connect(engine="sql") as con:
         load(con)
         show_scores(con)
         show_leaderboard(con)
