@@ -1,14 +1,16 @@
 """The leaderboard, against values worked out by hand and against plain loops."""
 
-from math import inf, log, sqrt
+from concurrent.futures import ThreadPoolExecutor
+from math import inf
 from statistics import fmean
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
-from duckmetrics import compare
-from support.backtests import DATA, HISTORY, assert_same, shuffled
+from duckmetrics import compare, evaluate
+from support.backtests import DATA, FLAT, HISTORY, assert_same, replaced, shuffled
 
 
 def board(data, metric="mae", baseline="base", **options):
@@ -19,15 +21,15 @@ def test_worked_leaderboard():
     found = board({"id": [1, 2], "y": [0, 0], "base": [2, 4], "good": [1, 1], "bad": [2, 16]})
     assert " ".join(found) == (
         "model score skill win_rate skill_low skill_high win_rate_low win_rate_high"
-        " n_scored n_undefined n_missing"
+        " p_value p_best n_scored n_undefined n_missing"
     )
     assert found["model"] == ["good", "base", "bad"]
     assert found["score"] == [1, 3, 9]
-    assert found["skill"] == pytest.approx([1 - sqrt(1 / 8), 0, -1])
+    assert found["skill"] == pytest.approx([2 / 3, 0, -2])
     assert found["win_rate"] == [1, 0.375, 0.125]
-    assert found["skill_low"] == pytest.approx([0.5, 0, -3])
-    assert found["skill_high"] == pytest.approx([0.75, 0, 0])
-    assert (found["win_rate_low"], found["win_rate_high"]) == ([1, 0.25, 0], [1, 0.5, 0.25])
+    # The gains of "good" are 1 and 3, so t is 2 on one degree of freedom, whose 97.5% is 12.7062.
+    assert found["skill_low"][0] == pytest.approx((2 - 12.706205) / 3)
+    assert found["p_value"][0] == pytest.approx(1 - 2 * np.arctan(2) / np.pi)
 
 
 def test_plain_loops():
@@ -42,9 +44,6 @@ def test_plain_loops():
     units = [[r for r in rows[at : at + 2] if None not in r.values()] for at in range(0, 120, 2)]
     losses = [{m: fmean(row[m] for row in unit) for m in models} for unit in units if unit]
 
-    def ratio(own, base):
-        return 1 if own == base else min(max(own / base if base else inf, 0.01), 100)
-
     found = compare(pa.Table.from_pylist(rows), "mae", baseline="base").to_pylist()
     assert [row["score"] for row in found] == sorted(row["score"] for row in found)
     for row in found:
@@ -52,7 +51,7 @@ def test_plain_loops():
         duels = [(loss[model], loss[m]) for loss in losses for m in models if m != model]
         expected = {
             "score": fmean(loss[model] for loss in losses),
-            "skill": 1 - np.exp(fmean(log(ratio(loss[model], loss["base"])) for loss in losses)),
+            "skill": 1 - sum(loss[model] for loss in losses) / sum(loss["base"] for loss in losses),
             "win_rate": fmean((own < other) + (own == other) / 2 for own, other in duels),
             "n_scored": len(losses),
             "n_undefined": 60 - len(losses),
@@ -94,13 +93,13 @@ def test_quantile_losses_are_compared_on_the_same_quantiles():
 def test_infinite_and_perfect_scores():
     found = board({"id": [1, 2], "y": [0, 0], "wild": [inf, 1], "base": [1, 1], "exact": [0, 0]})
     assert (found["model"], found["score"]) == (["exact", "base", "wild"], [0, 1, inf])
-    assert found["skill"] == pytest.approx([0.99, 0, -9])
+    assert found["skill"] == [1, 0, -inf]
     both = board({"y": [0], "base": [inf], "m": [-inf]})
     assert (both["skill"], both["win_rate"]) == ([0, 0], [0.5, 0.5])
 
 
-def test_one_model_has_no_win_rate_and_one_series_no_bounds():
-    found = board({"cutoff": [1, 2], "y": [0, 0], "base": [1, 2]})
+def test_one_model_has_no_win_rate_and_one_unit_no_bounds():
+    found = board({"y": [0, 0], "base": [1, 2]})
     assert (found["score"], found["win_rate"], found["skill_low"]) == ([1.5], [None], [None])
 
 
@@ -113,23 +112,60 @@ def test_bounds_are_the_same_in_any_row_order():
     assert_same(found, compare(DATA, "mase", baseline="naive", history=HISTORY))
 
 
-@pytest.mark.parametrize("series", [200, 2500, 9000])
-def test_bounds_are_those_of_a_plain_bootstrap_of_series(series):
-    rng = np.random.default_rng(1)
-    errors, folds = np.sort(rng.lognormal(-0.2, 0.5, series)), rng.integers(1, 9, series)
-    # A series' folds are copies, so resampling folds would give bounds half as wide.
-    ids = np.arange(series).repeat(folds)
-    data = {"id": ids, "cutoff": np.arange(len(ids)), "y": ids * 0, "base": ids * 0 + 1}
-    found = board(data | {"m": errors[ids]})
-    skills, win_rates = [], []
-    for _ in range(1000):
-        drawn = rng.integers(series, size=series)
-        skills.append(1 - np.exp(np.average(np.log(errors[drawn]), weights=folds[drawn])))
-        win_rates.append(np.average(errors[drawn] < 1, weights=folds[drawn]))
-    for name, resampled in ("skill", skills), ("win_rate", win_rates):
-        low, high = np.quantile(resampled, [0.025, 0.975])
-        bounds = [found[f"{name}_{end}"][found["model"].index("m")] for end in ("low", "high")]
-        assert bounds == pytest.approx([low, high], abs=(high - low) / 10)
+def test_a_unit_counts_by_the_mean_of_its_weights():
+    data = {"id": [1, 1, 2, 3], "y": [0] * 4, "base": [1] * 4, "m": [1, 5, 10, 99]}
+    found = board(data | {"w": [1, 3, 6, 0]}, weights="w")
+    assert (found["score"][1], found["n_undefined"]) == ((2 * 4 + 6 * 10) / 8, [1, 1])
+
+
+@pytest.mark.parametrize("weights", [None, "weight"])
+@pytest.mark.parametrize("metric", ["wape", "wql"])
+def test_a_pooled_score_counts_the_units_that_sold_nothing(metric, weights):
+    whole = FLAT.drop_null()
+    data = replaced(whole, y=np.where(whole["cutoff"].to_numpy() == 19, 0, whole["y"]))
+    pooled = evaluate(data, metric, by=[], weights=weights).sort_by(metric)
+    found = board(data, metric, "naive", weights=weights)
+    assert (found["score"], found["n_scored"]) == (
+        pytest.approx(pooled[metric].to_pylist()),
+        [8, 8],
+    )
+
+
+def test_each_group_has_its_own_leaderboard():
+    options = {"baseline": "naive", "history": HISTORY}
+    found = compare(DATA, "mase", by="store", **options)
+    assert found["store"].to_pylist() == ["x", "x", "y", "y"]
+    for store in "xy":
+        chosen = pc.field("store") == store
+        assert_same(
+            found.filter(chosen).drop_columns("store"),
+            compare(DATA.filter(chosen), "mase", **options),
+        )
+
+
+def test_a_group_with_no_common_point_has_no_scores():
+    data = {"id": [1, 2], "area": ["n", None], "y": [0, 0], "base": [2, 2], "m": [1, None]}
+    found = board(data, by="area")
+    assert (found["area"], found["score"]) == (["n", "n", None, None], [1, 2, None, None])
+    assert (found["n_scored"], found["n_missing"]) == ([1, 1, 0, 0], [0, 0, 0, 1])
+
+
+def test_the_level_all_is_the_mean_of_the_levels():
+    data = {"id": [1, 2], "ds": [1, 1], "y": [5, 5], "base": [6, 6], "m": [8, 2]}
+    found = board(data, hierarchy=[[], ["id"]])
+    assert list(zip(found["level"], found["model"], found["score"], strict=True)) == [
+        *[("total", "m", 0), ("total", "base", 2), ("id", "base", 1), ("id", "m", 3)],
+        *[("all", "base", 1.5), ("all", "m", 1.5)],
+    ]
+    assert (found["n_scored"][-1], found["p_value"][-1]) == (3, None)
+
+
+def test_threads_share_no_table():
+    def score(size):
+        return board({"y": [0], "base": [size]})["score"][0]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(score, range(12))) == list(range(12))
 
 
 @pytest.mark.parametrize(
@@ -142,6 +178,8 @@ def test_bounds_are_those_of_a_plain_bootstrap_of_series(series):
         (DATA.drop_columns("naive"), "mae", "naive", "baseline 'naive' lacks the columns"),
         ({"y": [1], "m": [1], "n": [None]}, "mae", "m", "'n' has no forecast for 1 point"),
         ({"y": [1], "m": [1]}, "calibration", "m", "needs a quantile"),
+        ({"y": [1], "m": [1], "m_lower": [0], "m_upper": [2]}, "coverage", "m", "with interval="),
+        ({"y": [1], "m": [1]}, "n", "m", "n has no best value"),
     ],
 )
 def test_bad_input(data, metric, baseline, message):

@@ -236,9 +236,9 @@ CREATE MACRO ts_compare(
     source, score, actual, predicted, model, series, target, baseline,
     cutoff := NULL, weight := NULL, best := 0
 ) AS TABLE
-WITH _duckmetrics_forecasts AS NOT MATERIALIZED (FROM query_table(source))
-SELECT * EXCLUDE (group_key)
-FROM ts_compare_by(
-    _duckmetrics_forecasts, score, actual, predicted, model, series, target, baseline, NULL,
-    cutoff, weight, best
-);
+SELECT board.* EXCLUDE (group_key)
+-- This join adds nothing. It lets a backup create this macro before the one that it calls.
+FROM (SELECT 1 FROM query_table(source) LIMIT 0)
+POSITIONAL JOIN ts_compare_by(
+    source, score, actual, predicted, model, series, target, baseline, NULL, cutoff, weight, best
+) AS board;
