@@ -46,9 +46,9 @@ metric AS (
     FROM (
         SELECT spelling, _duckmetrics_traits(spelling) AS traits
         FROM (
-            SELECT alias(COLUMNS(*)) AS spelling
+            SELECT alias(COLUMNS(*))
             FROM (SELECT score FROM (FROM _duckmetrics_source LIMIT 0) GROUP BY ())
-        )
+        ) AS called(spelling)
     )
 ),
 -- A unit forecasts the time from its cutoff, or else from its first point, to its last point.
