@@ -10,7 +10,7 @@ from .race import Entry, Race, by_series
 
 OURS = f"""
 SELECT model, ts_mase_agg(actual, forecast, scale) AS mase
-FROM ts_backtest(forecasts, sales, series := unique_id, target := ds, actual := y,
+FROM ts_backtest('forecasts', 'sales', series := unique_id, target := ds, actual := y,
                  cutoff := cutoff, period := {PERIOD}, absent := {{absent}})
 GROUP BY model"""
 

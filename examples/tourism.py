@@ -18,7 +18,8 @@ PERIODS = {"monthly": 12, "quarterly": 4, "yearly": 1}
 
 SCORED = """\
 CREATE VIEW {frequency} AS
-FROM ts_backtest(forecasts, visits, series := id, target := ds, actual := y, period := {period})
+FROM ts_backtest('forecasts', 'visits', series := id, target := ds, actual := y,
+                 period := {period})
 WHERE frequency = '{frequency}'"""
 
 SCORES = """\
@@ -30,7 +31,7 @@ FROM (
 
 LEADERBOARD = """\
 SELECT model, score, skill, skill_low, skill_high, win_rate
-FROM ts_compare(monthly, ts_mase_agg(actual, forecast, scale), actual := actual,
+FROM ts_compare('monthly', ts_mase_agg(actual, forecast, scale), actual := actual,
                 predicted := forecast, model := model, series := id, target := ds,
                 baseline := 'seasonal_naive')"""
 

@@ -8583,7 +8583,7 @@ WITH
 _duckmetrics_forecasts AS NOT MATERIALIZED (FROM query_table(forecasts)),
 _duckmetrics_actuals AS NOT MATERIALIZED (FROM query_table(actuals)),
 observed AS NOT MATERIALIZED (
-    SELECT series AS key, _duckmetrics_moment(target) AS moment, actual::DOUBLE AS value
+    SELECT series AS key, _duckmetrics_moment(target) AS moment, TRY_CAST(actual AS DOUBLE) AS value
     FROM _duckmetrics_actuals
 ),
 setting AS (
@@ -8874,7 +8874,7 @@ problems(rank, problem) AS (
         WHEN step IS NOT NULL AND given_step IS NULL THEN 'step must be '
             || if(clock.day IS NULL, 'a number above 0', 'a length of time such as ''1 week''')
             || ', got ' || step::VARCHAR
-        WHEN regexp_matches(actual_type, '^(VARCHAR|ENUM)')
+        WHEN regexp_matches(actual_type, 'VARCHAR|ENUM|BLOB|DATE|TIME|INTERVAL|STRUCT|]')
             THEN 'actual must be numeric, got ' || actual_type
         WHEN actuals_clock.kind <> clock.kind THEN
             format('the forecasts'' target holds {}, but the actuals'' holds {}', clock.kind, actuals_clock.kind)
@@ -9285,16 +9285,16 @@ metric AS (
         unnest(traits),
         CASE
             WHEN best IS NULL THEN error('ts_compare: best must be a number, got NULL')
-            WHEN best <> 0 THEN best::DOUBLE
+            WHEN best::DOUBLE <> 0 THEN best::DOUBLE
             WHEN traits.usual_best IS NOT NULL THEN traits.usual_best
             ELSE error('ts_compare: say what ' || spelling || ' should be, such as best := 0.8')
         END AS ideal
     FROM (
         SELECT spelling, _duckmetrics_traits(spelling) AS traits
         FROM (
-            SELECT alias(COLUMNS(*)) AS spelling
+            SELECT alias(COLUMNS(*))
             FROM (SELECT score FROM (FROM _duckmetrics_source LIMIT 0) GROUP BY ())
-        )
+        ) AS called(spelling)
     )
 ),
 -- A unit forecasts the time from its cutoff, or else from its first point, to its last point.
@@ -9472,7 +9472,7 @@ FROM boards
 JOIN tallies USING (board)
 CROSS JOIN models
 LEFT JOIN made USING (board, name)
-LEFT JOIN _duckmetrics_leaderboard(_duckmetrics_units) AS found
+LEFT JOIN _duckmetrics_leaderboard('_duckmetrics_units') AS found
     ON found.board = boards.board AND found.model = number
 WHERE (FROM field) > 0
 ORDER BY boards.board ASC, place ASC NULLS LAST, number ASC;
@@ -9482,11 +9482,11 @@ COMMENT ON MACRO TABLE ts_compare_by IS
 -- A leaderboard of the models in a table with a row for each, on the points that all forecast.
 CREATE OR REPLACE TEMP MACRO ts_compare(
   source, score, actual, predicted, model, series, target, baseline, cutoff := NULL, weight := NULL, best := 0) AS TABLE
-WITH _duckmetrics_forecasts AS NOT MATERIALIZED (FROM query_table(source))
-SELECT * EXCLUDE (group_key)
-FROM ts_compare_by(
-    _duckmetrics_forecasts, score, actual, predicted, model, series, target, baseline, NULL,
-    cutoff, weight, best
-);
+SELECT board.* EXCLUDE (group_key)
+-- This join adds nothing. It lets a backup create this macro before the one that it calls.
+FROM (SELECT 1 FROM query_table(source) LIMIT 0)
+POSITIONAL JOIN ts_compare_by(
+    source, score, actual, predicted, model, series, target, baseline, NULL, cutoff, weight, best
+) AS board;
 COMMENT ON MACRO TABLE ts_compare IS
   'A leaderboard of the models in a table with a row for each, on the points that all forecast. (duckmetrics)';

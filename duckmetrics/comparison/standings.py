@@ -45,7 +45,7 @@ def standings(units: Units, models: Sequence[str], baseline: str, best: float) -
     # A tie goes to the baseline and then by name, never by the order of the columns.
     names = sorted(models, key=lambda name: (name != baseline, name))
     totals = units.totals[:, [models.index(name) for name in names]]
-    query = "FROM _duckmetrics_leaderboard(units) ORDER BY board.id, board.level, place"
+    query = "FROM _duckmetrics_leaderboard('units') ORDER BY board.id, board.level, place"
     with _for_process(os.getpid()).cursor() if totals.size <= FEW_SCORES else _connect() as con:
         con.register("units", _as_table(units, totals, best))
         found = pa.table(con.sql(query))

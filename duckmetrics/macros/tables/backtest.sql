@@ -10,7 +10,7 @@ WITH
 _duckmetrics_forecasts AS NOT MATERIALIZED (FROM query_table(forecasts)),
 _duckmetrics_actuals AS NOT MATERIALIZED (FROM query_table(actuals)),
 observed AS NOT MATERIALIZED (
-    SELECT series AS key, _duckmetrics_moment(target) AS moment, actual::DOUBLE AS value
+    SELECT series AS key, _duckmetrics_moment(target) AS moment, TRY_CAST(actual AS DOUBLE) AS value
     FROM _duckmetrics_actuals
 ),
 setting AS (
@@ -301,7 +301,7 @@ problems(rank, problem) AS (
         WHEN step IS NOT NULL AND given_step IS NULL THEN 'step must be '
             || if(clock.day IS NULL, 'a number above 0', 'a length of time such as ''1 week''')
             || ', got ' || step::VARCHAR
-        WHEN regexp_matches(actual_type, '^(VARCHAR|ENUM)')
+        WHEN regexp_matches(actual_type, 'VARCHAR|ENUM|BLOB|DATE|TIME|INTERVAL|STRUCT|]')
             THEN 'actual must be numeric, got ' || actual_type
         WHEN actuals_clock.kind <> clock.kind THEN
             format('the forecasts'' target holds {}, but the actuals'' holds {}', clock.kind, actuals_clock.kind)

@@ -39,7 +39,7 @@ metric AS (
         unnest(traits),
         CASE
             WHEN best IS NULL THEN error('ts_compare: best must be a number, got NULL')
-            WHEN best <> 0 THEN best::DOUBLE
+            WHEN best::DOUBLE <> 0 THEN best::DOUBLE
             WHEN traits.usual_best IS NOT NULL THEN traits.usual_best
             ELSE error('ts_compare: say what ' || spelling || ' should be, such as best := 0.8')
         END AS ideal
@@ -226,7 +226,7 @@ FROM boards
 JOIN tallies USING (board)
 CROSS JOIN models
 LEFT JOIN made USING (board, name)
-LEFT JOIN _duckmetrics_leaderboard(_duckmetrics_units) AS found
+LEFT JOIN _duckmetrics_leaderboard('_duckmetrics_units') AS found
     ON found.board = boards.board AND found.model = number
 WHERE (FROM field) > 0
 ORDER BY boards.board ASC, place ASC NULLS LAST, number ASC;

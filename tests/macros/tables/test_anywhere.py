@@ -11,7 +11,8 @@ from support.commands import CHECKOUT, SCRIPTS, in_stock_shell, run
 
 TABLES = """
 CREATE TABLE "{sales}" AS
-SELECT ['a', 'B', NULL][i % 3 + 1] AS "{sku}", TIMESTAMPTZ '2024-03-20 00:00+00' + to_hours(24 * (i // 3)) AS "{day}",
+SELECT ['a', 'B', NULL][i % 3 + 1] AS "{sku}",
+    TIMESTAMPTZ '2024-03-20 00:00+00' + to_hours(24 * (i // 3)) AS "{day}",
     1 + i * i % 7 AS "{qty}"
 FROM range(60) AS t(i) WHERE i % 11 > 0;
 CREATE TABLE "{made}" AS
@@ -22,17 +23,17 @@ SELECT ['a', 'B', NULL][i % 3 + 1] AS "{sku}",
 FROM range(15) AS t(i), range(1, 3) AS u(h), range(1, 3) AS v(k);"""
 VIEWS = """
 CREATE VIEW "{scored}" AS
-FROM ts_backtest("{made}", "{sales}", series := "{sku}", target := "{day}", actual := "{qty}",
+FROM ts_backtest('{made}', '{sales}', series := "{sku}", target := "{day}", actual := "{qty}",
     cutoff := "{run}", period := 2, absent := 'zero');
-CREATE VIEW result AS
-FROM ts_compare("{scored}", ts_mase_agg(actual, "{guess}", scale), actual := actual,
+CREATE VIEW verdict AS
+FROM ts_compare('{scored}', ts_mase_agg(actual, "{guess}", scale), actual := actual,
     predicted := "{guess}", model := "{name}", series := ("{sku}", 1), target := "{day}",
     cutoff := "{run}", baseline := 'naive');"""
 PLAIN = {
     name: name for name in ("sales", "made", "scored", "sku", "day", "qty", "run", "name", "guess")
 }
 RESULT = (
-    "SELECT model, round(score, 9), round(skill_low, 9), round(p_value, 9), n_scored FROM result"
+    "SELECT model, round(score, 9), round(skill_low, 9), round(p_value, 9), n_scored FROM verdict"
 )
 
 

@@ -11,8 +11,8 @@ def backtest(
 ):
     """`sales` are (day, units) and `forecasts` are (cutoff, day), all of one series."""
     return con.execute(f"""
-        WITH sales AS (SELECT 'tea' AS sku, {time} d AS day, units FROM (VALUES {sales}) t(d, units)),
-        made AS (SELECT 'tea' AS sku, {time} c AS run, {time} d AS day FROM (VALUES {forecasts}) t(c, d))
+        WITH sales(sku, day, units) AS (SELECT 'tea', {time} d, u FROM (VALUES {sales}) t(d, u)),
+        made(sku, run, day) AS (SELECT 'tea', {time} c, {time} d FROM (VALUES {forecasts}) t(c, d))
         SELECT {select} FROM ts_backtest(made, sales, sku, day, units, cutoff := run{options})
         ORDER BY run, day""").fetchall()
 
@@ -128,5 +128,6 @@ def test_bad_input_is_refused_whatever_is_selected(con, sales, forecasts, option
 def test_tables_that_do_not_belong_together(con, sale, complaint):
     with pytest.raises(duckdb.Error, match=complaint):
         con.execute(f"""
-            WITH sales(sku, day) AS (SELECT {sale}), made(sku, day) AS (SELECT 'tea', DATE '2024-01-02')
+            WITH sales(sku, day) AS (SELECT {sale}),
+            made(sku, day) AS (SELECT 'tea', DATE '2024-01-02')
             FROM ts_backtest(made, sales, sku, day, 1)""").fetchall()

@@ -8,7 +8,8 @@ import pytest
 # On the three points that both forecast, m is off by 1, 1 and 4, and base by 2, 2 and 0.
 ROWS = """
     ('a', 1, 10, 'm', 11), ('a', 2, 10, 'm', 9), ('a', 3, 10, 'm', 90), ('b', 1, 0, 'm', 4),
-    ('a', 1, 10, 'base', 12), ('a', 2, 10, 'base', 12), ('b', 1, 0, 'base', 0), ('b', 2, NULL, 'base', 7)"""
+    ('a', 1, 10, 'base', 12), ('a', 2, 10, 'base', 12),
+    ('b', 1, 0, 'base', 0), ('b', 2, NULL, 'base', 7)"""
 
 
 def board(con, score, select="model, score", rows=ROWS, predicted="f", baseline="base"):
