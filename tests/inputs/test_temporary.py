@@ -28,6 +28,8 @@ sys.exit(main(["score", "data.csv", "-o", "out.csv"]))
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGTERM, -15), (signal.SIGINT, 130)])
 def test_a_signal_during_output(tmp_path, sent, status):
     (tmp_path / "data.csv").write_text("y,m\n1,2\n")
-    done = run(sys.executable, "-c", SCRIPT, str(int(sent)), status=status, cwd=tmp_path)
+    done = run(
+        sys.executable, "-c", SCRIPT, str(int(sent)), status=status, cwd=tmp_path, timeout=30
+    )
     assert not done.stderr
     assert os.listdir(tmp_path) == ["data.csv"]
