@@ -151,7 +151,7 @@ def test_messages(spark):
     with pytest.raises(ValueError, match="mase needs history="):
         evaluate(frame, "mase")
     others = spark.createDataFrame(replaced(HISTORY[:5], unique_id=["other"] * 5))
-    with pytest.raises(Exception, match="none of the"):
+    with pytest.raises(Exception, match="no series that was forecast is in the history"):
         evaluate(frame, "mase", history=others).collect()
 
 
