@@ -17,7 +17,8 @@ from duckmetrics.cli import main, output
 
 def write(con, table, kind, file):
     threading.Timer(0.1, os.kill, [os.getpid(), int(sys.argv[1])]).start()
-    con.execute(f"COPY (FROM range(1e15::BIGINT) r(i) WHERE hash(i) = 1) TO '{file}'")
+    while True:
+        con.execute(f"COPY (FROM range(5_000_000)) TO '{file}'")
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 output.write = write
