@@ -8,9 +8,10 @@ from ..quoting import literal
 from .checks import order
 from .checks.lengths import axis_problem, miscounted_levels, too_many_cells
 from .checks.types import IN_AGGREGATE_FORM, SCALES, is_passed, type_of, type_problem
-from .engines import Engine, Texts, score_lists
+from .engines import Engine, score_lists
 from .functions import AGGREGATE, cast_values, in_rows, signature
 from .results import result_type
+from .series import Texts
 from .streaming import Stream
 from .text import CALLER, Macro, Scope, case, first_of, helper, message, shared, unless_problem
 

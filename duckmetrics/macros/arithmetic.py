@@ -17,6 +17,16 @@ from .text import PRIVATE, Macro, private
 
 Known: TypeAlias = Mapping[Expr, str]  # the SQL for arguments and for reductions
 
+_POLE = f"CASE WHEN signbit(y) THEN -{ops.INFINITY} ELSE {ops.INFINITY} END"
+# The body of a private macro of x and y, and what an undefined operand must be. Some settings make
+# an error or a NULL of a division by zero; the other two only save spelling out an operand twice.
+_MACROS: dict[ops.Operation, tuple[str, str]] = {
+    ops.DIVIDE: (f"CASE WHEN y = 0 THEN x * {_POLE} ELSE x / y END", ""),
+    ops.POWER: (f"CASE WHEN x = 0 AND y < 0 THEN {ops.INFINITY} ELSE pow(x, y) END", "nan"),
+    ops.SQUARE: (ops.SQUARE.sql.format("x"), ""),
+    ops.PRICED: (ops.PRICED.sql.format("x", "y"), ""),
+}
+
 
 def render(expr: Expr, known: Known) -> str:
     """The SQL for a value. A known number must be NULL, not NaN, when undefined."""
@@ -32,7 +42,20 @@ def render(expr: Expr, known: Known) -> str:
         test, *branches = operands
         kind = "nan" if nulls_become_nan(expr) else ""
         return expr.op.sql.format(test, *(_double(format(each, kind)) for each in branches))
+    if _needs_macro(expr):
+        return private(expr.op.name, *(format(each, _MACROS[expr.op][1]) for each in operands))
     return expr.op.sql.format(*operands)
+
+
+def _needs_macro(expr: Expr) -> bool:
+    if expr.op not in _MACROS:
+        return False
+    last = expr.args[-1]
+    if expr.op is ops.DIVIDE:
+        return not (last.op is ops.NONZERO or (last.op is ops.CONSTANT and last.detail != 0))
+    if expr.op is ops.POWER:
+        return not (last.op is ops.CONSTANT and last.detail >= 0)
+    return bool(last.args)
 
 
 def defined(number: str) -> str:
@@ -74,11 +97,14 @@ def _double(sql: str) -> str:
 def helpers_for(*operations: ops.Operation) -> list[Macro]:
     """The private macros of these operations, each after those that it calls."""
     found: dict[str, Macro] = {}
-    for op in filter(_is_macro, operations):
-        if isinstance(op, Function):
+    for op in operations:
+        if op in _MACROS:
+            parameters = ["x"] if op is ops.SQUARE else ["x", "y"]
+            found[PRIVATE + op.name] = Macro(PRIVATE + op.name, parameters, _MACROS[op][0])
+        elif isinstance(op, Function):
             inner = helpers_for(*(expr.op for expr in walk([op.body])))
             found |= {macro.name: macro for macro in (*inner, _function_macro(op))}
-        elif isinstance(op, ops.Arithmetic):
+        elif isinstance(op, ops.Arithmetic) and op.as_macro:
             found[PRIVATE + op.name] = Macro(PRIVATE + op.name, ["x"], op.sql.format("x"))
     return list(found.values())
 
@@ -123,4 +149,4 @@ def _is_short(expr: Expr) -> bool:
     return not _is_macro(expr.op) and not any(arg.args for arg in expr.args)
 
 
-HELPERS = helpers_for(ops.SQRT, ops.LOG, ops.LOG1P, *FUNCTIONS)
+HELPERS = helpers_for(ops.SQRT, ops.LOG, ops.LOG1P, *_MACROS, *FUNCTIONS)

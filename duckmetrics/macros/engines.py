@@ -15,13 +15,12 @@ from .arithmetic import Known
 from .reductions import PLACES, POINTS, series_steps
 from .results import as_result, result
 from .scope import CHECKED, Scope
-from .series import Series
+from .series import Series, Texts
 from .text import CALLER, PRIVATE, call, case, helper, raised
 from .weights import program_of
 from .zipping import counted_points, derived_column, zipped
 
 Engine: TypeAlias = Literal["numpy", "sql"]
-Texts: TypeAlias = Mapping[Parameter, str]
 
 KERNEL_UDF = PRIVATE + "kernel"
 TICKET_UDF = PRIVATE + "ticket"
@@ -49,7 +48,7 @@ def score_lists(
         series = Series(metric)
         name = f"{form}_{'_'.join(names)}{f'_{metric.scale.field}' if metric.scale else ''}"
         prepare = helper(name, [CALLER, *names], series.call(problem, values, flags))
-        return _formula(metric, series.fields, caller, prepare(caller, *names))
+        return _formula(series, caller, prepare(caller, *names))
     bundle = bundle_named(metric.bundle_name)
     name = "_".join(
         ["kernel", form, *names, *(["in", *metric.bundle_name.split()] * bundle.is_shared)]
@@ -85,18 +84,19 @@ def _kernel_call(metric: Metric, problem: str, values: Texts, flags: Texts) -> s
     return Scope("_kernel").let({CHECKED: raised(CALLER, [problem]), "answer": answer}, scores)
 
 
-def _formula(metric: Metric, fields: Known, caller: str, series: str) -> str:
+def _formula(series: Series, caller: str, prepared: str) -> str:
     """Written out in the list form, unless the aggregate needs it too."""
+    metric = series.metric
     if metric.streams or not metric.family.aggregates:
-        return _over_series(metric, fields, caller, series)
-    body = _over_series(metric, fields, CALLER, "series")
+        return _over_series(series, caller, prepared)
+    body = _over_series(series, CALLER, "series")
     write = helper(metric.name, [CALLER, "series"], body, "".join(metric.paragraphs[1:2]))
-    return write(caller, series)
+    return write(caller, prepared)
 
 
-def _over_series(metric: Metric, fields: Known, caller: str, series: str) -> str:
-    scope = Scope()
-    steps, program = series_steps(program_of(metric), scope, ready=fields)
+def _over_series(series: Series, caller: str, prepared: str) -> str:
+    metric, scope = series.metric, Scope()
+    steps, program = series_steps(program_of(metric), scope, ready=series.unpacked(""))
 
     def derived(known: Known) -> Known:
         lead = known[metric.inputs[0]]
@@ -108,8 +108,8 @@ def _over_series(metric: Metric, fields: Known, caller: str, series: str) -> str
 
     pairing = [derived] * bool(program.derived) + [points] * metric.in_time_order
     scores = scope.chain(
-        series,
-        lambda name: {expr: f"{name}['{field}']" for expr, field in fields.items()},
+        prepared,
+        series.unpacked,
         [*pairing, *steps],
         lambda known: result(caller, metric, program, known),
     )

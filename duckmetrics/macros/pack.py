@@ -30,6 +30,7 @@ _HEADER = f"""\
 -- A name that begins with {PRIVATE} is private, and stands before its first use. The checks among
 -- them give the text of a problem, or NULL. Casting that text raises it: error() would keep a query
 -- from using a score's alias. list_transform([{{...}}], lambda ...)[1] gives names to values.
+-- CASE WHEN typeof([x]) <> '' always holds: it has DuckDB bind the rest only when it is called.
 """
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ..language import operations as ops
 from ..language.expression import Expr, Per, argument, node, walk
 from ..language.program import Program
-from ..language.vocabulary import simpson_weights, trapezoid
+from ..language.vocabulary import simpson_weights, trapezoid, where
 from .arithmetic import Known, render
 from .scope import Scope, Step
 from .steps import steps_of
@@ -47,6 +47,8 @@ def counted(program: Program, known: Known) -> str:
 
 def term_of(reduction: Expr) -> tuple[Expr | None, Expr | None]:
     """What a reduction takes from each point, which for a count is nothing, and unless what."""
+    if reduction.op is ops.TOTAL and len(reduction.args) > 1:  # a total of nothing is 0
+        return where(reduction.args[1], 0, reduction.args[0]), None
     operands: list[Expr | None] = [*reduction.args, None]
     return (None, operands[0]) if reduction.op is ops.COUNT else (operands[0], operands[1])
 
@@ -84,7 +86,7 @@ def _reduce_cells(scope: Scope) -> Callable[[Expr, Known], str]:
         lead, *others = (expr for expr in nodes if expr in known and expr.per == Per.CELL)
 
         def body(cell: str, place: str) -> str:
-            cells = {lead: cell, node(ops.RANK, per=Per.CELL): place}
+            cells = {lead: cell, node(ops.RANK, per=Per.CELL): f"{place}::DOUBLE"}
             return render(x, {**known, **cells, **{e: f"{known[e]}[{place}]" for e in others}})
 
         return scope.each_at(known[lead], body)
@@ -109,9 +111,8 @@ def simpson(heights: str, grid: str, signed: str) -> str:
 
     Unless signed, a panel that comes out negative is two trapezoids.
     """
-    left, right, *points = (
-        argument(name, Per.CELL) for name in ("left", "right", "first", "middle", "last")
-    )
+    left, right = (node(ops.NONZERO, argument(name, Per.CELL)) for name in ("left", "right"))
+    points = [argument(name, Per.CELL) for name in ("first", "middle", "last")]
     first, middle, last = (w * h for w, h in zip(simpson_weights(left, right), points, strict=True))
     area = first + middle + last
     lower, upper = trapezoid(left, *points[:2]), trapezoid(right, *points[1:])

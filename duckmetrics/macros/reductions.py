@@ -14,7 +14,7 @@ from .quantiles import quantile
 from .scope import Scope, Step
 from .steps import steps_of
 from .text import case
-from .weights import spared
+from .weights import reduced
 from .zipping import fields
 
 POINTS = argument("points", Per.POINT)
@@ -46,6 +46,13 @@ def series_steps(
 
         return scope.chain(known[PLACES], lambda point: fields(program, point), steps, value)
 
+    def over_points(expr: Expr, known: Known) -> str:
+        assert isinstance(expr.op, ops.Reduction)
+        terms = column(*term_of(expr), known) if expr.args else known[POINTS]
+        if expr.op is ops.COUNT:
+            return f"coalesce({'list_count' if expr.args else 'len'}({terms}), 0)::DOUBLE"
+        return f"{expr.op.over_list}({terms})"
+
     def reduce(expr: Expr, known: Known) -> str:
         if expr.op is _UNCOMPACTED:
             return uncompacted(expr.args[0], known)
@@ -55,11 +62,7 @@ def series_steps(
             x, share, *weighted = expr.args
             weights = case(*((known[given(w)], column(w, None, known)) for w in weighted))
             return quantile(column(x, None, known), render(share, known), weights)
-        assert isinstance(expr.op, ops.Reduction)
-        terms = column(*term_of(expr), known) if expr.args else known[POINTS]
-        if expr.op is ops.COUNT:
-            return f"coalesce({'list_count' if expr.args else 'len'}({terms}), 0)::DOUBLE"
-        return spared(expr, f"{expr.op.over_list}({terms})", program, known)
+        return reduced(expr, lambda part: over_points(part, known), program, known)
 
     wanted = {*ops.REDUCTIONS, _UNCOMPACTED}
     return steps_of(program.roots, Per.SERIES, wanted, reduce, ready=ready), program

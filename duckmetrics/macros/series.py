@@ -1,6 +1,7 @@
 """A call's lists made ready for a formula in pure SQL: checked, put in order, and paired up."""
 
 from collections.abc import Mapping
+from typing import TypeAlias
 
 from ..language import operations as ops
 from ..language.expression import Expr, Per, argument, node
@@ -16,63 +17,69 @@ from .results import problem_with
 from .scales import history_in_order, scale_call
 from .scope import CHECKED, Scope, Step, labels, packed
 from .text import CALLER, case, helper, raised
-from .weights import program_of, spared, weights_check
+from .weights import program_of, weights_check
 from .zipping import by_point, counted_points, fields
 
+Texts: TypeAlias = Mapping[Parameter, str]  # the SQL for each argument
+
 _ORDER = argument("order", Per.POINT)
+_SETTINGS = argument("settings", Per.SERIES)
 _CHECKED = argument(CHECKED, Per.SERIES)
 
 
 class Series:
-    """Writes the private macro that all metrics with the same arguments share.
+    """Writes the private macro that all metrics with the same lists share.
 
-    It takes the caller's name, a problem found earlier, the arguments as DOUBLE, and whether each
-    omissible one was passed. It gives a list of one struct, with these `fields`.
+    It takes the caller's name, a problem found earlier, the lists as DOUBLE, whether each omissible
+    one was passed, and a struct of the numbers. It gives a list of one struct.
     """
 
     def __init__(self, metric: Metric) -> None:
-        self.metric, self.program, self.scope = metric, program_of(metric), Scope("_series")
-        self.flags = {p: f"has_{p.name}" for p in metric.parameters if p.omissible}
+        self.metric, self.program, self.scope = metric, program_of(metric), Scope("_s")
         self.numbers = [p for p in metric.parameters if p.kind is Kind.NUMBER]
         self.lists = [p for p in metric.parameters if p.kind is not Kind.NUMBER]
+        self.flags = {p: f"has_{p.name}" for p in self.lists if p.omissible}
         self.for_scale = [HISTORY, ORDER_BY] if metric.scale else []
+        self.settings = {p.expr: p for p in self.numbers}
+        self.settings |= {given(p.expr): p for p in self.numbers if p.omissible}
+
+    def unpacked(self, struct: str) -> dict[Expr, str]:
+        """What a formula finds in the struct."""
+        found = {expr: f"{struct}['{name}']" for expr, name in self._fields.items()}
+        settings = found.pop(_SETTINGS)
+        return found | {e: f"{settings}['{name}']" for e, name in labels(self.settings).items()}
+
+    def call(self, problem: str, values: Texts, flags: Texts) -> str:
+        settings = {
+            name: flags[p] if expr.op is ops.GIVEN else defined(values[p])
+            for (expr, p), name in zip(
+                self.settings.items(), labels(self.settings).values(), strict=True
+            )
+        }
+        names = [p.name for p in self.lists]
+        words = [self.metric.scale.field] if self.metric.scale else []
+        parameters = [CALLER, "problem", *names, *self.flags.values(), "settings"]
+        write = helper("_".join(["series", *names, *words]), parameters, self._body())
+        lists = [*(values[p] for p in self.lists), *(flags[p] for p in self.flags)]
+        return write(CALLER, problem, *lists, packed(settings) if settings else "0")
 
     @property
-    def fields(self) -> dict[Expr, str]:
+    def _fields(self) -> dict[Expr, str]:
         metric = self.metric
         found = [*metric.inputs] if metric.in_time_order else [POINTS]
-        found += (p.expr for p in metric.parameters if p.kind in (Kind.NUMBER, *AXES))
-        found += (given(p.expr) for p in self.flags if p.kind in (Kind.NUMBER, Kind.POINTS))
+        found += [_SETTINGS, *(p.expr for p in self.lists if p.kind in AXES)]
         found += [metric.scale.expr] if metric.scale else []
-        mean_weight = {node(ops.MEAN, metric.weights.expr): "mean_weight"} if metric.weights else {}
-        return labels(found) | mean_weight
-
-    def call(
-        self, problem: str, values: Mapping[Parameter, str], flags: Mapping[Parameter, str]
-    ) -> str:
-        names = [p.name for p in self.metric.parameters]
-        parameters = [CALLER, "problem", *names, *self.flags.values()]
-        write = helper(f"series_{self.label}", parameters, self._body())
-        arguments = [*(values[p] for p in self.metric.parameters), *(flags[p] for p in self.flags)]
-        return write(CALLER, problem, *arguments)
-
-    @property
-    def label(self) -> str:
-        """Tells it from the macros for other arguments."""
-        scale = self.metric.scale
-        names = (p.name for p in self.metric.parameters if p not in self.for_scale)
-        return "_".join(
-            [*names, *([scale.field] if scale else ["in_order"] * self.metric.in_time_order)]
-        )
+        if not (weights := metric.weights):
+            return labels(found)
+        return labels([*found, given(weights.expr)]) | {node(ops.MEAN, weights.expr): "mean_weight"}
 
     def _body(self) -> str:
-        start = {p.expr: defined(p.name) for p in self.numbers}
-        start |= {given(p.expr): flag for p, flag in self.flags.items()}
+        start = {_SETTINGS: "settings", **{given(p.expr): flag for p, flag in self.flags.items()}}
         lists = {p.expr: p.name for p in self.lists}
         if scale := self.metric.scale:
             names = (p.name for p in (self.lists[0], *self.for_scale))
             history = history_in_order(CALLER, *names, *(self.flags[p] for p in self.for_scale))
-            start[scale.expr] = scale_call(scale)(history, PERIOD.name)
+            start[scale.expr] = scale_call(scale)(history, f"settings['{PERIOD.name}']")
         if steps := self._steps():
             # These lists are named inside lambdas, where an aggregate or a subquery cannot stand.
             start = {_CHECKED: raised(CALLER, ["problem"]), **start, **lists}
@@ -97,10 +104,10 @@ class Series:
         if (weight := program.weight) is not None:
             weights = self.scope.each(known[POINTS], lambda point: fields(program, point)[weight])
             for op in (ops.MEAN, ops.SMALLEST):
-                expr = node(op, weight)
-                found[expr] = spared(expr, f"{op.over_list}({weights})", program, known)
+                weighed = known[given(weight)], f"{op.over_list}({weights})"
+                found[node(op, weight)] = case(weighed, otherwise="1")
             checked[CHECKED] = raised(CALLER, [problem_with(weights_check(program), found)])
-        return packed(checked | {name: found[expr] for expr, name in self.fields.items()})
+        return packed(checked | {name: found[expr] for expr, name in self._fields.items()})
 
     def _order_of_times(self, known: Known) -> Known:
         order = case(
@@ -147,5 +154,5 @@ class Series:
         lists = {p: known[p.expr] for p in self.for_scale}
         return case((complete(lists, self._flags(known)), value)) if lists else value
 
-    def _flags(self, known: Known) -> Mapping[Parameter, str]:
+    def _flags(self, known: Known) -> Texts:
         return {p: known[given(p.expr)] for p in self.flags}

@@ -1,6 +1,7 @@
 """A metric as DuckDB's own aggregates: one pass over the rows, in constant memory."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 
 from ..language import operations as ops
 from ..language.expression import Expr, Per, argument, node, outermost
@@ -16,8 +17,9 @@ from .results import problem_with, result
 from .scope import Scope
 from .steps import steps_of
 from .text import UNTYPED, case, helper, shared
-from .weights import program_of, spared, weights_check
+from .weights import program_of, reduced, weights_check
 
+_OF_WEIGHTS = ops.MEAN, ops.SMALLEST
 _COUNTS = argument("counts", Per.POINT)
 
 
@@ -57,15 +59,25 @@ class Stream:
 
     def _reduce(self, expr: Expr, _: Known) -> str:
         program = self.program
-        if expr.args != (program.weight,):
-            return _aggregate(expr, program, self.row, self.group)
-        names = lettered(program)
-        flag = f"{type_in_rows(names[expr.args[0]])} <> '{UNTYPED}'"
-        body = _aggregate(expr, program, names, {given(expr.args[0]): flag})
-        write = helper(
-            f"{expr.op.name}_weight_{shape_of(program)}", names.values(), body, aggregate=True
+        if program.weight is None:
+            return _aggregate(expr, program, self.row)
+        common = {e: self._of_weights(e) for e in (node(op, program.weight) for op in _OF_WEIGHTS)}
+        return reduced(
+            expr, lambda part: _aggregate(part, program, self.row), program, self.group | common
         )
-        return write(*(self.row[each] for each in names))
+
+    def _of_weights(self, expr: Expr) -> str:
+        """A reduction that is the same for all metrics with such inputs."""
+        return _weights_call(expr, self.program)(*(self.row[e] for e in self.program.inputs))
+
+
+@cache
+def _weights_call(expr: Expr, program: Program) -> Callable[..., str]:
+    names = lettered(program)
+    is_weighted = f"{type_in_rows(names[expr.args[0]])} <> '{UNTYPED}'"
+    body = case((is_weighted, _aggregate(expr, program, names)), otherwise="1")
+    name = f"{expr.op.name}_weight_of_{shape_of(program).removesuffix('_weighted')}"
+    return helper(name, names.values(), body, aggregate=True)
 
 
 def _in_row(parameter: Parameter, value: str) -> str:
@@ -77,7 +89,7 @@ def _in_row(parameter: Parameter, value: str) -> str:
     return defined(value) if parameter.kind is Kind.NUMBER else value
 
 
-def _aggregate(expr: Expr, program: Program, row: Known, group: Known) -> str:
+def _aggregate(expr: Expr, program: Program, row: Known) -> str:
     scope = Scope("_row")
     steps, term = at_point(*term_of(expr), program, {}, scope)
 
@@ -97,8 +109,7 @@ def _aggregate(expr: Expr, program: Program, row: Known, group: Known) -> str:
     else:  # a value that cannot be cast does not count
         value = case((counted(program, cast("{}")), term(cast("{}::DOUBLE"))))
     assert isinstance(expr.op, ops.Reduction)
-    sql = f"{expr.op.over_rows}({value}){'::DOUBLE' * (expr.op is ops.COUNT)}"
-    return spared(expr, sql, program, group)
+    return f"{expr.op.over_rows}({value}){'::DOUBLE' * (expr.op is ops.COUNT)}"
 
 
 @shared

@@ -22,6 +22,7 @@ IS_OURS = (
 UNTYPED = '"NULL"'  # the type of an argument that was left out
 ASCENDING = "'ASC', 'NULLS LAST'"  # or a list is sorted as the session's settings say
 CALLER = "caller"  # the parameter of a private macro that holds the name the user called
+_SHORT = 500  # characters
 PRIVATE_CALL = re.compile(rf"{PRIVATE}[\w$]+(?=\()")
 
 
@@ -37,25 +38,29 @@ class Macro:
     owner: str | None = None  # the user's metric that it belongs to
 
     def statements(self, temporary: bool = False) -> list[str]:
-        head = f"CREATE OR REPLACE {'TEMP ' * temporary}MACRO {self.name}"
-        body = self.body if temporary else self._restorable_body()
-        found = [f"{head}({', '.join(self.parameters)}) AS {'TABLE ' * self.table}{body}"]
+        head, body, tail = self.definition(temporary)
+        found = [f"{head} {body}{tail}"]
         if self.comment:
             comment = literal(f"{self.comment} {SIGNATURE}")
             found.append(f"COMMENT ON MACRO {'TABLE ' * self.table}{self.name} IS {comment}")
         return found
 
-    def _restorable_body(self) -> str:
-        """A body that can be created before the macros that it calls.
+    def definition(self, temporary: bool) -> tuple[str, str, str]:
+        """The statement that creates it: what comes before the body, the body, and what follows.
 
-        A backup holds macros in alphabetical order. On creating one, DuckDB looks up its functions
-        only until it meets a type that depends on a parameter, so such a type comes first.
+        On creating a macro, DuckDB binds it until it meets a type that depends on a parameter, so
+        such a type comes first. That is quicker, and lets a backup create macros in its own
+        alphabetical order. A short temporary one needs neither.
         """
-        if self.table or not self.parameters or not (self.comment or PRIVATE in self.body):
-            return self.body
+        head = f"CREATE OR REPLACE {'TEMP ' * temporary}MACRO {self.name}"
+        head += f"({', '.join(self.parameters)}) AS{' TABLE' * self.table}"
+        is_simple = PRIVATE not in self.body or (temporary and len(self.body) < _SHORT)
+        if self.table or not self.parameters or (is_simple and not self.comment):
+            return head, self.body, ""
         name = self.parameters[0].split()[0]
         value = call("first", name) if self.aggregate else name
-        return case((f"typeof([{value}]) <> '{PRIVATE}'", self.body))
+        mark = literal("" if PRIVATE in self.body else PRIVATE)
+        return f"{head} CASE WHEN typeof([{value}]) <> {mark} THEN", self.body, " END"
 
 
 # Each has a number after a $, which keeps apart two of one name until a pack gives the final names.

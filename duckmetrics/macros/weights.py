@@ -1,5 +1,6 @@
 """One formula for calls with weights and without: where none are passed, each is 1."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
@@ -13,6 +14,8 @@ from ..language.vocabulary import given
 from .arithmetic import Known
 from .text import case
 
+_WEIGHTED = "mean"  # marks the mean of weighted terms that is to be divided by the mean weight
+
 
 @cache
 def program_of(metric: Metric) -> Program:
@@ -24,7 +27,7 @@ def program_of(metric: Metric) -> Program:
             above, below = expr.args[0], expr.args[1].args[0]
             sums = above.op is below.op is ops.TOTAL and above.args[1:] == below.args[1:]
             if sums and below.args[0] is program.weight:
-                return node(ops.DIVIDE, node(ops.MEAN, *above.args), node(ops.MEAN, *below.args))
+                return node(ops.MEAN, *above.args, detail=_WEIGHTED)
         return expr
 
     checks = (c for c in program.checks if program.weight is None or c != weights_check(program))
@@ -41,9 +44,15 @@ def weights_check(program: Program) -> Check:
     return prepare([], [], Parameter(Kind.POINTS, name=program.weight.detail)).checks[0]
 
 
-def spared(reduction: Expr, sql: str, program: Program, known: Known) -> str:
-    """The SQL of a reduction, which need not run if all it would find is a weight of 1."""
-    of_weights = reduction.args[:1] == (program.weight,)
-    if of_weights and reduction.op in (ops.MEAN, ops.LARGEST, ops.SMALLEST):
-        return case((known[given(reduction.args[0])], sql), otherwise="1")
-    return sql
+def reduced(expr: Expr, reduce: Callable[[Expr], str], program: Program, known: Known) -> str:
+    """The SQL of a reduction. It does not run if all that it would find is a weight of 1."""
+    if expr in known:
+        return known[expr]
+    if (weight := program.weight) is None:
+        return reduce(expr)
+    if expr.detail == _WEIGHTED:
+        mean_weight = node(ops.MEAN, weight, *expr.args[1:])
+        return f"({reduce(expr)} / {reduced(mean_weight, reduce, program, known)})"
+    if expr.args[:1] == (weight,) and expr.op in (ops.MEAN, ops.LARGEST, ops.SMALLEST):
+        return case((known[given(weight)], reduce(expr)), otherwise="1")
+    return reduce(expr)
