@@ -23,7 +23,8 @@ def can_be_null(expr: Expr) -> bool:
 @cache
 def can_be_nan(expr: Expr) -> bool:
     if isinstance(expr.op, ops.Reduction):
-        return expr.op is not ops.COUNT
+        picks = expr.op in (ops.LARGEST, ops.SMALLEST)
+        return can_be_nan(expr.args[0]) if picks else expr.op is not ops.COUNT
     if not expr.args or isinstance(expr.op, ops.Condition):
         return expr.op is ops.OPERAND
     if nulls_become_nan(expr) and any(map(can_be_null, expr.args)):
@@ -40,6 +41,8 @@ def nulls_become_nan(expr: Expr) -> bool:
 
 def _stays_defined(expr: Expr) -> bool:
     finite = [a.detail for a in expr.args if a.op is ops.CONSTANT and math.isfinite(a.detail)]
+    if expr.op is ops.ADD and all(arg.op is ops.ABSOLUTE for arg in expr.args):
+        return True
     if expr.op in (ops.ADD, ops.SUBTRACT):
         return bool(finite)
     if expr.op in (ops.MULTIPLY, ops.DIVIDE):

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypeAlias
+
+import numpy as np
 
 from .. import metrics  # noqa: F401  (the formulas declare functions of their own)
 from ..language import operations as ops
@@ -17,6 +19,7 @@ from .text import PRIVATE, Macro, private
 
 Known: TypeAlias = Mapping[Expr, str]  # the SQL for arguments and for reductions
 
+PLAIN_DIVIDE = replace(ops.DIVIDE, name="plain_divide")  # by what is known not to be zero
 _POLE = f"CASE WHEN signbit(y) THEN -{ops.INFINITY} ELSE {ops.INFINITY} END"
 # The body of a private macro of x and y, and what an undefined operand must be. Some settings make
 # an error or a NULL of a division by zero; the other two only save spelling out an operand twice.
@@ -32,19 +35,37 @@ def render(expr: Expr, known: Known) -> str:
     """The SQL for a value. A known number must be NULL, not NaN, when undefined."""
     if expr in known:
         return known[expr]
-    if expr.op is ops.CONSTANT:
-        return _constant(expr.detail)
+    if (value := _value(expr)) is not None and not isinstance(expr.op, ops.Condition):
+        return _constant(value)
+    if expr.op is ops.WHERE and (holds := _value(expr.args[0])) is not None:
+        return _double(format(_Operand(expr.args[1 if holds else 2], known), _in_branch(expr)))
     if _is_macro(expr.op):
         return private(expr.op.name, *(render(arg, known) for arg in expr.args))
     assert isinstance(expr.op, ops.Arithmetic), f"the SQL for {expr.op} is not known"
     operands = [_Operand(arg, known) for arg in expr.args]
     if expr.op is ops.WHERE:
         test, *branches = operands
-        kind = "nan" if nulls_become_nan(expr) else ""
+        kind = _in_branch(expr)
         return expr.op.sql.format(test, *(_double(format(each, kind)) for each in branches))
     if _needs_macro(expr):
         return private(expr.op.name, *(format(each, _MACROS[expr.op][1]) for each in operands))
     return expr.op.sql.format(*operands)
+
+
+@cache
+def _value(expr: Expr) -> float | None:
+    """The value of a formula of constants. Under integer_division, SQL would make 0 of 1 / 3."""
+    if expr.op is ops.CONSTANT:
+        return float(expr.detail)
+    if not isinstance(expr.op, ops.Arithmetic):
+        return None
+    operands = [_value(arg) for arg in expr.args]
+    with np.errstate(all="ignore"):
+        return None if None in operands else float(expr.op.numpy(*operands))
+
+
+def _in_branch(where: Expr) -> str:
+    return "nan" if nulls_become_nan(where) else ""
 
 
 def _needs_macro(expr: Expr) -> bool:

@@ -7,6 +7,7 @@ share. The second gets one metric's result from what that macro gives.
 from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
+from ..language.expression import Expr
 from ..language.metric import Metric
 from ..language.parameters import Kind, Parameter
 from ..language.registry import bundle_named
@@ -15,7 +16,7 @@ from .arithmetic import Known
 from .reductions import PLACES, POINTS, series_steps
 from .results import as_result, result
 from .scope import CHECKED, Scope
-from .series import Series, Texts
+from .series import PROBLEM, REFUSAL, Series, Texts
 from .text import CALLER, PRIVATE, call, case, helper, raised
 from .weights import program_of
 from .zipping import counted_points, derived_column, zipped
@@ -106,11 +107,15 @@ def _over_series(series: Series, caller: str, prepared: str) -> str:
         columns = {expr: known[expr] for expr in program.inputs}
         return {PLACES: zipped(columns), POINTS: counted_points(program, known)}
 
-    pairing = [derived] * bool(program.derived) + [points] * metric.in_time_order
+    first, *later = [derived] * bool(program.derived) + [points] * metric.in_time_order + steps
+
+    def checked(known: dict[Expr, str]) -> Known:
+        return {REFUSAL: raised(caller, [known[PROBLEM]]), **first(known)}
+
     scores = scope.chain(
         prepared,
         series.unpacked,
-        [*pairing, *steps],
+        [checked, *later],
         lambda known: result(caller, metric, program, known),
     )
     return f"{scores}[1]"

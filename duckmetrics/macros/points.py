@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from ..language import operations as ops
-from ..language.expression import Expr, Per, argument, node, walk
+from ..language.expression import Expr, Per, argument, node, rewrite, walk
 from ..language.program import Program
 from ..language.vocabulary import simpson_weights, trapezoid, where
-from .arithmetic import Known, render
+from .arithmetic import PLAIN_DIVIDE, Known, render
 from .scope import Scope, Step
 from .steps import steps_of
 from .text import ASCENDING, INFINITY, case, helper, present, shared
@@ -57,6 +57,8 @@ def at_point(
     x: Expr | None, unless: Expr | None, program: Program, outer: Known, scope: Scope
 ) -> tuple[list[Step[Expr]], Callable[[Known], str]]:
     """The steps to a term at a point whose nested arguments are lists of cells, and the term."""
+    if x is not None and unless is not None and unless.op is ops.NEGLIGIBLE:
+        x = _dividing_plainly(x, unless.args[0])
     roots = [expr for expr in (x, unless) if expr is not None]
     nodes = list(walk(roots, stop_at=ops.REDUCTIONS))
     integrands = {expr.args[0] for expr in nodes if expr.op is ops.INTEGRAL}
@@ -71,6 +73,16 @@ def at_point(
         return value if unless is None else case((render(unless, known), "NULL"), otherwise=value)
 
     return steps, term
+
+
+def _dividing_plainly(x: Expr, *nonzero: Expr) -> Expr:
+    """Without the guard against a zero, where the divisor is one of these or has its size."""
+
+    def unguarded(expr: Expr) -> Expr:
+        plain = expr.op is ops.DIVIDE and not {expr.args[1], abs(expr.args[1])}.isdisjoint(nonzero)
+        return node(PLAIN_DIVIDE, *expr.args) if plain else expr
+
+    return rewrite(x, unguarded)
 
 
 @shared
@@ -111,10 +123,11 @@ def simpson(heights: str, grid: str, signed: str) -> str:
 
     Unless signed, a panel that comes out negative is two trapezoids.
     """
-    left, right = (node(ops.NONZERO, argument(name, Per.CELL)) for name in ("left", "right"))
-    points = [argument(name, Per.CELL) for name in ("first", "middle", "last")]
+    left, right, *points = (
+        argument(name, Per.CELL) for name in ("left", "right", "first", "middle", "last")
+    )
     first, middle, last = (w * h for w, h in zip(simpson_weights(left, right), points, strict=True))
-    area = first + middle + last
+    area = _dividing_plainly(first + middle + last, left, right)
     lower, upper = trapezoid(left, *points[:2]), trapezoid(right, *points[1:])
 
     # The lists are named inside a lambda, so callers pass values that they have already bound.

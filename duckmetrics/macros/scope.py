@@ -97,8 +97,6 @@ def _label(key: object) -> str:
         return str(key)
     if key.op is ops.GIVEN:
         return f"has_{key.detail}"
-    if key.op is ops.NONZERO:
-        return _label(key.args[0])
     if isinstance(key.detail, str):
         return key.detail
     return "part" if isinstance(key.op, ops.Arithmetic) else key.op.name

@@ -16,7 +16,7 @@ from .reductions import POINTS
 from .results import problem_with
 from .scales import history_in_order, scale_call
 from .scope import CHECKED, Scope, Step, labels, packed
-from .text import CALLER, case, helper, raised
+from .text import CALLER, case, first_of, helper, raised
 from .weights import program_of, weights_check
 from .zipping import by_point, counted_points, fields
 
@@ -24,7 +24,8 @@ Texts: TypeAlias = Mapping[Parameter, str]  # the SQL for each argument
 
 _ORDER = argument("order", Per.POINT)
 _SETTINGS = argument("settings", Per.SERIES)
-_CHECKED = argument(CHECKED, Per.SERIES)
+PROBLEM = argument("problem", Per.SERIES)
+REFUSAL = argument(CHECKED, Per.SERIES)
 
 
 class Series:
@@ -32,6 +33,9 @@ class Series:
 
     It takes the caller's name, a problem found earlier, the lists as DOUBLE, whether each omissible
     one was passed, and a struct of the numbers. It gives a list of one struct.
+
+    The struct has a `PROBLEM` for the formula to raise. So for plain lists it does not hold the
+    caller's name, and DuckDB works it out once for all the metrics of a query.
     """
 
     def __init__(self, metric: Metric) -> None:
@@ -67,7 +71,7 @@ class Series:
     def _fields(self) -> dict[Expr, str]:
         metric = self.metric
         found = [*metric.inputs] if metric.in_time_order else [POINTS]
-        found += [_SETTINGS, *(p.expr for p in self.lists if p.kind in AXES)]
+        found += [PROBLEM, _SETTINGS, *(p.expr for p in self.lists if p.kind in AXES)]
         found += [metric.scale.expr] if metric.scale else []
         if not (weights := metric.weights):
             return labels(found)
@@ -80,15 +84,15 @@ class Series:
             names = (p.name for p in (self.lists[0], *self.for_scale))
             history = history_in_order(CALLER, *names, *(self.flags[p] for p in self.for_scale))
             start[scale.expr] = scale_call(scale)(history, f"settings['{PERIOD.name}']")
-        if steps := self._steps():
+        if (steps := self._steps()) or scale:  # these raise errors of their own, which come second
+            start = {REFUSAL: raised(CALLER, ["problem"]), **start}
+        if steps:
             # These lists are named inside lambdas, where an aggregate or a subquery cannot stand.
-            start = {_CHECKED: raised(CALLER, ["problem"]), **start, **lists}
-        else:
-            known = start | lists
-            points = self._if_history(known, counted_points(self.program, known))
-            checked = raised(CALLER, ["problem", self._problem(known)])
-            start = {_CHECKED: checked, POINTS: points, **start}
-        return self.scope.single(start, steps, self._struct)
+            return self.scope.single(start | lists, steps, self._struct)
+        known = start | lists
+        start[PROBLEM] = first_of([*["problem"] * (not scale), self._problem(known)])
+        start[POINTS] = self._if_history(known, counted_points(self.program, known))
+        return self.scope.single(start, [], self._struct)
 
     def _steps(self) -> list[Step[Expr]]:
         """From the arguments to the points, if those need more than zipping."""
@@ -100,14 +104,15 @@ class Series:
 
     def _struct(self, known: Known) -> str:
         found, program = dict(known), self.program
-        checked = {}
+        problems = [known[PROBLEM]] if PROBLEM in known else []
         if (weight := program.weight) is not None:
             weights = self.scope.each(known[POINTS], lambda point: fields(program, point)[weight])
             for op in (ops.MEAN, ops.SMALLEST):
                 weighed = known[given(weight)], f"{op.over_list}({weights})"
                 found[node(op, weight)] = case(weighed, otherwise="1")
-            checked[CHECKED] = raised(CALLER, [problem_with(weights_check(program), found)])
-        return packed(checked | {name: found[expr] for expr, name in self._fields.items()})
+            problems.append(problem_with(weights_check(program), found))
+        found[PROBLEM] = first_of(problems or ["NULL::VARCHAR"])
+        return packed({name: found[expr] for expr, name in self._fields.items()})
 
     def _order_of_times(self, known: Known) -> Known:
         order = case(

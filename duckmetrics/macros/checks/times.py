@@ -3,10 +3,9 @@
 from ...language.misuse import UNEVEN, incomplete, repeated
 from ...language.parameters import ORDER_BY
 from ...quoting import literal
-from ..text import ASCENDING, Scope, case, first_of, message, shared, unless_problem
+from ..text import ASCENDING, Scope, case, first_of, message, raised, shared
 from .lengths import first_repeat, neighbours
 
-_PLACES = "BIGINT[]"
 _MICROSECONDS = 86_400_000_000  # in a day
 
 
@@ -34,19 +33,30 @@ def sorting(caller: str, name: str, keys: str) -> str:
             case((gap, message(incomplete("{}"), name))),
             case((f"NOT {known['rises']}", message(repeated("{}"), name, twice))),
         ]
-        return unless_problem(caller, problems, places, _PLACES)
+        return case((f"{raised(caller, problems)} IS NULL", places))
 
     return scope.let({"keys": keys}, checked, [rises, places])
 
 
+def _is_dated(type_name: str) -> str:
+    return f"regexp_matches({type_name}, '^(DATE|TIMESTAMP)')"
+
+
+def _is_zoned(type_name: str) -> str:
+    return f"regexp_matches({type_name}, 'ZONE|TZ')"
+
+
 @shared
 def tick(moment: str) -> str:
-    """A date or timestamp as a count of its smallest unit, whatever the session's time zone."""
-    return case(
-        (f"typeof({moment}) LIKE '%ZONE'", f"epoch_us(TRY_CAST({moment} AS TIMESTAMPTZ))"),
-        (f"typeof({moment}) LIKE '%NS'", f"epoch_ns(TRY_CAST({moment} AS TIMESTAMP_NS))"),
-        otherwise=f"epoch_us(TRY_CAST({moment} AS TIMESTAMP))",
-    )
+    """A date or timestamp as a count of microseconds, or of nanoseconds if it has those.
+
+    It keeps its type, since a cast between timestamps depends on settings. The cast is for numbers,
+    which never get here but must bind.
+    """
+    own = f"typeof([{moment}])[:-3]"
+    dated = case((_is_zoned(own), "'TIMESTAMPTZ'"), (_is_dated(own), own), otherwise="'TIMESTAMP'")
+    value = f"cast_to_type({moment}, from_json('null', to_json({dated})))"
+    return case((f"{own} = 'TIMESTAMP_NS'", f"epoch_ns({value})"), otherwise=f"epoch_us({value})")
 
 
 @shared
@@ -82,9 +92,12 @@ def odd_gap(times: str) -> str:
         return {"wide": f"1.5e0 * list_min({known['gaps']})"}
 
     def calendars(known: dict[str, str]) -> dict[str, str]:
-        zones = case((f"{known['type']} LIKE '%ZONE[%'", "[0, 14, -12]"), otherwise="[0]")
+        zones = case(
+            (_is_zoned(known["type"]), "[0, 14, -12]"), otherwise="[0]"
+        )
         day = case(
-            (f"{known['type']} LIKE '%NS[%'", f"{_MICROSECONDS}e3"), otherwise=f"{_MICROSECONDS}e0"
+            (f"{known['type']} LIKE 'TIMESTAMP_NS%'", f"{_MICROSECONDS}e3"),
+            otherwise=f"{_MICROSECONDS}e0",
         )
         days = scope.each(zones, lambda hours: day_pairs(known["ticks"], day, hours))
         return {"calendars": case((f"list_max({known['gaps']}) >= {known['wide']}", days))}
@@ -112,12 +125,12 @@ def time_order(caller: str, times: str) -> str:
     """The places of order_by from the earliest on. Dates and timestamps must be evenly spaced."""
 
     def ordered(known: dict[str, str]) -> dict[str, str]:
-        dated = f"typeof({known['times']}) SIMILAR TO '(DATE|TIMESTAMP).*'"
+        dated = _is_dated(f"typeof({known['times']})")
         return {"dates": case((dated, f"list_select({known['times']}, {known['places']})"))}
 
     def checked(known: dict[str, str]) -> str:
         ends = (f"{known['dates']}[{known['odd']}{step}]::VARCHAR" for step in ("", " + 1"))
-        return unless_problem(caller, [message(UNEVEN, *ends)], known["places"], _PLACES)
+        return case((f"{raised(caller, [message(UNEVEN, *ends)])} IS NULL", known["places"]))
 
     start = {"times": times, "places": sorting(caller, literal(ORDER_BY.name), times)}
     steps = [ordered, lambda known: {"odd": odd_gap(known["dates"])}]

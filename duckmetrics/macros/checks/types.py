@@ -95,7 +95,9 @@ def as_double(parameter: Parameter, shape: Shape, levels: Parameter | None = Non
         )
     if shape not in (NUMBER_OR_NUMBERS, NUMBERS_OR_LISTS):
         return cast(parameter.name, shape.depth)
-    copies = f"len({cast('levels', 1)})" if levels else case(("x IS NOT NULL", "1"))
+    # Repeated levels are refused later. With one for each row, that many copies would fill memory.
+    count = "list_unique" if shape is NUMBERS_OR_LISTS else "len"
+    copies = f"{count}({cast('levels', 1)})::BIGINT" if levels else case(("x IS NOT NULL", "1"))
     body = case(
         (f"typeof(x) LIKE '{'%]' * shape.depth}'", cast("x", shape.depth)),
         otherwise=call("repeat", f"[{cast('x', shape.depth - 1)}]", copies),
