@@ -6,22 +6,21 @@
 -- A name that begins with _duckmetrics_ is private, and stands before its first use. The checks among
 -- them give the text of a problem, or NULL. Casting that text raises it: error() would keep a query
 -- from using a score's alias. list_transform([{...}], lambda ...)[1] gives names to values.
+-- CASE WHEN typeof([x]) <> '' always holds: it has DuckDB bind the rest only when it is called.
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_too_many_points(name, size) AS
   CASE WHEN size > 1000000000 THEN format('{} may hold at most 1,000,000,000 values, got {}', name, size) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_unequal_lengths(name, other_name, length, other_length) AS
-  CASE
-    WHEN length <> other_length THEN
-      format('{} and {} must have the same length, got {} and {}', name, other_name, length, other_length) END;
+  CASE WHEN length <> other_length THEN
+    format('{} and {} must have the same length, got {} and {}', name, other_name, length, other_length) END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights) AS
-  CASE
-    WHEN actual IS NOT NULL AND predicted IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
-      _duckmetrics_too_many_points('actual', len(actual)),
-      _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted)),
-      _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted_weights(
+    actual, predicted, weights, has_weights) AS
+  CASE WHEN actual IS NOT NULL AND predicted IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted)),
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_no_gaps(x) AS
   list_count(x) = len(x) AND NOT list_contains(x, 'nan'::DOUBLE);
@@ -37,7 +36,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_inputs_weighted(x1, x2, x3) A
   TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x2 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x3 AS DOUBLE) <=
     'inf'::DOUBLE AND x3 <> 0;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_weighted(x1, x2, x3, has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_weighted(
+    x1, x2, x3, has_weights) AS
+CASE WHEN typeof([x1]) <> '' THEN
   coalesce(
     CASE
       WHEN len(x1) > 1000000000 THEN NULL
@@ -48,53 +49,64 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_weighted(x1, x2, x3
           _duckmetrics_zippable(x1), _duckmetrics_zippable(x2),
           _duckmetrics_zippable(CASE WHEN has_weights THEN x3 ELSE _duckmetrics_repeated(1, len(x1)) END)),
         lambda _dm_point1: _duckmetrics_counts_2_inputs_weighted(_dm_point1[1], _dm_point1[2], _dm_point1[3])) END,
-    []);
+    []) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_weights_must_be_at_least_0(x1) AS
   format(
-    'weights must be at least 0, got {}',
-    nullif(CASE WHEN (0 <= nullif(x1, 'nan'::DOUBLE)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    'weights must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_series_actual_predicted_weights(caller, problem, actual, predicted, weights, has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_weights(
+    caller, problem, actual, predicted, weights, has_weights, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem, _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights)) AS
-          DOUBLE),
-      'points': _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights),
-      'has_weights': has_weights}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'has_weights': _dm_series2['has_weights'],
+      'settings': settings, 'has_weights': has_weights,
+      'problem': coalesce(
+        problem, _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights)),
+      'points': _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights)}],
+    lambda _dm_s2: {
+      'points': _dm_s2['points'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_weights_must_be_at_least_0(CASE
+          WHEN _dm_s2['has_weights'] THEN list_min(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[3]))
+          ELSE 1 END)),
+      'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'],
       'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-        ELSE 1 END});
+        WHEN _dm_s2['has_weights'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[3]))
+        ELSE 1 END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_not_numbers(name, type) AS
-  CASE
-    WHEN NOT regexp_full_match(
-      type,
-      '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN|BIGNUM|"NULL")\[\d*\]|"NULL"') THEN
-      format('{} must be a numeric list, got {}', name, type) END;
+  CASE WHEN NOT regexp_full_match(
+    type, '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN|BIGNUM|"NULL")\[\d*\]|"NULL"')
+    THEN format('{} must be a numeric list, got {}', name, type) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_unpaired(spellings) AS
-list_transform([regexp_replace(list_aggregate(spellings, 'string_agg', chr(10)), '(^|\n)(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*', '', 'g')], lambda _dm: CASE
-    WHEN regexp_matches(_dm, '\b(list|array_agg)\(DISTINCT ') THEN 'LIST(DISTINCT ...) drops values, so the lists do not pair up: leave out DISTINCT'
-    WHEN len(list_distinct(list_transform(regexp_extract_all(_dm, '\b(?:list|array_agg)\(' || repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) || '\)(?: FILTER \(' || repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) || '\))?'),
-      lambda _dm_list: regexp_replace(_dm_list, '(?s)^.*?(?:( ORDER BY .* NULLS \w+\))'
-        || '(?:( FILTER .* IS NOT NULL\)\))| FILTER .*)?|( FILTER \(WHERE .*))?$', '\1\2\3')))) > 1 THEN format('these lists are not gathered alike, so they may not pair up: {}. Give them all the same ORDER BY, or none and the same FILTER. Keep the NULLs (in Ibis, include_null=True)', replace(trim(_dm, chr(10)), chr(10), ', '))
-    WHEN NOT contains(_dm, ' ORDER BY ') AND regexp_matches(_dm, '\b(list|array_agg)\(')
-      AND regexp_matches(regexp_replace(_dm, '.*\b(list|array_agg)\(.*', '', 'g'), '.')
-    THEN format('a LIST without an order may not pair up with a list that was made elsewhere: {}. Give each LIST an ORDER BY, or gather them all in the call', replace(trim(_dm, chr(10)), chr(10), ', ')) END)[1];
+  list_transform(
+    [regexp_replace(
+      list_aggregate(spellings, 'string_agg', chr(10)), '(^|\n)(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*',
+      '', 'g')],
+    lambda _dm: CASE
+      WHEN regexp_matches(_dm, '\b(list|array_agg)\(DISTINCT ') THEN
+        'LIST(DISTINCT ...) drops values, so the lists do not pair up: leave out DISTINCT'
+      WHEN len(list_distinct(list_transform(
+        regexp_extract_all(
+          _dm,
+          '\b(?:list|array_agg)\(' || repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) || '\)(?: FILTER \(' ||
+            repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) || '\))?'),
+        lambda _dm_list: regexp_replace(
+          _dm_list,
+          '(?s)^.*?(?:( ORDER BY .* NULLS \w+\))' ||
+            '(?:( FILTER .* IS NOT NULL\)\))| FILTER .*)?|( FILTER \(WHERE .*))?$',
+          '\1\2\3')))) > 1 THEN format(
+        'these lists are not gathered alike, so they may not pair up: {}. Give them all the same ' ||
+          'ORDER BY, or none and the same FILTER. Keep the NULLs (in Ibis, include_null=True)',
+        replace(trim(_dm, chr(10)), chr(10), ', '))
+      WHEN NOT contains(_dm, ' ORDER BY ') AND regexp_matches(_dm, '\b(list|array_agg)\(') AND
+        regexp_matches(regexp_replace(_dm, '.*\b(list|array_agg)\(.*', '', 'g'), '.') THEN format(
+        'a LIST without an order may not pair up with a list that was made elsewhere: {}. Give each ' ||
+          'LIST an ORDER BY, or gather them all in the call',
+        replace(trim(_dm, chr(10)), chr(10), ', ')) END)[1];
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_weights(caller, actual, predicted, weights) AS
   _duckmetrics_series_actual_predicted_weights(
@@ -104,24 +116,24 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_weights(caller,
       _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"');
+    typeof(weights) <> '"NULL"', 0);
 
 -- The number of points that count: those with an actual, a forecast and a weight above 0.
 -- count of points
 -- 0, not NULL, when there are none.
-CREATE OR REPLACE TEMP MACRO ts_n(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_n(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_weights('ts_n', actual, predicted, weights),
-    lambda _dm1: {'count': coalesce(len(_dm1['points']), 0)::DOUBLE}).list_transform(
-    lambda _dm2: _dm2['count']::BIGINT)[1];
+    lambda _dm1:
+      {'checked': CAST('ts_n: ' || _dm1['problem'] AS DOUBLE), 'count': coalesce(len(_dm1['points']), 0)::DOUBLE})
+  .list_transform(lambda _dm2: _dm2['count']::BIGINT)[1] END;
 COMMENT ON MACRO ts_n IS
   'The number of points that count: those with an actual, a forecast and a weight above 0. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_not_number(name, type) AS
-  CASE
-    WHEN NOT regexp_full_match(
-      type, '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN|BIGNUM|"NULL")|"NULL"') THEN
-      format('{} must be numeric, got {}', name, type) END;
+  CASE WHEN NOT regexp_full_match(
+    type, '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN|BIGNUM|"NULL")|"NULL"') THEN
+    format('{} must be numeric, got {}', name, type) END;
 
 -- Beside aggregates a column may only be named inside one. This one is never computed:
 -- DuckDB folds typeof() for any type but an untyped NULL, hence the list around it.
@@ -132,10 +144,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_type_in_rows(x) AS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_weight(weights) AS
   CASE WHEN typeof(weights) = '"NULL"' THEN 1 ELSE TRY_CAST(weights AS DOUBLE) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_2_inputs_weighted(x1, x2, x3) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_2_inputs(x1, x2, x3) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN min(
-      CASE WHEN _duckmetrics_counts_2_inputs_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
+    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN min(CASE
+      WHEN _duckmetrics_counts_2_inputs_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
     ELSE 1 END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS
@@ -143,84 +155,96 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_weights(ac
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
-    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_2_inputs_weighted(actual, predicted, weights)));
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs(actual, predicted, weights)));
 
-CREATE OR REPLACE TEMP MACRO ts_n_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_n_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_n_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS BIGINT),
-    count(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN 1 END)::DOUBLE::BIGINT);
+    count(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN 1 END)::DOUBLE::BIGINT) END;
 COMMENT ON MACRO ts_n_agg IS
   'Over rows: The number of points that count: those with an actual, a forecast and a weight above 0. (duckmetrics)';
 
 -- Mean absolute error.
 -- mean |e|
-CREATE OR REPLACE TEMP MACRO ts_mae(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_mae(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_weights('ts_mae', actual, predicted, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2])))}).list_transform(
-    lambda _dm2: nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE))[1];
+      'checked': CAST('ts_mae: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_mae IS 'Mean absolute error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_2_inputs_weighted(x1, x2, x3) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_2_inputs(x1, x2, x3) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN avg(
-      CASE WHEN _duckmetrics_counts_2_inputs_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
+    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN avg(CASE
+      WHEN _duckmetrics_counts_2_inputs_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
     ELSE 1 END;
 
-CREATE OR REPLACE TEMP MACRO ts_mae_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_mae_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_mae_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
     nullif(
-      avg(
-        CASE
-          WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-            (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END) /
-        _duckmetrics_mean_weight_2_inputs_weighted(actual, predicted, weights),
-      'nan'::DOUBLE));
+      avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+        (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END) /
+        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_mae_agg IS 'Over rows: Mean absolute error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mae(actual, predicted, weights := NULL) AS
-  ts_mae(actual, predicted, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mae(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '_duckmetrics_' THEN
+  ts_mae(actual, predicted, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_mae IS 'The same as ts_mae. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mae_agg(actual, predicted, weights := NULL) AS
-  ts_mae_agg(actual, predicted, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mae_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '_duckmetrics_' THEN
+  ts_mae_agg(actual, predicted, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_mae_agg IS 'The same as ts_mae_agg. (duckmetrics)';
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_square(x) AS
+  (x * x);
 
 -- Mean squared error.
 -- mean e²
-CREATE OR REPLACE TEMP MACRO ts_mse(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_mse(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_weights('ts_mse', actual, predicted, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2':
-        list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * ((_dm3[1] - _dm3[2]) * (_dm3[1] - _dm3[2]))))}).list_transform
-  (
-    lambda _dm2: nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE))[1];
+      'checked': CAST('ts_mse: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2])))
+        / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_mse IS 'Mean squared error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_mse_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_mse_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_mse_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
     nullif(
-      avg(
-        CASE
-          WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN (
-            _duckmetrics_weight(weights) * (
-              (actual::DOUBLE - predicted::DOUBLE) * (actual::DOUBLE - predicted::DOUBLE))) END) /
-        _duckmetrics_mean_weight_2_inputs_weighted(actual, predicted, weights),
-      'nan'::DOUBLE));
+      avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+        (_duckmetrics_weight(weights) * _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE)) END) /
+        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_mse_agg IS 'Over rows: Mean squared error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mse(actual, predicted, weights := NULL) AS
-  ts_mse(actual, predicted, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mse(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '_duckmetrics_' THEN
+  ts_mse(actual, predicted, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_mse IS 'The same as ts_mse. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mse_agg(actual, predicted, weights := NULL) AS
-  ts_mse_agg(actual, predicted, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mse_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '_duckmetrics_' THEN
+  ts_mse_agg(actual, predicted, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_mse_agg IS 'The same as ts_mse_agg. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sqrt(x) AS
@@ -228,37 +252,39 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_sqrt(x) AS
 
 -- Root mean squared error.
 -- √(mean e²)
-CREATE OR REPLACE TEMP MACRO ts_rmse(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_rmse(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_weights('ts_rmse', actual, predicted, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2':
-        list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * ((_dm3[1] - _dm3[2]) * (_dm3[1] - _dm3[2]))))}).list_transform
-  (
-    lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean_2'] / _dm2['mean']), 'nan'::DOUBLE))[1];
+      'checked': CAST('ts_rmse: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2])))
+        / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean_2']), 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_rmse IS 'Root mean squared error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_rmse_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_rmse_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_rmse_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
     nullif(
-      _duckmetrics_sqrt(
-        avg(
-          CASE
-            WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN (
-              _duckmetrics_weight(weights) *
-                ((actual::DOUBLE - predicted::DOUBLE) * (actual::DOUBLE - predicted::DOUBLE))) END) /
-          _duckmetrics_mean_weight_2_inputs_weighted(actual, predicted, weights)),
-      'nan'::DOUBLE));
+      _duckmetrics_sqrt(avg(CASE WHEN
+        _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+        (_duckmetrics_weight(weights) * _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE)) END) /
+        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)),
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_rmse_agg IS 'Over rows: Root mean squared error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_rmse(actual, predicted, weights := NULL) AS
-  ts_rmse(actual, predicted, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_rmse(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '_duckmetrics_' THEN
+  ts_rmse(actual, predicted, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_rmse IS 'The same as ts_rmse. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_rmse_agg(actual, predicted, weights := NULL) AS
-  ts_rmse_agg(actual, predicted, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_rmse_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '_duckmetrics_' THEN
+  ts_rmse_agg(actual, predicted, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_rmse_agg IS 'The same as ts_rmse_agg. (duckmetrics)';
 
 -- The value with this share of the weight at or below it; midway where two values qualify.
@@ -268,61 +294,61 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_quantile(x, share, weights) AS
   list_transform(
     [{'x': x::DOUBLE[], 'share': share, 'weights': weights::DOUBLE[]}],
     lambda _dm_quantile2: {
-      'x': list_sort(_dm_quantile2['x'], 'ASC', 'NULLS LAST'),
-      'share': _dm_quantile2['share'],
-      'weights': CASE
-        WHEN _dm_quantile2['weights'] IS NOT NULL THEN
-          list_select(_dm_quantile2['weights'], list_grade_up(_dm_quantile2['x'], 'ASC', 'NULLS LAST')) END}).list_transform
-  (
-    lambda _dm_quantile3: {
-      'x': _dm_quantile3['x'],
-      'low': CASE
-        WHEN _dm_quantile3['weights'] IS NULL THEN
-          greatest(ceil((_dm_quantile3['share'] - 1e-12) * len(_dm_quantile3['x'])) - 1, 0)
-        ELSE list_reduce(
-          list_prepend(0, range(log2(len(_dm_quantile3['x']) + 1)::BIGINT, -1, -1)),
-          lambda _dm_quantile5, _dm_quantile6: CASE
-            WHEN _dm_quantile5 + (1::BIGINT << _dm_quantile6) < len(_dm_quantile3['x']) AND
-              list_sum(_dm_quantile3['weights'][1:_dm_quantile5 + (1::BIGINT << _dm_quantile6)]) <
-              (_dm_quantile3['share'] - 1e-12) * list_sum(_dm_quantile3['weights']) THEN _dm_quantile5 +
-              (1::BIGINT << _dm_quantile6)
-            ELSE _dm_quantile5 END) END,
-      'high': CASE
-        WHEN _dm_quantile3['weights'] IS NULL THEN
-          least(floor((_dm_quantile3['share'] + 1e-12) * len(_dm_quantile3['x'])), len(_dm_quantile3['x']) - 1)
-        ELSE list_reduce(
-          list_prepend(0, range(log2(len(_dm_quantile3['x']) + 1)::BIGINT, -1, -1)),
-          lambda _dm_quantile7, _dm_quantile8: CASE
-            WHEN _dm_quantile7 + (1::BIGINT << _dm_quantile8) < len(_dm_quantile3['x']) AND
-              list_sum(_dm_quantile3['weights'][1:_dm_quantile7 + (1::BIGINT << _dm_quantile8)]) <=
-              (_dm_quantile3['share'] + 1e-12) * list_sum(_dm_quantile3['weights']) THEN _dm_quantile7 +
-              (1::BIGINT << _dm_quantile8)
-            ELSE _dm_quantile7 END) END}).list_transform(
-    lambda _dm_quantile4: CASE
-      WHEN _dm_quantile4['x'][-1] <= 'inf'::DOUBLE THEN (
-        _dm_quantile4['x'][TRY_CAST(_dm_quantile4['low'] AS BIGINT) + 1] +
-          _dm_quantile4['x'][TRY_CAST(_dm_quantile4['high'] AS BIGINT) + 1]) / 2 END)[1];
+      'x': list_sort(_dm_quantile2['x'], 'ASC', 'NULLS LAST'), 'share': _dm_quantile2['share'],
+      'weights': CASE WHEN _dm_quantile2['weights'] IS NOT NULL THEN
+        list_select(_dm_quantile2['weights'], list_grade_up(_dm_quantile2['x'], 'ASC', 'NULLS LAST')) END})
+  .list_transform(lambda _dm_quantile3: {
+    'x': _dm_quantile3['x'],
+    'low': CASE
+      WHEN _dm_quantile3['weights'] IS NULL THEN
+        greatest(ceil((_dm_quantile3['share'] - 1e-12) * len(_dm_quantile3['x'])) - 1, 0)
+      ELSE list_reduce(
+        list_prepend(0, range(log2(len(_dm_quantile3['x']) + 1)::BIGINT, -1, -1)),
+        lambda _dm_quantile5, _dm_quantile6: CASE
+          WHEN _dm_quantile5 + (1::BIGINT << _dm_quantile6) < len(_dm_quantile3['x']) AND
+            list_sum(_dm_quantile3['weights'][1:_dm_quantile5 + (1::BIGINT << _dm_quantile6)]) <
+            (_dm_quantile3['share'] - 1e-12) * list_sum(_dm_quantile3['weights']) THEN _dm_quantile5 +
+            (1::BIGINT << _dm_quantile6)
+          ELSE _dm_quantile5 END) END,
+    'high': CASE
+      WHEN _dm_quantile3['weights'] IS NULL THEN
+        least(floor((_dm_quantile3['share'] + 1e-12) * len(_dm_quantile3['x'])), len(_dm_quantile3['x']) - 1)
+      ELSE list_reduce(
+        list_prepend(0, range(log2(len(_dm_quantile3['x']) + 1)::BIGINT, -1, -1)),
+        lambda _dm_quantile7, _dm_quantile8: CASE
+          WHEN _dm_quantile7 + (1::BIGINT << _dm_quantile8) < len(_dm_quantile3['x']) AND
+            list_sum(_dm_quantile3['weights'][1:_dm_quantile7 + (1::BIGINT << _dm_quantile8)]) <=
+            (_dm_quantile3['share'] + 1e-12) * list_sum(_dm_quantile3['weights']) THEN _dm_quantile7 +
+            (1::BIGINT << _dm_quantile8)
+          ELSE _dm_quantile7 END) END})
+  .list_transform(lambda _dm_quantile4: CASE WHEN _dm_quantile4['x'][-1] <= 'inf'::DOUBLE THEN (
+    _dm_quantile4['x'][TRY_CAST(_dm_quantile4['low'] AS BIGINT) + 1] +
+      _dm_quantile4['x'][TRY_CAST(_dm_quantile4['high'] AS BIGINT) + 1]) / 2 END)[1];
 
 -- median |e|
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_medae(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_medae(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
       'largest':
         CASE WHEN _dm1['has_weights'] THEN list_max(list_transform(_dm1['points'], lambda _dm3: _dm3[3])) ELSE 1 END,
       'quantile': _duckmetrics_quantile(
         list_transform(_dm1['points'], lambda _dm5: abs(_dm5[1] - _dm5[2])), 0.5e0,
-        CASE WHEN _dm1['has_weights'] THEN list_transform(_dm1['points'], lambda _dm4: _dm4[3]) END)}).list_transform(
-    lambda _dm2: nullif(CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END, 'nan'::DOUBLE))[1];
+        CASE WHEN _dm1['has_weights'] THEN list_transform(_dm1['points'], lambda _dm4: _dm4[3]) END)})
+  .list_transform(lambda _dm2:
+    nullif(CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END, 'nan'::DOUBLE))[1] END;
 
 -- Median absolute error.
 -- median |e|
-CREATE OR REPLACE TEMP MACRO ts_medae(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_medae(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_medae(
-    'ts_medae', _duckmetrics_lists_actual_predicted_weights('ts_medae', actual, predicted, weights));
+    'ts_medae', _duckmetrics_lists_actual_predicted_weights('ts_medae', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_medae IS 'Median absolute error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_weights(caller, actual, predicted, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_weights(
+    caller, actual, predicted, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_actual_predicted_weights(
     caller,
     coalesce(
@@ -331,18 +357,19 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_weights(caller, 
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights))),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(weights) <> '"NULL"');
+    _duckmetrics_type_in_rows(weights) <> '"NULL"', 0) END;
 
-CREATE OR REPLACE TEMP MACRO ts_medae_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_medae_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_medae(
-    'ts_medae_agg', _duckmetrics_rows_actual_predicted_weights('ts_medae_agg', actual, predicted, weights));
+    'ts_medae_agg', _duckmetrics_rows_actual_predicted_weights('ts_medae_agg', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_medae_agg IS 'Over rows: Median absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted(actual, predicted) AS
-  CASE
-    WHEN actual IS NOT NULL AND predicted IS NOT NULL THEN coalesce(
-      _duckmetrics_too_many_points('actual', len(actual)),
-      _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted))) END;
+  CASE WHEN actual IS NOT NULL AND predicted IS NOT NULL THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted))) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_inputs(x1, x2) AS
   TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x2 AS DOUBLE) <= 'inf'::DOUBLE;
@@ -357,13 +384,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs(x1, x2) AS
         lambda _dm_point1: _duckmetrics_counts_2_inputs(_dm_point1[1], _dm_point1[2])) END,
     []);
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted(caller, problem, actual, predicted) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted(caller, problem, actual, predicted, settings) AS
   list_transform(
     [{
-      'checked': CAST(
-        caller || ': ' || coalesce(problem, _duckmetrics_check_lengths_actual_predicted(actual, predicted)) AS DOUBLE),
+      'settings': settings,
+      'problem': coalesce(problem, _duckmetrics_check_lengths_actual_predicted(actual, predicted)),
       'points': _duckmetrics_points_of_2_inputs(actual, predicted)}],
-    lambda _dm_series2: {'points': _dm_series2['points']});
+    lambda _dm_s2: {'points': _dm_s2['points'], 'problem': _dm_s2['problem'], 'settings': _dm_s2['settings']});
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted(caller, actual, predicted) AS
   _duckmetrics_series_actual_predicted(
@@ -371,16 +398,17 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted(caller, actual,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_unpaired([alias(actual), alias(predicted)])),
-    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]));
+    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), 0);
 
 -- Largest absolute error.
 -- max |e|
-CREATE OR REPLACE TEMP MACRO ts_max_error(actual, predicted) AS
+CREATE OR REPLACE TEMP MACRO ts_max_error(actual, predicted) AS CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted('ts_max_error', actual, predicted),
-    lambda _dm1: {'largest': list_max(list_transform(_dm1['points'], lambda _dm3: abs(_dm3[1] - _dm3[2])))}).list_transform
-  (
-    lambda _dm2: nullif(_dm2['largest'], 'nan'::DOUBLE))[1];
+    lambda _dm1: {
+      'checked': CAST('ts_max_error: ' || _dm1['problem'] AS DOUBLE),
+      'largest': list_max(list_transform(_dm1['points'], lambda _dm3: abs(_dm3[1] - _dm3[2])))})
+  .list_transform(lambda _dm2: nullif(_dm2['largest'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_max_error IS 'Largest absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted(actual, predicted) AS
@@ -388,147 +416,158 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted(actual, pr
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)));
 
-CREATE OR REPLACE TEMP MACRO ts_max_error_agg(actual, predicted) AS
+CREATE OR REPLACE TEMP MACRO ts_max_error_agg(actual, predicted) AS CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_max_error_agg: ' || _duckmetrics_check_rows_actual_predicted(actual, predicted) AS DOUBLE),
     nullif(
       max(CASE WHEN _duckmetrics_counts_2_inputs(actual, predicted) THEN abs(actual::DOUBLE - predicted::DOUBLE) END),
-      'nan'::DOUBLE));
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_max_error_agg IS 'Over rows: Largest absolute error. (duckmetrics)';
 
 -- Mean error: positive when the forecast is too low.
 -- mean e
-CREATE OR REPLACE TEMP MACRO ts_me(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_me(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_weights('ts_me', actual, predicted, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2])))}).list_transform(
-    lambda _dm2: nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE))[1];
+      'checked': CAST('ts_me: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_me IS 'Mean error: positive when the forecast is too low. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_me_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_me_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_me_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
     nullif(
-      avg(
-        CASE
-          WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-            (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) /
-        _duckmetrics_mean_weight_2_inputs_weighted(actual, predicted, weights),
-      'nan'::DOUBLE));
+      avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+        (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) /
+        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_me_agg IS 'Over rows: Mean error: positive when the forecast is too low. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_me(actual, predicted, weights := NULL) AS
-  ts_me(actual, predicted, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_me(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '_duckmetrics_' THEN
+  ts_me(actual, predicted, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_me IS 'The same as ts_me. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_me_agg(actual, predicted, weights := NULL) AS
-  ts_me_agg(actual, predicted, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_me_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '_duckmetrics_' THEN
+  ts_me_agg(actual, predicted, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_me_agg IS 'The same as ts_me_agg. (duckmetrics)';
 
 -- Mean overshoot: positive when the forecast is too high.
 -- -mean e
-CREATE OR REPLACE TEMP MACRO ts_bias(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_bias(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_weights('ts_bias', actual, predicted, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2])))}).list_transform(
-    lambda _dm2: nullif(0 - (_dm2['mean_2'] / _dm2['mean']), 'nan'::DOUBLE))[1];
+      'checked': CAST('ts_bias: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(0 - _dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_bias IS 'Mean overshoot: positive when the forecast is too high. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_bias_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_bias_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_bias_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
     nullif(
-      0 - (
-        avg(
-          CASE
-            WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-              (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) /
-          _duckmetrics_mean_weight_2_inputs_weighted(actual, predicted, weights)),
-      'nan'::DOUBLE));
+      0 - (avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+        (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) /
+        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)),
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_bias_agg IS 'Over rows: Mean overshoot: positive when the forecast is too high. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_bias(actual, predicted, weights := NULL) AS
-  ts_bias(actual, predicted, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_bias(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '_duckmetrics_' THEN
+  ts_bias(actual, predicted, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_bias IS 'The same as ts_bias. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_bias_agg(actual, predicted, weights := NULL) AS
-  ts_bias_agg(actual, predicted, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_bias_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '_duckmetrics_' THEN
+  ts_bias_agg(actual, predicted, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_bias_agg IS 'The same as ts_bias_agg. (duckmetrics)';
 
 -- Cumulative forecast error: positive when the forecast is too low.
 -- Σe
-CREATE OR REPLACE TEMP MACRO ts_cfe(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_cfe(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_weights('ts_cfe', actual, predicted, weights),
-    lambda _dm1: {'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2])))}).list_transform
-  (
-    lambda _dm2: nullif(_dm2['total'], 'nan'::DOUBLE))[1];
+    lambda _dm1: {
+      'checked': CAST('ts_cfe: ' || _dm1['problem'] AS DOUBLE),
+      'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2])))})
+  .list_transform(lambda _dm2: nullif(_dm2['total'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_cfe IS 'Cumulative forecast error: positive when the forecast is too low. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_cfe_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_cfe_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_cfe_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
     nullif(
-      sum(
-        CASE
-          WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-            (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END),
-      'nan'::DOUBLE));
+      sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+        (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END),
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_cfe_agg IS
   'Over rows: Cumulative forecast error: positive when the forecast is too low. (duckmetrics)';
 
 -- Cumulative error in units of the mean absolute error.
 -- Σe / mean |e|
 -- NULL when every error is zero.
-CREATE OR REPLACE TEMP MACRO ts_tracking_signal(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_tracking_signal(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_weights('ts_tracking_signal', actual, predicted, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
+      'checked': CAST('ts_tracking_signal: ' || _dm1['problem'] AS DOUBLE),
       'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1] - _dm4[2])))}).list_transform(
-    lambda _dm2: nullif(_dm2['total'] / nullif(_dm2['mean_2'] / _dm2['mean'], 0), 'nan'::DOUBLE))[1];
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1] - _dm4[2]))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['total'] / nullif(_dm2['mean_2'], 0), 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_tracking_signal IS 'Cumulative error in units of the mean absolute error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_tracking_signal_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_tracking_signal_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_tracking_signal_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS
-        DOUBLE),
+    CAST('ts_tracking_signal_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS
+      DOUBLE),
     nullif(
-      sum(
-        CASE
-          WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-            (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) / nullif(
-        avg(
-          CASE
-            WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-              (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END) /
-          _duckmetrics_mean_weight_2_inputs_weighted(actual, predicted, weights),
+      sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+        (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) / nullif(
+        avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END) /
+          _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
         0),
-      'nan'::DOUBLE));
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_tracking_signal_agg IS
   'Over rows: Cumulative error in units of the mean absolute error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_check_lengths_actual_predicted_baseline_weights(actual, predicted, baseline, weights, has_weights) AS
-  CASE
-    WHEN actual IS NOT NULL AND predicted IS NOT NULL AND baseline IS NOT NULL AND
-      (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
-      _duckmetrics_too_many_points('actual', len(actual)),
-      _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted)),
-      _duckmetrics_unequal_lengths('actual', 'baseline', len(actual), len(baseline)),
-      _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted_baseline_weights(
+    actual, predicted, baseline, weights, has_weights) AS
+  CASE WHEN actual IS NOT NULL AND predicted IS NOT NULL AND baseline IS NOT NULL AND
+    (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted)),
+    _duckmetrics_unequal_lengths('actual', 'baseline', len(actual), len(baseline)),
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_3_inputs_weighted(x1, x2, x3, x4) AS
   TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x2 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x3 AS DOUBLE) <=
     'inf'::DOUBLE AND TRY_CAST(x4 AS DOUBLE) <= 'inf'::DOUBLE AND x4 <> 0;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_3_inputs_weighted(x1, x2, x3, x4, has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_3_inputs_weighted(
+    x1, x2, x3, x4, has_weights) AS
+CASE WHEN typeof([x1]) <> '' THEN
   coalesce(
     CASE
       WHEN len(x1) > 1000000000 THEN NULL
@@ -540,35 +579,33 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_3_inputs_weighted(x1, x2, x3
           _duckmetrics_zippable(CASE WHEN has_weights THEN x4 ELSE _duckmetrics_repeated(1, len(x1)) END)),
         lambda _dm_point1:
           _duckmetrics_counts_3_inputs_weighted(_dm_point1[1], _dm_point1[2], _dm_point1[3], _dm_point1[4])) END,
-    []);
+    []) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_baseline_weights(
-  caller, problem, actual, predicted, baseline, weights, has_weights) AS
+    caller, problem, actual, predicted, baseline, weights, has_weights, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem,
-          _duckmetrics_check_lengths_actual_predicted_baseline_weights(
-            actual, predicted, baseline, weights, has_weights)) AS DOUBLE),
-      'points': _duckmetrics_points_of_3_inputs_weighted(actual, predicted, baseline, weights, has_weights),
-      'has_weights': has_weights}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[4]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'has_weights': _dm_series2['has_weights'],
+      'settings': settings, 'has_weights': has_weights,
+      'problem': coalesce(
+        problem,
+        _duckmetrics_check_lengths_actual_predicted_baseline_weights(actual, predicted, baseline, weights, has_weights)),
+      'points': _duckmetrics_points_of_3_inputs_weighted(actual, predicted, baseline, weights, has_weights)}],
+    lambda _dm_s2: {
+      'points': _dm_s2['points'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_weights_must_be_at_least_0(CASE
+          WHEN _dm_s2['has_weights'] THEN list_min(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[4]))
+          ELSE 1 END)),
+      'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'],
       'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[4]))
-        ELSE 1 END});
+        WHEN _dm_s2['has_weights'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[4]))
+        ELSE 1 END}) END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_lists_actual_predicted_baseline_weights(caller, actual, predicted, baseline, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_baseline_weights(
+    caller, actual, predicted, baseline, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_actual_predicted_baseline_weights(
     caller,
     coalesce(
@@ -576,74 +613,76 @@ CREATE OR REPLACE TEMP MACRO
       _duckmetrics_not_numbers('baseline', typeof(baseline)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([alias(actual), alias(predicted), alias(baseline), alias(weights)])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[]),
-    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"');
+    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
 -- MAE relative to a baseline forecast's, on the same points: below 1 beats the baseline.
 -- mean |e| / mean |actual - baseline|
 -- NULL when the baseline is perfect.
-CREATE OR REPLACE TEMP MACRO ts_rmae(actual, predicted, baseline, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_rmae(
+    actual, predicted, baseline, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_baseline_weights('ts_rmae', actual, predicted, baseline, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[4] * abs(_dm3[1] - _dm3[2]))),
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[4] * abs(_dm4[1] - _dm4[3])))}).list_transform(
-    lambda _dm2: nullif((_dm2['mean_2'] / _dm2['mean']) / nullif(_dm2['mean_3'] / _dm2['mean'], 0), 'nan'::DOUBLE))[1];
+      'checked': CAST('ts_rmae: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[4] * abs(_dm3[1] - _dm3[2]))) /
+        _dm1['mean_weight'],
+      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[4] * abs(_dm4[1] - _dm4[3]))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean_2'] / nullif(_dm2['mean_3'], 0), 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_rmae IS
   'MAE relative to a baseline forecast''s, on the same points: below 1 beats the baseline. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_3_inputs_weighted(x1, x2, x3, x4) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_3_inputs(x1, x2, x3, x4) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x4) <> '"NULL"' THEN min(
-      CASE
-        WHEN _duckmetrics_counts_3_inputs_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN _duckmetrics_weight(x4) END)
+    WHEN _duckmetrics_type_in_rows(x4) <> '"NULL"' THEN min(CASE
+      WHEN _duckmetrics_counts_3_inputs_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN _duckmetrics_weight(x4) END)
     ELSE 1 END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_check_rows_actual_predicted_baseline_weights(actual, predicted, baseline, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_baseline_weights(
+    actual, predicted, baseline, weights) AS
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
     _duckmetrics_not_number('baseline', _duckmetrics_type_in_rows(baseline)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
-    _duckmetrics_weights_must_be_at_least_0(
-      _duckmetrics_smallest_weight_3_inputs_weighted(actual, predicted, baseline, weights)));
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_3_inputs(
+      actual, predicted, baseline, weights)));
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_3_inputs_weighted(x1, x2, x3, x4) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_3_inputs(x1, x2, x3, x4) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x4) <> '"NULL"' THEN avg(
-      CASE
-        WHEN _duckmetrics_counts_3_inputs_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN _duckmetrics_weight(x4) END)
+    WHEN _duckmetrics_type_in_rows(x4) <> '"NULL"' THEN avg(CASE
+      WHEN _duckmetrics_counts_3_inputs_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN _duckmetrics_weight(x4) END)
     ELSE 1 END;
 
-CREATE OR REPLACE TEMP MACRO ts_rmae_agg(actual, predicted, baseline, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_rmae_agg(
+    actual, predicted, baseline, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_rmae_agg: ' || _duckmetrics_check_rows_actual_predicted_baseline_weights(
-        actual, predicted, baseline, weights) AS DOUBLE),
+    CAST('ts_rmae_agg: ' ||
+      _duckmetrics_check_rows_actual_predicted_baseline_weights(actual, predicted, baseline, weights) AS DOUBLE),
     nullif(
-      (
-        avg(
-          CASE
-            WHEN _duckmetrics_counts_3_inputs_weighted(actual, predicted, baseline, _duckmetrics_weight(weights)) THEN
-              (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END) /
-          _duckmetrics_mean_weight_3_inputs_weighted(actual, predicted, baseline, weights)) / nullif(
-        avg(
-          CASE
-            WHEN _duckmetrics_counts_3_inputs_weighted(actual, predicted, baseline, _duckmetrics_weight(weights)) THEN
-              (_duckmetrics_weight(weights) * abs(actual::DOUBLE - baseline::DOUBLE)) END) /
-          _duckmetrics_mean_weight_3_inputs_weighted(actual, predicted, baseline, weights),
+      (avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(actual, predicted, baseline, _duckmetrics_weight(weights))
+        THEN (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END) /
+        _duckmetrics_mean_weight_of_3_inputs(actual, predicted, baseline, weights)) / nullif(
+        avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(actual, predicted, baseline, _duckmetrics_weight(weights))
+          THEN (_duckmetrics_weight(weights) * abs(actual::DOUBLE - baseline::DOUBLE)) END) /
+          _duckmetrics_mean_weight_of_3_inputs(actual, predicted, baseline, weights),
         0),
-      'nan'::DOUBLE));
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_rmae_agg IS
   'Over rows: MAE relative to a baseline forecast''s, on the same points: below 1 beats the baseline. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_rmae(actual, predicted, baseline, weights := NULL) AS
-  ts_rmae(actual, predicted, baseline, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_rmae(
+    actual, predicted, baseline, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '_duckmetrics_' THEN
+  ts_rmae(actual, predicted, baseline, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_rmae IS 'The same as ts_rmae. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_rmae_agg(actual, predicted, baseline, weights := NULL) AS
-  ts_rmae_agg(actual, predicted, baseline, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_rmae_agg(
+    actual, predicted, baseline, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '_duckmetrics_' THEN
+  ts_rmae_agg(actual, predicted, baseline, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_rmae_agg IS 'The same as ts_rmae_agg. (duckmetrics)';
 
 -- 100 mean |e / actual|
@@ -651,140 +690,133 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mape(caller, series) AS
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'],
-      'has_weights': _dm1['has_weights'],
-      'largest': list_max(list_transform(_dm1['points'], lambda _dm4: abs(_dm4[1])))}).list_transform(
-    lambda _dm2: {
-      'mean_2': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm5: CASE
-            WHEN (abs(_dm5[1]) <= nullif(2.220446049250313e-14 * _dm2['largest'], 'nan'::DOUBLE)) THEN NULL
-            ELSE (_dm5[3] * (abs(_dm5[1] - _dm5[2]) / abs(_dm5[1]))) END)),
-      'mean_3': CASE
-        WHEN _dm2['has_weights'] THEN list_avg(
-          list_transform(
-            _dm2['points'],
-            lambda _dm6: CASE
-              WHEN (abs(_dm6[1]) <= nullif(2.220446049250313e-14 * _dm2['largest'], 'nan'::DOUBLE)) THEN NULL
-              ELSE _dm6[3] END))
-        ELSE 1 END}).list_transform(lambda _dm3: nullif(100 * (_dm3['mean_2'] / _dm3['mean_3']), 'nan'::DOUBLE))[1];
+      'points': _dm1['points'], 'has_weights': _dm1['has_weights'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'largest': list_max(list_transform(_dm1['points'], lambda _dm4: abs(_dm4[1])))})
+  .list_transform(lambda _dm2: {'mean_2': list_avg(list_transform(
+    _dm2['points'],
+    lambda _dm5: CASE
+      WHEN (abs(_dm5[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
+      ELSE (_dm5[3] * (abs(_dm5[1] - _dm5[2]) / abs(_dm5[1]))) END)) / CASE
+    WHEN _dm2['has_weights'] THEN list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm6: CASE WHEN (abs(_dm6[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL ELSE _dm6[3] END))
+    ELSE 1 END})
+  .list_transform(lambda _dm3: nullif(100 * _dm3['mean_2'], 'nan'::DOUBLE))[1];
 
 -- Mean absolute percentage error, over the points whose actual is not zero.
 -- 100 mean |e / actual|
 -- NULL when every actual is zero.
-CREATE OR REPLACE TEMP MACRO ts_mape(actual, predicted, weights := NULL) AS
-  _duckmetrics_ts_mape('ts_mape', _duckmetrics_lists_actual_predicted_weights('ts_mape', actual, predicted, weights));
+CREATE OR REPLACE TEMP MACRO ts_mape(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
+  _duckmetrics_ts_mape('ts_mape', _duckmetrics_lists_actual_predicted_weights('ts_mape', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_mape IS 'Mean absolute percentage error, over the points whose actual is not zero. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_mape_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_mape_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_mape(
-    'ts_mape_agg', _duckmetrics_rows_actual_predicted_weights('ts_mape_agg', actual, predicted, weights));
+    'ts_mape_agg', _duckmetrics_rows_actual_predicted_weights('ts_mape_agg', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_mape_agg IS
   'Over rows: Mean absolute percentage error, over the points whose actual is not zero. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mape(actual, predicted, weights := NULL) AS
-  ts_mape(actual, predicted, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mape(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '_duckmetrics_' THEN
+  ts_mape(actual, predicted, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_mape IS 'The same as ts_mape. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mape_agg(actual, predicted, weights := NULL) AS
-  ts_mape_agg(actual, predicted, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mape_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '_duckmetrics_' THEN
+  ts_mape_agg(actual, predicted, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_mape_agg IS 'The same as ts_mape_agg. (duckmetrics)';
 
+CREATE OR REPLACE TEMP MACRO _duckmetrics_divide(x, y) AS
+  CASE WHEN y = 0 THEN x * CASE WHEN signbit(y) THEN -'inf'::DOUBLE ELSE 'inf'::DOUBLE END ELSE x / y END;
+
 -- 100 median |e / actual|
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mdape(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mdape(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'],
-      'has_weights': _dm1['has_weights'],
-      'mean': _dm1['mean_weight'],
+      'points': _dm1['points'], 'has_weights': _dm1['has_weights'], 'mean': _dm1['mean_weight'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
       'largest': list_max(list_transform(_dm1['points'], lambda _dm5: abs(_dm5[1]))),
       'largest_2':
-        CASE WHEN _dm1['has_weights'] THEN list_max(list_transform(_dm1['points'], lambda _dm6: _dm6[3])) ELSE 1 END}).list_transform
-  (
-    lambda _dm2: {
-      'points': _dm2['points'],
-      'has_weights': _dm2['has_weights'],
-      'mean': _dm2['mean'],
-      'largest': _dm2['largest'],
-      'largest_2': _dm2['largest_2'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm7: _dm7[3] * CASE
-            WHEN (abs(_dm7[1]) <= nullif(2.220446049250313e-14 * _dm2['largest'], 'nan'::DOUBLE)) THEN 0e0
-            ELSE 1e0 END))}).list_transform(
-    lambda _dm3: {
-      'mean': _dm3['mean'],
-      'largest_2': _dm3['largest_2'],
-      'mean_2': _dm3['mean_2'],
-      'quantile': _duckmetrics_quantile(
-        list_transform(
-          _dm3['points'],
-          lambda _dm9: CASE
-            WHEN (abs(_dm9[1]) <= nullif(2.220446049250313e-14 * _dm3['largest'], 'nan'::DOUBLE)) THEN 'inf'::DOUBLE
-            ELSE (abs(_dm9[1] - _dm9[2]) / abs(_dm9[1])) END),
-        (_dm3['mean_2'] / _dm3['mean']) / 2,
-        CASE WHEN _dm3['has_weights'] THEN list_transform(_dm3['points'], lambda _dm8: _dm8[3]) END)}).list_transform(
-    lambda _dm4: nullif(
-      100 * CASE
-        WHEN (0 < nullif(_dm4['mean_2'] / _dm4['mean'], 'nan'::DOUBLE)) THEN
-          CASE WHEN (_dm4['largest_2'] < 'inf'::DOUBLE) THEN _dm4['quantile'] ELSE NULL END
-        ELSE NULL END,
-      'nan'::DOUBLE))[1];
+        CASE WHEN _dm1['has_weights'] THEN list_max(list_transform(_dm1['points'], lambda _dm6: _dm6[3])) ELSE 1 END})
+  .list_transform(lambda _dm2: {
+    'points': _dm2['points'], 'has_weights': _dm2['has_weights'], 'largest': _dm2['largest'],
+    'largest_2': _dm2['largest_2'],
+    'mean_2': list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm7: _dm7[3] * CASE
+        WHEN (abs(_dm7[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN 0e0
+        ELSE 1e0 END)) / _dm2['mean']})
+  .list_transform(lambda _dm3: {
+    'largest_2': _dm3['largest_2'], 'mean_2': _dm3['mean_2'],
+    'quantile': _duckmetrics_quantile(
+      list_transform(
+        _dm3['points'],
+        lambda _dm9: CASE
+          WHEN (abs(_dm9[1]) <= (2.220446049250313e-14 * _dm3['largest'])) THEN 'inf'::DOUBLE
+          ELSE _duckmetrics_divide(abs(_dm9[1] - _dm9[2]), abs(_dm9[1])) END),
+      _dm3['mean_2'] / 2, CASE WHEN _dm3['has_weights'] THEN list_transform(_dm3['points'], lambda _dm8: _dm8[3]) END)})
+  .list_transform(lambda _dm4: nullif(
+    100 * CASE
+      WHEN (0 < nullif(_dm4['mean_2'], 'nan'::DOUBLE)) THEN
+        CASE WHEN (_dm4['largest_2'] < 'inf'::DOUBLE) THEN _dm4['quantile'] ELSE NULL END
+      ELSE NULL END,
+    'nan'::DOUBLE))[1] END;
 
 -- Median absolute percentage error, over the points whose actual is not zero.
 -- 100 median |e / actual|
 -- NULL when every actual is zero.
-CREATE OR REPLACE TEMP MACRO ts_mdape(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_mdape(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_mdape(
-    'ts_mdape', _duckmetrics_lists_actual_predicted_weights('ts_mdape', actual, predicted, weights));
+    'ts_mdape', _duckmetrics_lists_actual_predicted_weights('ts_mdape', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_mdape IS 'Median absolute percentage error, over the points whose actual is not zero. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_mdape_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_mdape_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_mdape(
-    'ts_mdape_agg', _duckmetrics_rows_actual_predicted_weights('ts_mdape_agg', actual, predicted, weights));
+    'ts_mdape_agg', _duckmetrics_rows_actual_predicted_weights('ts_mdape_agg', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_mdape_agg IS
   'Over rows: Median absolute percentage error, over the points whose actual is not zero. (duckmetrics)';
 
 -- 100 √(mean (e / actual)²)
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_rmspe(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_rmspe(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'],
-      'has_weights': _dm1['has_weights'],
-      'largest': list_max(list_transform(_dm1['points'], lambda _dm4: abs(_dm4[1])))}).list_transform(
-    lambda _dm2: {
-      'mean_2': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm5: CASE
-            WHEN (abs(_dm5[1]) <= nullif(2.220446049250313e-14 * _dm2['largest'], 'nan'::DOUBLE)) THEN NULL
-            ELSE (_dm5[3] * (((_dm5[1] - _dm5[2]) / _dm5[1]) * ((_dm5[1] - _dm5[2]) / _dm5[1]))) END)),
-      'mean_3': CASE
-        WHEN _dm2['has_weights'] THEN list_avg(
-          list_transform(
-            _dm2['points'],
-            lambda _dm6: CASE
-              WHEN (abs(_dm6[1]) <= nullif(2.220446049250313e-14 * _dm2['largest'], 'nan'::DOUBLE)) THEN NULL
-              ELSE _dm6[3] END))
-        ELSE 1 END}).list_transform(
-    lambda _dm3: nullif(100 * _duckmetrics_sqrt(_dm3['mean_2'] / _dm3['mean_3']), 'nan'::DOUBLE))[1];
+      'points': _dm1['points'], 'has_weights': _dm1['has_weights'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'largest': list_max(list_transform(_dm1['points'], lambda _dm4: abs(_dm4[1])))})
+  .list_transform(lambda _dm2: {'mean_2': list_avg(list_transform(
+    _dm2['points'],
+    lambda _dm5: CASE
+      WHEN (abs(_dm5[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
+      ELSE (_dm5[3] * _duckmetrics_square((_dm5[1] - _dm5[2]) / _dm5[1])) END)) / CASE
+    WHEN _dm2['has_weights'] THEN list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm6: CASE WHEN (abs(_dm6[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL ELSE _dm6[3] END))
+    ELSE 1 END})
+  .list_transform(lambda _dm3: nullif(100 * _duckmetrics_sqrt(_dm3['mean_2']), 'nan'::DOUBLE))[1] END;
 
 -- Root mean squared percentage error, over the points whose actual is not zero.
 -- 100 √(mean (e / actual)²)
 -- NULL when every actual is zero.
-CREATE OR REPLACE TEMP MACRO ts_rmspe(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_rmspe(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_rmspe(
-    'ts_rmspe', _duckmetrics_lists_actual_predicted_weights('ts_rmspe', actual, predicted, weights));
+    'ts_rmspe', _duckmetrics_lists_actual_predicted_weights('ts_rmspe', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_rmspe IS
   'Root mean squared percentage error, over the points whose actual is not zero. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_rmspe_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_rmspe_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_rmspe(
-    'ts_rmspe_agg', _duckmetrics_rows_actual_predicted_weights('ts_rmspe_agg', actual, predicted, weights));
+    'ts_rmspe_agg', _duckmetrics_rows_actual_predicted_weights('ts_rmspe_agg', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_rmspe_agg IS
   'Over rows: Root mean squared percentage error, over the points whose actual is not zero. (duckmetrics)';
 
@@ -793,35 +825,32 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mpe(caller, series) AS
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'],
-      'has_weights': _dm1['has_weights'],
-      'largest': list_max(list_transform(_dm1['points'], lambda _dm4: abs(_dm4[1])))}).list_transform(
-    lambda _dm2: {
-      'mean_2': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm5: CASE
-            WHEN (abs(_dm5[1]) <= nullif(2.220446049250313e-14 * _dm2['largest'], 'nan'::DOUBLE)) THEN NULL
-            ELSE (_dm5[3] * ((_dm5[1] - _dm5[2]) / _dm5[1])) END)),
-      'mean_3': CASE
-        WHEN _dm2['has_weights'] THEN list_avg(
-          list_transform(
-            _dm2['points'],
-            lambda _dm6: CASE
-              WHEN (abs(_dm6[1]) <= nullif(2.220446049250313e-14 * _dm2['largest'], 'nan'::DOUBLE)) THEN NULL
-              ELSE _dm6[3] END))
-        ELSE 1 END}).list_transform(lambda _dm3: nullif(100 * (_dm3['mean_2'] / _dm3['mean_3']), 'nan'::DOUBLE))[1];
+      'points': _dm1['points'], 'has_weights': _dm1['has_weights'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'largest': list_max(list_transform(_dm1['points'], lambda _dm4: abs(_dm4[1])))})
+  .list_transform(lambda _dm2: {'mean_2': list_avg(list_transform(
+    _dm2['points'],
+    lambda _dm5: CASE
+      WHEN (abs(_dm5[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
+      ELSE (_dm5[3] * ((_dm5[1] - _dm5[2]) / _dm5[1])) END)) / CASE
+    WHEN _dm2['has_weights'] THEN list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm6: CASE WHEN (abs(_dm6[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL ELSE _dm6[3] END))
+    ELSE 1 END})
+  .list_transform(lambda _dm3: nullif(100 * _dm3['mean_2'], 'nan'::DOUBLE))[1];
 
 -- Mean percentage error, over the points whose actual is not zero.
 -- 100 mean (e / actual)
 -- NULL when every actual is zero.
-CREATE OR REPLACE TEMP MACRO ts_mpe(actual, predicted, weights := NULL) AS
-  _duckmetrics_ts_mpe('ts_mpe', _duckmetrics_lists_actual_predicted_weights('ts_mpe', actual, predicted, weights));
+CREATE OR REPLACE TEMP MACRO ts_mpe(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
+  _duckmetrics_ts_mpe('ts_mpe', _duckmetrics_lists_actual_predicted_weights('ts_mpe', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_mpe IS 'Mean percentage error, over the points whose actual is not zero. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_mpe_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_mpe_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_mpe(
-    'ts_mpe_agg', _duckmetrics_rows_actual_predicted_weights('ts_mpe_agg', actual, predicted, weights));
+    'ts_mpe_agg', _duckmetrics_rows_actual_predicted_weights('ts_mpe_agg', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_mpe_agg IS
   'Over rows: Mean percentage error, over the points whose actual is not zero. (duckmetrics)';
 
@@ -830,209 +859,198 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_smape(caller, series) AS
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'],
-      'has_weights': _dm1['has_weights'],
-      'largest': list_max(list_transform(_dm1['points'], lambda _dm4: abs(_dm4[1]) + abs(_dm4[2])))}).list_transform(
-    lambda _dm2: {
-      'mean_2': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm5: CASE
-            WHEN ((abs(_dm5[1]) + abs(_dm5[2])) <= nullif(2.220446049250313e-14 * _dm2['largest'], 'nan'::DOUBLE)) THEN
-              NULL
-            ELSE (_dm5[3] * (abs(_dm5[1] - _dm5[2]) / (abs(_dm5[1]) + abs(_dm5[2])))) END)),
-      'mean_3': CASE
-        WHEN _dm2['has_weights'] THEN list_avg(
-          list_transform(
-            _dm2['points'],
-            lambda _dm6: CASE
-              WHEN ((abs(_dm6[1]) + abs(_dm6[2])) <= nullif(2.220446049250313e-14 * _dm2['largest'], 'nan'::DOUBLE))
-                THEN NULL
-              ELSE _dm6[3] END))
-        ELSE 1 END}).list_transform(lambda _dm3: nullif(200 * (_dm3['mean_2'] / _dm3['mean_3']), 'nan'::DOUBLE))[1];
+      'points': _dm1['points'], 'has_weights': _dm1['has_weights'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'largest': list_max(list_transform(_dm1['points'], lambda _dm4: abs(_dm4[1]) + abs(_dm4[2])))})
+  .list_transform(lambda _dm2: {'mean_2': list_avg(list_transform(
+    _dm2['points'],
+    lambda _dm5: CASE
+      WHEN ((abs(_dm5[1]) + abs(_dm5[2])) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
+      ELSE (_dm5[3] * (abs(_dm5[1] - _dm5[2]) / (abs(_dm5[1]) + abs(_dm5[2])))) END)) / CASE
+    WHEN _dm2['has_weights'] THEN list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm6: CASE
+        WHEN ((abs(_dm6[1]) + abs(_dm6[2])) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
+        ELSE _dm6[3] END))
+    ELSE 1 END})
+  .list_transform(lambda _dm3: nullif(200 * _dm3['mean_2'], 'nan'::DOUBLE))[1];
 
 -- Symmetric percentage error, over the points where actual and forecast are not both zero.
 -- 200 mean (|e| / (|actual| + |predicted|))
 -- NULL when every point is zero in both, or a value is infinite.
-CREATE OR REPLACE TEMP MACRO ts_smape(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_smape(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_smape(
-    'ts_smape', _duckmetrics_lists_actual_predicted_weights('ts_smape', actual, predicted, weights));
+    'ts_smape', _duckmetrics_lists_actual_predicted_weights('ts_smape', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_smape IS
   'Symmetric percentage error, over the points where actual and forecast are not both zero. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_smape_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_smape_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_smape(
-    'ts_smape_agg', _duckmetrics_rows_actual_predicted_weights('ts_smape_agg', actual, predicted, weights));
+    'ts_smape_agg', _duckmetrics_rows_actual_predicted_weights('ts_smape_agg', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_smape_agg IS
   'Over rows: Symmetric percentage error, over the points where actual and forecast are not both zero. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_smape(actual, predicted, weights := NULL) AS
-  ts_smape(actual, predicted, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_smape(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '_duckmetrics_' THEN
+  ts_smape(actual, predicted, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_smape IS 'The same as ts_smape. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_smape_agg(actual, predicted, weights := NULL) AS
-  ts_smape_agg(actual, predicted, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_smape_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '_duckmetrics_' THEN
+  ts_smape_agg(actual, predicted, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_smape_agg IS 'The same as ts_smape_agg. (duckmetrics)';
 
 -- Absolute error as a percentage of the total actual volume.
 -- 100 Σ|e| / Σ|actual|
 -- NULL when every actual is zero.
-CREATE OR REPLACE TEMP MACRO ts_wape(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_wape(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_weights('ts_wape', actual, predicted, weights),
     lambda _dm1: {
+      'checked': CAST('ts_wape: ' || _dm1['problem'] AS DOUBLE),
       'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))),
-      'total_2': list_sum(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1])))}).list_transform(
-    lambda _dm2: nullif((100 * _dm2['total']) / nullif(_dm2['total_2'], 0), 'nan'::DOUBLE))[1];
+      'total_2': list_sum(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1])))})
+  .list_transform(lambda _dm2: nullif((100 * _dm2['total']) / nullif(_dm2['total_2'], 0), 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_wape IS 'Absolute error as a percentage of the total actual volume. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_wape_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_wape_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_wape_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
     nullif(
-      (
-        100 * sum(
-          CASE
-            WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-              (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END)) / nullif(
-        sum(
-          CASE
-            WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-              (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END),
+      (100 * sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+        (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END)) / nullif(
+        sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END),
         0),
-      'nan'::DOUBLE));
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_wape_agg IS 'Over rows: Absolute error as a percentage of the total actual volume. (duckmetrics)';
 
 -- Overshoot as a percentage of the total actual volume: positive when the forecast is too high.
 -- -100 Σe / Σ|actual|
 -- NULL when every actual is zero.
-CREATE OR REPLACE TEMP MACRO ts_pbias(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_pbias(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_weights('ts_pbias', actual, predicted, weights),
     lambda _dm1: {
+      'checked': CAST('ts_pbias: ' || _dm1['problem'] AS DOUBLE),
       'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))),
-      'total_2': list_sum(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1])))}).list_transform(
-    lambda _dm2: nullif((100 * (0 - _dm2['total'])) / nullif(_dm2['total_2'], 0), 'nan'::DOUBLE))[1];
+      'total_2': list_sum(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1])))})
+  .list_transform(lambda _dm2: nullif((100 * (0 - _dm2['total'])) / nullif(_dm2['total_2'], 0), 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_pbias IS
   'Overshoot as a percentage of the total actual volume: positive when the forecast is too high. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_pbias_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_pbias_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_pbias_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
     nullif(
-      (
-        100 * (
-          0 - sum(
-            CASE
-              WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-                (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END))) / nullif(
-        sum(
-          CASE
-            WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-              (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END),
+      (100 * (0 - sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
+        THEN (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END))) / nullif(
+        sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END),
         0),
-      'nan'::DOUBLE));
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_pbias_agg IS 'Over rows: Overshoot as a percentage of the total actual volume: positive when the forecast is too high. (duckmetrics)';
 
 -- WAPE plus the size of the percentage bias, so that a forecast gains nothing by running low.
 -- 100 (Σ|e| + |Σe|) / Σ|actual|
 -- NULL when every actual is zero.
-CREATE OR REPLACE TEMP MACRO ts_wapeb(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_wapeb(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_weights('ts_wapeb', actual, predicted, weights),
     lambda _dm1: {
+      'checked': CAST('ts_wapeb: ' || _dm1['problem'] AS DOUBLE),
       'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))),
       'total_2': list_sum(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1]))),
-      'total_3': list_sum(list_transform(_dm1['points'], lambda _dm5: _dm5[3] * (_dm5[1] - _dm5[2])))}).list_transform(
-    lambda _dm2: nullif(
-      ((100 * _dm2['total']) / nullif(_dm2['total_2'], 0)) +
-        abs((100 * (0 - _dm2['total_3'])) / nullif(_dm2['total_2'], 0)),
-      'nan'::DOUBLE))[1];
+      'total_3': list_sum(list_transform(_dm1['points'], lambda _dm5: _dm5[3] * (_dm5[1] - _dm5[2])))})
+  .list_transform(lambda _dm2: nullif(
+    ((100 * _dm2['total']) / nullif(_dm2['total_2'], 0)) +
+      abs((100 * (0 - _dm2['total_3'])) / nullif(_dm2['total_2'], 0)),
+    'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_wapeb IS
   'WAPE plus the size of the percentage bias, so that a forecast gains nothing by running low. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_wapeb_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_wapeb_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_wapeb_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
     list_transform(
       [{
-        'total': sum(
-          CASE
-            WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-              (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END),
-        'total_2': sum(
-          CASE
-            WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-              (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END),
-        'total_3': sum(
-          CASE
-            WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-              (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END)}],
+        'total': sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
+          THEN (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END),
+        'total_2': sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
+          THEN (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END),
+        'total_3': sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
+          THEN (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END)}],
       lambda _dm2: nullif(
         ((100 * _dm2['total']) / nullif(_dm2['total_2'], 0)) +
           abs((100 * (0 - _dm2['total_3'])) / nullif(_dm2['total_2'], 0)),
-        'nan'::DOUBLE))[1]);
+        'nan'::DOUBLE))[1]) END;
 COMMENT ON MACRO ts_wapeb_agg IS 'Over rows: WAPE plus the size of the percentage bias, so that a forecast gains nothing by running low. (duckmetrics)';
 
 -- RMSE relative to the mean size of the actuals.
 -- √(mean e²) / mean |actual|
 -- NULL when every actual is zero.
-CREATE OR REPLACE TEMP MACRO ts_nrmse(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_nrmse(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_weights('ts_nrmse', actual, predicted, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2':
-        list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * ((_dm3[1] - _dm3[2]) * (_dm3[1] - _dm3[2])))),
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1])))}).list_transform(
-    lambda _dm2: nullif(
-      _duckmetrics_sqrt(_dm2['mean_2'] / _dm2['mean']) / nullif(_dm2['mean_3'] / _dm2['mean'], 0), 'nan'::DOUBLE))[1];
+      'checked': CAST('ts_nrmse: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2])))
+        / _dm1['mean_weight'],
+      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1]))) / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean_2']) / nullif(_dm2['mean_3'], 0), 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_nrmse IS 'RMSE relative to the mean size of the actuals. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_nrmse_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_nrmse_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_nrmse_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
     nullif(
-      _duckmetrics_sqrt(
-        avg(
-          CASE
-            WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN (
-              _duckmetrics_weight(weights) *
-                ((actual::DOUBLE - predicted::DOUBLE) * (actual::DOUBLE - predicted::DOUBLE))) END) /
-          _duckmetrics_mean_weight_2_inputs_weighted(actual, predicted, weights)) / nullif(
-        avg(
-          CASE
-            WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-              (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END) /
-          _duckmetrics_mean_weight_2_inputs_weighted(actual, predicted, weights),
+      _duckmetrics_sqrt(avg(CASE WHEN
+        _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+        (_duckmetrics_weight(weights) * _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE)) END) /
+        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)) / nullif(
+        avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END) /
+          _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
         0),
-      'nan'::DOUBLE));
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_nrmse_agg IS 'Over rows: RMSE relative to the mean size of the actuals. (duckmetrics)';
 
 -- Mean arctangent absolute percentage error, in radians: bounded, and defined at zero.
 -- mean arctan |e / actual|, with 0/0 as 0
-CREATE OR REPLACE TEMP MACRO ts_maape(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_maape(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_weights('ts_maape', actual, predicted, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
+      'checked': CAST('ts_maape: ' || _dm1['problem'] AS DOUBLE),
       'mean_2':
-        list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * atan2(abs(_dm3[1] - _dm3[2]), abs(_dm3[1]))))}).list_transform
-  (
-    lambda _dm2: nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE))[1];
+        list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * atan2(abs(_dm3[1] - _dm3[2]), abs(_dm3[1])))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_maape IS
   'Mean arctangent absolute percentage error, in radians: bounded, and defined at zero. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_maape_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_maape_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_maape_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
     nullif(
-      avg(
-        CASE
-          WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-            (_duckmetrics_weight(weights) * atan2(abs(actual::DOUBLE - predicted::DOUBLE), abs(actual::DOUBLE))) END) /
-        _duckmetrics_mean_weight_2_inputs_weighted(actual, predicted, weights),
-      'nan'::DOUBLE));
+      avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+        (_duckmetrics_weight(weights) * atan2(abs(actual::DOUBLE - predicted::DOUBLE), abs(actual::DOUBLE))) END) /
+        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_maape_agg IS
   'Over rows: Mean arctangent absolute percentage error, in radians: bounded, and defined at zero. (duckmetrics)';
 
@@ -1044,219 +1062,163 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_log1p(x) AS
     ELSE 'nan'::DOUBLE END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_actual_must_be_above_minus_1(x1) AS
-  format(
-    'actual must be above -1, got {}',
-    nullif(CASE WHEN (-1 < nullif(x1, 'nan'::DOUBLE)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('actual must be above -1, got {}', nullif(CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_predicted_must_be_above_minus_1(x1) AS
   format(
-    'predicted must be above -1, got {}',
-    nullif(CASE WHEN (-1 < nullif(x1, 'nan'::DOUBLE)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    'predicted must be above -1, got {}', nullif(CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 -- mean (ln(1 + actual) - ln(1 + predicted))²
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msle(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msle(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[3] * (
-            (_duckmetrics_log1p(_dm3[1]) - _duckmetrics_log1p(_dm3[2])) *
-              (_duckmetrics_log1p(_dm3[1]) - _duckmetrics_log1p(_dm3[2]))))),
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[3] * _duckmetrics_square(_duckmetrics_log1p(_dm3[1]) - _duckmetrics_log1p(_dm3[2])))) /
+        _dm1['mean_weight'],
       'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(
-        caller || ': ' || coalesce(
-          _duckmetrics_actual_must_be_above_minus_1(_dm2['smallest']),
-          _duckmetrics_predicted_must_be_above_minus_1(_dm2['smallest_2'])) AS DOUBLE),
-      nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE)))[1];
+      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
+  .list_transform(lambda _dm2: coalesce(
+    CAST(caller || ': ' || coalesce(
+      _duckmetrics_actual_must_be_above_minus_1(_dm2['smallest']),
+      _duckmetrics_predicted_must_be_above_minus_1(_dm2['smallest_2'])) AS DOUBLE),
+    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
 
 -- Mean squared logarithmic error.
 -- mean (ln(1 + actual) - ln(1 + predicted))²
 -- A value of -1 or less is an error.
-CREATE OR REPLACE TEMP MACRO ts_msle(actual, predicted, weights := NULL) AS
-  _duckmetrics_ts_msle('ts_msle', _duckmetrics_lists_actual_predicted_weights('ts_msle', actual, predicted, weights));
+CREATE OR REPLACE TEMP MACRO ts_msle(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
+  _duckmetrics_ts_msle('ts_msle', _duckmetrics_lists_actual_predicted_weights('ts_msle', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_msle IS 'Mean squared logarithmic error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_msle_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_msle_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_msle(
-    'ts_msle_agg', _duckmetrics_rows_actual_predicted_weights('ts_msle_agg', actual, predicted, weights));
+    'ts_msle_agg', _duckmetrics_rows_actual_predicted_weights('ts_msle_agg', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_msle_agg IS 'Over rows: Mean squared logarithmic error. (duckmetrics)';
 
 -- √(mean (ln(1 + actual) - ln(1 + predicted))²)
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_rmsle(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_rmsle(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[3] * (
-            (_duckmetrics_log1p(_dm3[1]) - _duckmetrics_log1p(_dm3[2])) *
-              (_duckmetrics_log1p(_dm3[1]) - _duckmetrics_log1p(_dm3[2]))))),
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[3] * _duckmetrics_square(_duckmetrics_log1p(_dm3[1]) - _duckmetrics_log1p(_dm3[2])))) /
+        _dm1['mean_weight'],
       'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(
-        caller || ': ' || coalesce(
-          _duckmetrics_actual_must_be_above_minus_1(_dm2['smallest']),
-          _duckmetrics_predicted_must_be_above_minus_1(_dm2['smallest_2'])) AS DOUBLE),
-      nullif(_duckmetrics_sqrt(_dm2['mean_2'] / _dm2['mean']), 'nan'::DOUBLE)))[1];
+      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
+  .list_transform(lambda _dm2: coalesce(
+    CAST(caller || ': ' || coalesce(
+      _duckmetrics_actual_must_be_above_minus_1(_dm2['smallest']),
+      _duckmetrics_predicted_must_be_above_minus_1(_dm2['smallest_2'])) AS DOUBLE),
+    nullif(_duckmetrics_sqrt(_dm2['mean_2']), 'nan'::DOUBLE)))[1] END;
 
 -- Root mean squared logarithmic error.
 -- √(mean (ln(1 + actual) - ln(1 + predicted))²)
 -- A value of -1 or less is an error.
-CREATE OR REPLACE TEMP MACRO ts_rmsle(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_rmsle(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_rmsle(
-    'ts_rmsle', _duckmetrics_lists_actual_predicted_weights('ts_rmsle', actual, predicted, weights));
+    'ts_rmsle', _duckmetrics_lists_actual_predicted_weights('ts_rmsle', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_rmsle IS 'Root mean squared logarithmic error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_rmsle_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_rmsle_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_rmsle(
-    'ts_rmsle_agg', _duckmetrics_rows_actual_predicted_weights('ts_rmsle_agg', actual, predicted, weights));
+    'ts_rmsle_agg', _duckmetrics_rows_actual_predicted_weights('ts_rmsle_agg', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_rmsle_agg IS 'Over rows: Root mean squared logarithmic error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_series_actual_predicted_delta_weights(caller, problem, actual, predicted, delta, weights, has_weights) AS
-  list_transform(
-    [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem, _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights)) AS
-          DOUBLE),
-      'points': _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights),
-      'delta': nullif(delta, 'nan'::DOUBLE),
-      'has_weights': has_weights}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'delta': _dm_series2['delta'],
-      'has_weights': _dm_series2['has_weights'],
-      'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-        ELSE 1 END});
-
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_lists_actual_predicted_delta_weights(caller, actual, predicted, delta, weights) AS
-  _duckmetrics_series_actual_predicted_delta_weights(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_delta_weights(
+    caller, actual, predicted, delta, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_weights(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('delta', typeof(delta)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)])),
-    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(delta AS DOUBLE),
-    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"');
+    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
+    typeof(weights) <> '"NULL"', {'delta': nullif(TRY_CAST(delta AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_delta_must_be_above_0(x1) AS
   format('delta must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 -- Huber loss: squared for errors up to delta, linear beyond.
 -- mean (e²/2 if |e| ≤ delta, else delta (|e| - delta/2))
-CREATE OR REPLACE TEMP MACRO ts_huber(actual, predicted, delta := 1, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_huber(
+    actual, predicted, delta := 1, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_delta_weights('ts_huber', actual, predicted, delta, weights),
     lambda _dm1: {
-      'delta': _dm1['delta'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[3] * CASE
-            WHEN (abs(_dm3[1] - _dm3[2]) <= _dm1['delta']) THEN ((abs(_dm3[1] - _dm3[2]) * abs(_dm3[1] - _dm3[2])) / 2)
-            ELSE coalesce(_dm1['delta'] * (abs(_dm3[1] - _dm3[2]) - (_dm1['delta'] / 2)), 'nan'::DOUBLE) END))}).list_transform
-  (
-    lambda _dm2: coalesce(
-      CAST('ts_huber: ' || _duckmetrics_delta_must_be_above_0(_dm2['delta']) AS DOUBLE),
-      nullif(
-        CASE WHEN (_dm2['delta'] <= 'inf'::DOUBLE) THEN (_dm2['mean_2'] / _dm2['mean']) ELSE NULL END, 'nan'::DOUBLE)))[1];
+      'delta': _dm1['settings']['delta'], 'checked': CAST('ts_huber: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[3] * CASE
+          WHEN (abs(_dm3[1] - _dm3[2]) <= _dm1['settings']['delta']) THEN
+            (_duckmetrics_square(abs(_dm3[1] - _dm3[2])) / 2)
+          ELSE coalesce(
+            _dm1['settings']['delta'] * (abs(_dm3[1] - _dm3[2]) - (_dm1['settings']['delta'] / 2)), 'nan'::DOUBLE) END))
+        / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: coalesce(
+    CAST('ts_huber: ' || _duckmetrics_delta_must_be_above_0(_dm2['delta']) AS DOUBLE),
+    nullif(CASE WHEN (_dm2['delta'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO ts_huber IS 'Huber loss: squared for errors up to delta, linear beyond. (duckmetrics)';
 
 -- A problem if an argument that holds for the whole group differs between its rows.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_varying(name, x) AS
   CASE WHEN min(hash(x)) <> max(hash(x)) THEN name || ' must be the same in every row of a group' END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_delta_weights(actual, predicted, delta, weights)
-  AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_delta_weights(
+    actual, predicted, delta, weights) AS
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
     _duckmetrics_not_number('delta', _duckmetrics_type_in_rows(delta)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_varying('delta', TRY_CAST(delta AS DOUBLE)),
-    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_2_inputs_weighted(actual, predicted, weights)));
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs(actual, predicted, weights)));
 
-CREATE OR REPLACE TEMP MACRO ts_huber_agg(actual, predicted, delta := 1, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_huber_agg(
+    actual, predicted, delta := 1, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_huber_agg: ' || _duckmetrics_check_rows_actual_predicted_delta_weights(actual, predicted, delta, weights) AS
-        DOUBLE),
+    CAST('ts_huber_agg: ' || _duckmetrics_check_rows_actual_predicted_delta_weights(actual, predicted, delta, weights)
+      AS DOUBLE),
     coalesce(
-      CAST(
-        'ts_huber_agg: ' || _duckmetrics_delta_must_be_above_0(nullif(first(TRY_CAST(delta AS DOUBLE)), 'nan'::DOUBLE))
-          AS DOUBLE),
+      CAST('ts_huber_agg: ' ||
+        _duckmetrics_delta_must_be_above_0(nullif(first(TRY_CAST(delta AS DOUBLE)), 'nan'::DOUBLE)) AS DOUBLE),
       nullif(
         CASE
           WHEN (nullif(first(TRY_CAST(delta AS DOUBLE)), 'nan'::DOUBLE) <= 'inf'::DOUBLE) THEN (
-            avg(
-              CASE
-                WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN (
-                  _duckmetrics_weight(weights) * CASE
-                    WHEN (abs(actual::DOUBLE - predicted::DOUBLE) <= nullif(TRY_CAST(delta AS DOUBLE), 'nan'::DOUBLE))
-                      THEN ((abs(actual::DOUBLE - predicted::DOUBLE) * abs(actual::DOUBLE - predicted::DOUBLE)) / 2)
-                    ELSE coalesce(
-                      nullif(TRY_CAST(delta AS DOUBLE), 'nan'::DOUBLE) * (
-                        abs(actual::DOUBLE - predicted::DOUBLE) - (
-                          nullif(TRY_CAST(delta AS DOUBLE), 'nan'::DOUBLE) / 2)),
-                      'nan'::DOUBLE) END) END) / _duckmetrics_mean_weight_2_inputs_weighted(actual, predicted, weights))
+            avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN (
+              _duckmetrics_weight(weights) * CASE
+                WHEN (abs(actual::DOUBLE - predicted::DOUBLE) <= nullif(TRY_CAST(delta AS DOUBLE), 'nan'::DOUBLE)) THEN
+                  (_duckmetrics_square(abs(actual::DOUBLE - predicted::DOUBLE)) / 2)
+                ELSE coalesce(
+                  nullif(TRY_CAST(delta AS DOUBLE), 'nan'::DOUBLE) *
+                    (abs(actual::DOUBLE - predicted::DOUBLE) - (nullif(TRY_CAST(delta AS DOUBLE), 'nan'::DOUBLE) / 2)),
+                  'nan'::DOUBLE) END) END) / _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights))
           ELSE NULL END,
-        'nan'::DOUBLE)));
+        'nan'::DOUBLE))) END;
 COMMENT ON MACRO ts_huber_agg IS 'Over rows: Huber loss: squared for errors up to delta, linear beyond. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_series_actual_predicted_a_weights(caller, problem, actual, predicted, a, weights, has_weights) AS
-  list_transform(
-    [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem, _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights)) AS
-          DOUBLE),
-      'points': _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights),
-      'a': nullif(a, 'nan'::DOUBLE),
-      'has_weights': has_weights}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'a': _dm_series2['a'],
-      'has_weights': _dm_series2['has_weights'],
-      'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-        ELSE 1 END});
-
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_a_weights(caller, actual, predicted, a, weights) AS
-  _duckmetrics_series_actual_predicted_a_weights(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_a_weights(
+    caller, actual, predicted, a, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_weights(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('a', typeof(a)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)])),
-    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(a AS DOUBLE),
-    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"');
+    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
+    typeof(weights) <> '"NULL"', {'a': nullif(TRY_CAST(a AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_a_must_be_other_than_0(x1) AS
   format(
@@ -1264,28 +1226,26 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_a_must_be_other_than_0(x1) AS
 
 -- Linear-exponential loss: with a above 0, a forecast that is too low costs more.
 -- mean (exp(a e) - a e - 1)
-CREATE OR REPLACE TEMP MACRO ts_linex(actual, predicted, a := 1, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_linex(
+    actual, predicted, a := 1, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_a_weights('ts_linex', actual, predicted, a, weights),
     lambda _dm1: {
-      'a': _dm1['a'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(_dm1['points'], lambda _dm3: {'weights': _dm3[3], 'part': _dm1['a'] * (_dm3[1] - _dm3[2])}).list_transform
-        (
-          lambda _dm4: _dm4['weights'] * CASE
-            WHEN (abs(_dm4['part']) < 0.01e0) THEN coalesce(
-              (_dm4['part'] * _dm4['part']) * (
-                0.5e0 + (
-                  _dm4['part'] *
-                    (0.16666666666666666e0 + (_dm4['part'] * (0.041666666666666664e0 + (_dm4['part'] / 120)))))),
-              'nan'::DOUBLE)
-            ELSE coalesce(
-              (exp(_dm4['part']) + greatest(coalesce(0 - _dm4['part'], 'nan'::DOUBLE), -1000)) - 1, 'nan'::DOUBLE) END))}).list_transform
-  (
-    lambda _dm2: coalesce(
-      CAST('ts_linex: ' || _duckmetrics_a_must_be_other_than_0(_dm2['a']) AS DOUBLE),
-      nullif(CASE WHEN (_dm2['a'] <= 'inf'::DOUBLE) THEN (_dm2['mean_2'] / _dm2['mean']) ELSE NULL END, 'nan'::DOUBLE)))[1];
+      'a': _dm1['settings']['a'], 'checked': CAST('ts_linex: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'], lambda _dm3: {'weights': _dm3[3], 'part': _dm1['settings']['a'] * (_dm3[1] - _dm3[2])})
+      .list_transform(lambda _dm4: _dm4['weights'] * CASE
+        WHEN (abs(_dm4['part']) < 0.01e0) THEN coalesce(
+          _duckmetrics_square(_dm4['part']) * (0.5e0 +
+            (_dm4['part'] * (0.16666666666666666e0 + (_dm4['part'] * (0.041666666666666664e0 + (_dm4['part'] / 120)))))),
+          'nan'::DOUBLE)
+        ELSE
+          coalesce((exp(_dm4['part']) + greatest(coalesce(0 - _dm4['part'], 'nan'::DOUBLE), -1000)) - 1, 'nan'::DOUBLE) END))
+        / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: coalesce(
+    CAST('ts_linex: ' || _duckmetrics_a_must_be_other_than_0(_dm2['a']) AS DOUBLE),
+    nullif(CASE WHEN (_dm2['a'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO ts_linex IS
   'Linear-exponential loss: with a above 0, a forecast that is too low costs more. (duckmetrics)';
 
@@ -1296,67 +1256,61 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_a_weights(
     _duckmetrics_not_number('a', _duckmetrics_type_in_rows(a)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_varying('a', TRY_CAST(a AS DOUBLE)),
-    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_2_inputs_weighted(actual, predicted, weights)));
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs(actual, predicted, weights)));
 
-CREATE OR REPLACE TEMP MACRO ts_linex_agg(actual, predicted, a := 1, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_linex_agg(
+    actual, predicted, a := 1, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_linex_agg: ' || _duckmetrics_check_rows_actual_predicted_a_weights(actual, predicted, a, weights) AS DOUBLE),
+    CAST('ts_linex_agg: ' || _duckmetrics_check_rows_actual_predicted_a_weights(actual, predicted, a, weights) AS DOUBLE),
     coalesce(
-      CAST(
-        'ts_linex_agg: ' || _duckmetrics_a_must_be_other_than_0(nullif(first(TRY_CAST(a AS DOUBLE)), 'nan'::DOUBLE)) AS
-          DOUBLE),
+      CAST('ts_linex_agg: ' || _duckmetrics_a_must_be_other_than_0(nullif(first(TRY_CAST(a AS DOUBLE)), 'nan'::DOUBLE))
+        AS DOUBLE),
       nullif(
         CASE
           WHEN (nullif(first(TRY_CAST(a AS DOUBLE)), 'nan'::DOUBLE) <= 'inf'::DOUBLE) THEN (
-            avg(
-              list_transform(
-                [{
-                  'actual': TRY_CAST(actual AS DOUBLE),
-                  'predicted': TRY_CAST(predicted AS DOUBLE),
-                  'a': nullif(TRY_CAST(a AS DOUBLE), 'nan'::DOUBLE),
-                  'weights': _duckmetrics_weight(weights)}],
-                lambda _dm_row2: {
-                  'weights': _dm_row2['weights'],
-                  'counts': _duckmetrics_counts_2_inputs_weighted(
-                    _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
-                  'part': _dm_row2['a'] * (_dm_row2['actual'] - _dm_row2['predicted'])}).list_transform(
-                lambda _dm_row3: CASE
-                  WHEN _dm_row3['counts'] THEN (
-                    _dm_row3['weights'] * CASE
-                      WHEN (abs(_dm_row3['part']) < 0.01e0) THEN coalesce(
-                        (_dm_row3['part'] * _dm_row3['part']) * (
-                          0.5e0 + (
-                            _dm_row3['part'] * (
-                              0.16666666666666666e0 +
-                                (_dm_row3['part'] * (0.041666666666666664e0 + (_dm_row3['part'] / 120)))))),
-                        'nan'::DOUBLE)
-                      ELSE coalesce(
-                        (exp(_dm_row3['part']) + greatest(coalesce(0 - _dm_row3['part'], 'nan'::DOUBLE), -1000)) - 1,
-                        'nan'::DOUBLE) END) END)[1]) /
-              _duckmetrics_mean_weight_2_inputs_weighted(actual, predicted, weights))
+            avg(list_transform(
+              [{
+                'actual': TRY_CAST(actual AS DOUBLE), 'predicted': TRY_CAST(predicted AS DOUBLE),
+                'a': nullif(TRY_CAST(a AS DOUBLE), 'nan'::DOUBLE), 'weights': _duckmetrics_weight(weights)}],
+              lambda _dm_row2: {
+                'weights': _dm_row2['weights'],
+                'counts': _duckmetrics_counts_2_inputs_weighted(
+                  _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
+                'part': _dm_row2['a'] * (_dm_row2['actual'] - _dm_row2['predicted'])})
+            .list_transform(lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN (
+              _dm_row3['weights'] * CASE
+                WHEN (abs(_dm_row3['part']) < 0.01e0) THEN coalesce(
+                  _duckmetrics_square(_dm_row3['part']) * (0.5e0 + (
+                    _dm_row3['part'] * (0.16666666666666666e0 +
+                      (_dm_row3['part'] * (0.041666666666666664e0 + (_dm_row3['part'] / 120)))))),
+                  'nan'::DOUBLE)
+                ELSE coalesce(
+                  (exp(_dm_row3['part']) + greatest(coalesce(0 - _dm_row3['part'], 'nan'::DOUBLE), -1000)) - 1,
+                  'nan'::DOUBLE) END) END)[1]) / _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights))
           ELSE NULL END,
-        'nan'::DOUBLE)));
+        'nan'::DOUBLE))) END;
 COMMENT ON MACRO ts_linex_agg IS
   'Over rows: Linear-exponential loss: with a above 0, a forecast that is too low costs more. (duckmetrics)';
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_power(x, y) AS
+  CASE WHEN x = 0 AND y < 0 THEN 'inf'::DOUBLE ELSE pow(x, y) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_log(x) AS
   CASE WHEN x > 0 THEN ln(x) WHEN x = 0 THEN -'inf'::DOUBLE ELSE 'nan'::DOUBLE END;
 
+CREATE OR REPLACE TEMP MACRO _duckmetrics_priced(x, y) AS
+  CASE WHEN x = 0 AND isinf(y) THEN 0 ELSE x * y END;
+
 CREATE OR REPLACE TEMP MACRO _duckmetrics_actual_must_be_at_least_0_from_power_1_poisson_and_above(x1, x2) AS
   format(
     'actual must be at least 0 from power 1 (Poisson) and above 0 from power 2 (gamma), got {}',
-    nullif(
-      CASE
-        WHEN (((x1 < 1) OR (0 < nullif(x2, 'nan'::DOUBLE))) OR ((x1 < 2) AND (0 <= nullif(x2, 'nan'::DOUBLE)))) THEN
-          NULL
-        ELSE x2 END::DOUBLE,
-      'nan'::DOUBLE));
+    nullif(CASE WHEN (((x1 < 1) OR (0 < x2)) OR ((x1 < 2) AND (0 <= x2))) THEN NULL ELSE x2 END::DOUBLE, 'nan'::DOUBLE));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_predicted_must_be_above_0_unless_power_is_0(x1, x2) AS
   format(
     'predicted must be above 0 unless power is 0, got {}',
-    nullif(CASE WHEN ((x1 = 0) OR (0 < nullif(x2, 'nan'::DOUBLE))) THEN NULL ELSE x2 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN ((x1 = 0) OR (0 < x2)) THEN NULL ELSE x2 END::DOUBLE, 'nan'::DOUBLE));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_power_must_be_at_most_0_or_at_least_1(x1) AS
   format(
@@ -1364,111 +1318,80 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_power_must_be_at_most_0_or_at_least_1(
     nullif(CASE WHEN ((x1 <= 0) OR (1 <= x1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 -- mean 2 (max(actual, 0)^(2-p) / ((1-p)(2-p)) - actual predicted^(1-p) / (1-p) + predicted^(2-p) / (2-p)), or its limit
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_tweedie_deviance(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_tweedie_deviance(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'power': _dm1['power'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[3] * CASE
-            WHEN (_dm1['power'] = 0) THEN ((_dm3[1] - _dm3[2]) * (_dm3[1] - _dm3[2]))
+      'power': _dm1['settings']['power'], 'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[3] * CASE
+          WHEN (_dm1['settings']['power'] = 0) THEN _duckmetrics_square(_dm3[1] - _dm3[2])
+          ELSE CASE
+            WHEN (abs(_dm3[1] - _dm3[2]) < (0.003e0 * _dm3[2])) THEN coalesce(
+              (_duckmetrics_power(_dm3[2], coalesce(2 - _dm1['settings']['power'], 'nan'::DOUBLE)) *
+                _duckmetrics_square(_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]))) * (
+                1 - ((_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * (_dm1['settings']['power'] / 3)) * (
+                  1 - ((_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * ((_dm1['settings']['power'] + 1) / 4)) *
+                    (1 - (_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * ((_dm1['settings']['power'] + 2) / 5))))))),
+              'nan'::DOUBLE)
             ELSE CASE
-              WHEN (abs(_dm3[1] - _dm3[2]) < (0.003e0 * _dm3[2])) THEN coalesce(
-                (
-                  pow(_dm3[2], coalesce(2 - _dm1['power'], 'nan'::DOUBLE)) *
-                    (((_dm3[1] - _dm3[2]) / _dm3[2]) * ((_dm3[1] - _dm3[2]) / _dm3[2]))) * (
-                  1 - (
-                    (((_dm3[1] - _dm3[2]) / _dm3[2]) * (_dm1['power'] / 3)) * (
-                      1 - (
-                        (((_dm3[1] - _dm3[2]) / _dm3[2]) * ((_dm1['power'] + 1) / 4)) *
-                          (1 - (((_dm3[1] - _dm3[2]) / _dm3[2]) * ((_dm1['power'] + 2) / 5))))))),
-                'nan'::DOUBLE)
-              ELSE CASE
-                WHEN ((_dm3[1] + _dm3[2]) = CASE WHEN (_dm1['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END) THEN
-                  abs(_dm3[1] - _dm3[2])
-                ELSE (
-                  2 * CASE
-                    WHEN (_dm1['power'] = 1) THEN CASE
-                      WHEN (_dm3[1] = 0) THEN _dm3[2]
-                      ELSE ((_dm3[1] * _duckmetrics_log(_dm3[1] / _dm3[2])) - (_dm3[1] - _dm3[2])) END
-                    ELSE CASE
-                      WHEN (_dm1['power'] = 2) THEN (((_dm3[1] / _dm3[2]) - 1) - _duckmetrics_log(_dm3[1] / _dm3[2]))
-                      ELSE coalesce(
-                        (
-                          pow(
-                            CASE WHEN (_dm1['power'] < 0) THEN greatest(_dm3[1], 0) ELSE _dm3[1] END,
-                            coalesce(2 - _dm1['power'], 'nan'::DOUBLE)) /
-                            nullif((1 - _dm1['power']) * (2 - _dm1['power']), 0)) - CASE
-                          WHEN pow(_dm3[2], coalesce(1 - _dm1['power'], 'nan'::DOUBLE)) = 0 AND
-                            isinf((_dm3[1] / nullif(1 - _dm1['power'], 0)) - (_dm3[2] / nullif(2 - _dm1['power'], 0)))
-                            THEN 0
-                          ELSE pow(_dm3[2], coalesce(1 - _dm1['power'], 'nan'::DOUBLE)) *
-                            ((_dm3[1] / nullif(1 - _dm1['power'], 0)) - (_dm3[2] / nullif(2 - _dm1['power'], 0))) END,
-                        'nan'::DOUBLE) END END) END END END)),
+              WHEN ((_dm3[1] + _dm3[2]) = CASE WHEN (_dm1['settings']['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END)
+                THEN abs(_dm3[1] - _dm3[2])
+              ELSE (2 * CASE
+                WHEN (_dm1['settings']['power'] = 1) THEN CASE
+                  WHEN (_dm3[1] = 0) THEN _dm3[2]
+                  ELSE ((_dm3[1] * _duckmetrics_log(_duckmetrics_divide(_dm3[1], _dm3[2]))) - (_dm3[1] - _dm3[2])) END
+                ELSE CASE
+                  WHEN (_dm1['settings']['power'] = 2) THEN (
+                    (_duckmetrics_divide(_dm3[1], _dm3[2]) - 1) -
+                      _duckmetrics_log(_duckmetrics_divide(_dm3[1], _dm3[2])))
+                  ELSE coalesce(
+                    (_duckmetrics_power(
+                      CASE WHEN (_dm1['settings']['power'] < 0) THEN greatest(_dm3[1], 0) ELSE _dm3[1] END,
+                      coalesce(2 - _dm1['settings']['power'], 'nan'::DOUBLE)) /
+                      nullif((1 - _dm1['settings']['power']) * (2 - _dm1['settings']['power']), 0)) - _duckmetrics_priced(
+                      _duckmetrics_power(_dm3[2], coalesce(1 - _dm1['settings']['power'], 'nan'::DOUBLE)),
+                      (_dm3[1] / nullif(1 - _dm1['settings']['power'], 0)) -
+                        (_dm3[2] / nullif(2 - _dm1['settings']['power'], 0))),
+                    'nan'::DOUBLE) END END) END END END)) / _dm1['mean_weight'],
       'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(
-        caller || ': ' || coalesce(
-          _duckmetrics_actual_must_be_at_least_0_from_power_1_poisson_and_above(_dm2['power'], _dm2['smallest']),
-          _duckmetrics_predicted_must_be_above_0_unless_power_is_0(_dm2['power'], _dm2['smallest_2']),
-          _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm2['power'])) AS DOUBLE),
-      nullif(
-        CASE WHEN (_dm2['power'] <= 'inf'::DOUBLE) THEN (_dm2['mean_2'] / _dm2['mean']) ELSE NULL END, 'nan'::DOUBLE)))[1];
+      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
+  .list_transform(lambda _dm2: coalesce(
+    CAST(caller || ': ' || coalesce(
+      _duckmetrics_actual_must_be_at_least_0_from_power_1_poisson_and_above(_dm2['power'], _dm2['smallest']),
+      _duckmetrics_predicted_must_be_above_0_unless_power_is_0(_dm2['power'], _dm2['smallest_2']),
+      _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm2['power'])) AS DOUBLE),
+    nullif(CASE WHEN (_dm2['power'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_series_actual_predicted_power_weights(caller, problem, actual, predicted, power, weights, has_weights) AS
-  list_transform(
-    [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem, _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights)) AS
-          DOUBLE),
-      'points': _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights),
-      'power': nullif(power, 'nan'::DOUBLE),
-      'has_weights': has_weights}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'power': _dm_series2['power'],
-      'has_weights': _dm_series2['has_weights'],
-      'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-        ELSE 1 END});
-
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_lists_actual_predicted_power_weights(caller, actual, predicted, power, weights) AS
-  _duckmetrics_series_actual_predicted_power_weights(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_power_weights(
+    caller, actual, predicted, power, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_weights(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('power', typeof(power)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)])),
-    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(power AS DOUBLE),
-    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"');
+    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
+    typeof(weights) <> '"NULL"', {'power': nullif(TRY_CAST(power AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 -- Mean Tweedie deviance: power 0 is squared error, 1 is Poisson and 2 is gamma.
 -- mean 2 (max(actual, 0)^(2-p) / ((1-p)(2-p)) - actual predicted^(1-p) / (1-p) + predicted^(2-p) / (2-p)), or its limit
 -- Unless the power is 0, forecasts must be above 0. Actuals must be at least 0 from power 1, and above 0 from power 2.
-CREATE OR REPLACE TEMP MACRO ts_tweedie_deviance(actual, predicted, power, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_tweedie_deviance(
+    actual, predicted, power, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_tweedie_deviance(
     'ts_tweedie_deviance',
-    _duckmetrics_lists_actual_predicted_power_weights('ts_tweedie_deviance', actual, predicted, power, weights));
+    _duckmetrics_lists_actual_predicted_power_weights('ts_tweedie_deviance', actual, predicted, power, weights)) END;
 COMMENT ON MACRO ts_tweedie_deviance IS
   'Mean Tweedie deviance: power 0 is squared error, 1 is Poisson and 2 is gamma. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_power_weights(
-  caller, actual, predicted, power, weights) AS
-  _duckmetrics_series_actual_predicted_power_weights(
+    caller, actual, predicted, power, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_weights(
     caller,
     coalesce(
       _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
@@ -1476,389 +1399,295 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_power_weights(
       _duckmetrics_not_number('power', _duckmetrics_type_in_rows(power)),
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
       _duckmetrics_varying('power', TRY_CAST(power AS DOUBLE))),
-    list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)), first(TRY_CAST(power AS DOUBLE)),
+    list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(weights) <> '"NULL"');
+    _duckmetrics_type_in_rows(weights) <> '"NULL"', {'power': nullif(first(TRY_CAST(power AS DOUBLE)), 'nan'::DOUBLE)}) END;
 
-CREATE OR REPLACE TEMP MACRO ts_tweedie_deviance_agg(actual, predicted, power, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_tweedie_deviance_agg(
+    actual, predicted, power, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_tweedie_deviance(
     'ts_tweedie_deviance_agg',
-    _duckmetrics_rows_actual_predicted_power_weights('ts_tweedie_deviance_agg', actual, predicted, power, weights));
+    _duckmetrics_rows_actual_predicted_power_weights('ts_tweedie_deviance_agg', actual, predicted, power, weights)) END;
 COMMENT ON MACRO ts_tweedie_deviance_agg IS
   'Over rows: Mean Tweedie deviance: power 0 is squared error, 1 is Poisson and 2 is gamma. (duckmetrics)';
 
 -- 1 - Σe² / Σ(actual - m)², where m is train_mean, or else the mean of the actuals
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_r2(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_r2(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'],
-      'has_train_mean': _dm1['has_train_mean'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'], lambda _dm5: _dm5[3] * ((_dm5[1] - _dm1['train_mean']) * (_dm5[1] - _dm1['train_mean'])))),
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * _dm6[1])),
-      'largest': list_max(list_transform(_dm1['points'], lambda _dm7: abs(_dm7[1]))),
-      'mean_4':
-        list_avg(list_transform(_dm1['points'], lambda _dm8: _dm8[3] * ((_dm8[1] - _dm8[2]) * (_dm8[1] - _dm8[2]))))}).list_transform
-  (
-    lambda _dm2: {
-      'has_train_mean': _dm2['has_train_mean'],
-      'mean': _dm2['mean'],
-      'mean_2': _dm2['mean_2'],
-      'largest': _dm2['largest'],
-      'mean_4': _dm2['mean_4'],
-      'mean_5': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm9: _dm9[3] *
-            ((_dm9[1] - (_dm2['mean_3'] / _dm2['mean'])) * (_dm9[1] - (_dm2['mean_3'] / _dm2['mean']))))),
-      'mean_6':
-        list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * (_dm10[1] - (_dm2['mean_3'] / _dm2['mean']))))}).list_transform
-  (
-    lambda _dm3: {
-      'mean': _dm3['mean'],
-      'largest': _dm3['largest'],
-      'mean_4': _dm3['mean_4'],
-      'part': CASE
-        WHEN _dm3['has_train_mean'] THEN (_dm3['mean_2'] / _dm3['mean'])
-        ELSE greatest(
-          coalesce(
-            (_dm3['mean_5'] / _dm3['mean']) - ((_dm3['mean_6'] / _dm3['mean']) * (_dm3['mean_6'] / _dm3['mean'])),
-            'nan'::DOUBLE),
-          0) END}).list_transform(
-    lambda _dm4: nullif(
-      CASE
-        WHEN (_duckmetrics_sqrt(_dm4['part']) <= nullif(2.220446049250313e-14 * _dm4['largest'], 'nan'::DOUBLE)) THEN
-          NULL
-        ELSE (1 - ((_dm4['mean_4'] / _dm4['mean']) / nullif(_dm4['part'], 0))) END,
-      'nan'::DOUBLE))[1];
+      'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'has_train_mean': _dm1['settings']['has_train_mean'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'], lambda _dm4: _dm4[3] * _duckmetrics_square(_dm4[1] - _dm1['settings']['train_mean']))) /
+        _dm1['mean_weight'],
+      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm5: _dm5[3] * _dm5[1])) / _dm1['mean_weight'],
+      'largest': list_max(list_transform(_dm1['points'], lambda _dm6: abs(_dm6[1]))),
+      'mean_4': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _duckmetrics_square(_dm7[1] - _dm7[2])))
+        / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: {
+    'has_train_mean': _dm2['has_train_mean'], 'mean_2': _dm2['mean_2'], 'largest': _dm2['largest'],
+    'mean_4': _dm2['mean_4'],
+    'mean_5':
+      list_avg(list_transform(_dm2['points'], lambda _dm8: _dm8[3] * _duckmetrics_square(_dm8[1] - _dm2['mean_3']))) /
+      _dm2['mean'],
+    'mean_6': list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * (_dm9[1] - _dm2['mean_3']))) / _dm2['mean']})
+  .list_transform(lambda _dm3: nullif(
+    CASE
+      WHEN (_duckmetrics_sqrt(CASE
+        WHEN _dm3['has_train_mean'] THEN _dm3['mean_2']
+        ELSE greatest(coalesce(_dm3['mean_5'] - _duckmetrics_square(_dm3['mean_6']), 'nan'::DOUBLE), 0) END) <=
+        (2.220446049250313e-14 * _dm3['largest'])) THEN NULL
+      ELSE (1 - (_dm3['mean_4'] / nullif(
+        CASE
+          WHEN _dm3['has_train_mean'] THEN _dm3['mean_2']
+          ELSE greatest(coalesce(_dm3['mean_5'] - _duckmetrics_square(_dm3['mean_6']), 'nan'::DOUBLE), 0) END,
+        0))) END,
+    'nan'::DOUBLE))[1] END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_train_mean_weights(
-  caller, problem, actual, predicted, train_mean, weights, has_train_mean, has_weights) AS
-  list_transform(
-    [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem, _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights)) AS
-          DOUBLE),
-      'points': _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights),
-      'train_mean': nullif(train_mean, 'nan'::DOUBLE),
-      'has_train_mean': has_train_mean,
-      'has_weights': has_weights}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'train_mean': _dm_series2['train_mean'],
-      'has_train_mean': _dm_series2['has_train_mean'],
-      'has_weights': _dm_series2['has_weights'],
-      'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-        ELSE 1 END});
-
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_lists_actual_predicted_train_mean_weights(caller, actual, predicted, train_mean, weights) AS
-  _duckmetrics_series_actual_predicted_train_mean_weights(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_train_mean_weights(
+    caller, actual, predicted, train_mean, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_weights(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('train_mean', typeof(train_mean)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)])),
-    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(train_mean AS DOUBLE),
-    TRY_CAST(weights AS DOUBLE[]), typeof(train_mean) <> '"NULL"', typeof(weights) <> '"NULL"');
+    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
+    typeof(weights) <> '"NULL"',
+    {
+      'train_mean': nullif(TRY_CAST(train_mean AS DOUBLE), 'nan'::DOUBLE),
+      'has_train_mean': typeof(train_mean) <> '"NULL"'}) END;
 
 -- Coefficient of determination; out of sample when train_mean is given.
 -- 1 - Σe² / Σ(actual - m)², where m is train_mean, or else the mean of the actuals
 -- NULL when the actuals do not vary about m, or train_mean is passed and NULL.
-CREATE OR REPLACE TEMP MACRO ts_r2(actual, predicted, train_mean := NULL, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_r2(
+    actual, predicted, train_mean := NULL, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_r2(
-    'ts_r2', _duckmetrics_lists_actual_predicted_train_mean_weights('ts_r2', actual, predicted, train_mean, weights));
+    'ts_r2', _duckmetrics_lists_actual_predicted_train_mean_weights('ts_r2', actual, predicted, train_mean, weights)) END;
 COMMENT ON MACRO ts_r2 IS 'Coefficient of determination; out of sample when train_mean is given. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_rows_actual_predicted_train_mean_weights(caller, actual, predicted, train_mean, weights) AS
-  _duckmetrics_series_actual_predicted_train_mean_weights(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_train_mean_weights(
+    caller, actual, predicted, train_mean, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_weights(
     caller,
     coalesce(
       _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
       _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
       _duckmetrics_not_number('train_mean', _duckmetrics_type_in_rows(train_mean)),
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
-      CASE
-        WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN
-          _duckmetrics_varying('train_mean', TRY_CAST(train_mean AS DOUBLE)) END),
+      CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN
+        _duckmetrics_varying('train_mean', TRY_CAST(train_mean AS DOUBLE)) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
-    CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN first(TRY_CAST(train_mean AS DOUBLE)) END,
     CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(train_mean) <> '"NULL"', _duckmetrics_type_in_rows(weights) <> '"NULL"');
+    _duckmetrics_type_in_rows(weights) <> '"NULL"',
+    {
+      'train_mean': nullif(
+        CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN first(TRY_CAST(train_mean AS DOUBLE)) END,
+        'nan'::DOUBLE),
+      'has_train_mean': _duckmetrics_type_in_rows(train_mean) <> '"NULL"'}) END;
 
-CREATE OR REPLACE TEMP MACRO ts_r2_agg(actual, predicted, train_mean := NULL, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_r2_agg(
+    actual, predicted, train_mean := NULL, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_r2(
     'ts_r2_agg',
-    _duckmetrics_rows_actual_predicted_train_mean_weights('ts_r2_agg', actual, predicted, train_mean, weights));
+    _duckmetrics_rows_actual_predicted_train_mean_weights('ts_r2_agg', actual, predicted, train_mean, weights)) END;
 COMMENT ON MACRO ts_r2_agg IS
   'Over rows: Coefficient of determination; out of sample when train_mean is given. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_r2(actual, predicted, train_mean := NULL, weights := NULL) AS
-  ts_r2(actual, predicted, train_mean, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_r2(
+    actual, predicted, train_mean := NULL, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '_duckmetrics_' THEN
+  ts_r2(actual, predicted, train_mean, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_r2 IS 'The same as ts_r2. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_r2_agg(actual, predicted, train_mean := NULL, weights := NULL) AS
-  ts_r2_agg(actual, predicted, train_mean, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_r2_agg(
+    actual, predicted, train_mean := NULL, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '_duckmetrics_' THEN
+  ts_r2_agg(actual, predicted, train_mean, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_r2_agg IS 'The same as ts_r2_agg. (duckmetrics)';
 
 -- 1 - Var e / Var actual
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_explained_variance(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_explained_variance(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * _dm4[1])),
+      'points': _dm1['points'], 'mean': _dm1['mean_weight'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * _dm4[1])) / _dm1['mean_weight'],
       'largest': list_max(list_transform(_dm1['points'], lambda _dm5: abs(_dm5[1]))),
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * (_dm6[1] - _dm6[2])))}).list_transform(
-    lambda _dm2: {
-      'mean': _dm2['mean'],
-      'largest': _dm2['largest'],
-      'mean_4': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm7: _dm7[3] *
-            ((_dm7[1] - (_dm2['mean_2'] / _dm2['mean'])) * (_dm7[1] - (_dm2['mean_2'] / _dm2['mean']))))),
-      'mean_5':
-        list_avg(list_transform(_dm2['points'], lambda _dm8: _dm8[3] * (_dm8[1] - (_dm2['mean_2'] / _dm2['mean'])))),
-      'mean_6': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm9: _dm9[3] * (
-            ((_dm9[1] - _dm9[2]) - (_dm2['mean_3'] / _dm2['mean'])) *
-              ((_dm9[1] - _dm9[2]) - (_dm2['mean_3'] / _dm2['mean']))))),
-      'mean_7': list_avg(
-        list_transform(
-          _dm2['points'], lambda _dm10: _dm10[3] * ((_dm10[1] - _dm10[2]) - (_dm2['mean_3'] / _dm2['mean']))))}).list_transform
-  (
-    lambda _dm3: nullif(
-      CASE
-        WHEN (
-          _duckmetrics_sqrt(
-            greatest(
-              coalesce(
-                (_dm3['mean_4'] / _dm3['mean']) - ((_dm3['mean_5'] / _dm3['mean']) * (_dm3['mean_5'] / _dm3['mean'])),
-                'nan'::DOUBLE),
-              0)) <= nullif(2.220446049250313e-14 * _dm3['largest'], 'nan'::DOUBLE)) THEN NULL
-        ELSE (
-          1 - (
-            greatest(
-              coalesce(
-                (_dm3['mean_6'] / _dm3['mean']) - ((_dm3['mean_7'] / _dm3['mean']) * (_dm3['mean_7'] / _dm3['mean'])),
-                'nan'::DOUBLE),
-              0) / nullif(
-              greatest(
-                coalesce(
-                  (_dm3['mean_4'] / _dm3['mean']) - ((_dm3['mean_5'] / _dm3['mean']) * (_dm3['mean_5'] / _dm3['mean'])),
-                  'nan'::DOUBLE),
-                0),
-              0))) END,
-      'nan'::DOUBLE))[1];
+      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * (_dm6[1] - _dm6[2]))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: {
+    'largest': _dm2['largest'],
+    'mean_4':
+      list_avg(list_transform(_dm2['points'], lambda _dm7: _dm7[3] * _duckmetrics_square(_dm7[1] - _dm2['mean_2']))) /
+      _dm2['mean'],
+    'mean_5': list_avg(list_transform(_dm2['points'], lambda _dm8: _dm8[3] * (_dm8[1] - _dm2['mean_2']))) /
+      _dm2['mean'],
+    'mean_6': list_avg(list_transform(
+      _dm2['points'], lambda _dm9: _dm9[3] * _duckmetrics_square((_dm9[1] - _dm9[2]) - _dm2['mean_3']))) / _dm2['mean'],
+    'mean_7':
+      list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * ((_dm10[1] - _dm10[2]) - _dm2['mean_3']))) /
+      _dm2['mean']})
+  .list_transform(lambda _dm3: nullif(
+    CASE
+      WHEN (_duckmetrics_sqrt(greatest(
+        coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0)) <=
+        (2.220446049250313e-14 * _dm3['largest'])) THEN NULL
+      ELSE (1 - (greatest(coalesce(_dm3['mean_6'] - _duckmetrics_square(_dm3['mean_7']), 'nan'::DOUBLE), 0) /
+        nullif(greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0), 0))) END,
+    'nan'::DOUBLE))[1] END;
 
 -- Share of the variance explained: R² that forgives a constant offset.
 -- 1 - Var e / Var actual
 -- NULL when the actuals do not vary.
-CREATE OR REPLACE TEMP MACRO ts_explained_variance(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_explained_variance(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_explained_variance(
     'ts_explained_variance',
-    _duckmetrics_lists_actual_predicted_weights('ts_explained_variance', actual, predicted, weights));
+    _duckmetrics_lists_actual_predicted_weights('ts_explained_variance', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_explained_variance IS
   'Share of the variance explained: R² that forgives a constant offset. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_explained_variance_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_explained_variance_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_explained_variance(
     'ts_explained_variance_agg',
-    _duckmetrics_rows_actual_predicted_weights('ts_explained_variance_agg', actual, predicted, weights));
+    _duckmetrics_rows_actual_predicted_weights('ts_explained_variance_agg', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_explained_variance_agg IS
   'Over rows: Share of the variance explained: R² that forgives a constant offset. (duckmetrics)';
 
 -- Cov(actual, predicted) / √(Var actual Var predicted)
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_corr(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_corr(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * _dm4[1])),
+      'points': _dm1['points'], 'mean': _dm1['mean_weight'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * _dm4[1])) / _dm1['mean_weight'],
       'largest': list_max(list_transform(_dm1['points'], lambda _dm5: abs(_dm5[1]))),
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * _dm6[2])),
-      'largest_2': list_max(list_transform(_dm1['points'], lambda _dm7: abs(_dm7[2])))}).list_transform(
-    lambda _dm2: {
-      'mean': _dm2['mean'],
-      'largest': _dm2['largest'],
-      'largest_2': _dm2['largest_2'],
-      'mean_4': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm8: _dm8[3] *
-            ((_dm8[1] - (_dm2['mean_2'] / _dm2['mean'])) * (_dm8[1] - (_dm2['mean_2'] / _dm2['mean']))))),
-      'mean_5':
-        list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * (_dm9[1] - (_dm2['mean_2'] / _dm2['mean'])))),
-      'mean_6': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm10: _dm10[3] *
-            ((_dm10[2] - (_dm2['mean_3'] / _dm2['mean'])) * (_dm10[2] - (_dm2['mean_3'] / _dm2['mean']))))),
-      'mean_7': list_avg(
-        list_transform(_dm2['points'], lambda _dm11: _dm11[3] * (_dm11[2] - (_dm2['mean_3'] / _dm2['mean'])))),
-      'mean_8': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm12: _dm12[3] *
-            ((_dm12[1] - (_dm2['mean_2'] / _dm2['mean'])) * (_dm12[2] - (_dm2['mean_3'] / _dm2['mean'])))))}).list_transform
-  (
-    lambda _dm3: nullif(
-      CASE
-        WHEN (
-          (
-            _duckmetrics_sqrt(
-              greatest(
-                coalesce(
-                  (_dm3['mean_4'] / _dm3['mean']) - ((_dm3['mean_5'] / _dm3['mean']) * (_dm3['mean_5'] / _dm3['mean'])),
-                  'nan'::DOUBLE),
-                0)) <= nullif(2.220446049250313e-14 * _dm3['largest'], 'nan'::DOUBLE)) OR (
-            _duckmetrics_sqrt(
-              greatest(
-                coalesce(
-                  (_dm3['mean_6'] / _dm3['mean']) - ((_dm3['mean_7'] / _dm3['mean']) * (_dm3['mean_7'] / _dm3['mean'])),
-                  'nan'::DOUBLE),
-                0)) <= nullif(2.220446049250313e-14 * _dm3['largest_2'], 'nan'::DOUBLE))) THEN NULL
-        ELSE (
+      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * _dm6[2])) / _dm1['mean_weight'],
+      'largest_2': list_max(list_transform(_dm1['points'], lambda _dm7: abs(_dm7[2])))})
+  .list_transform(lambda _dm2: {
+    'largest': _dm2['largest'], 'largest_2': _dm2['largest_2'],
+    'mean_4':
+      list_avg(list_transform(_dm2['points'], lambda _dm8: _dm8[3] * _duckmetrics_square(_dm8[1] - _dm2['mean_2']))) /
+      _dm2['mean'],
+    'mean_5': list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * (_dm9[1] - _dm2['mean_2']))) /
+      _dm2['mean'],
+    'mean_6':
+      list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * _duckmetrics_square(_dm10[2] - _dm2['mean_3'])))
+      / _dm2['mean'],
+    'mean_7': list_avg(list_transform(_dm2['points'], lambda _dm11: _dm11[3] * (_dm11[2] - _dm2['mean_3']))) /
+      _dm2['mean'],
+    'mean_8': list_avg(list_transform(
+      _dm2['points'], lambda _dm12: _dm12[3] * ((_dm12[1] - _dm2['mean_2']) * (_dm12[2] - _dm2['mean_3'])))) /
+      _dm2['mean']})
+  .list_transform(lambda _dm3: nullif(
+    CASE
+      WHEN ((_duckmetrics_sqrt(greatest(
+        coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0)) <=
+        (2.220446049250313e-14 * _dm3['largest'])) OR (_duckmetrics_sqrt(
+        greatest(coalesce(_dm3['mean_6'] - _duckmetrics_square(_dm3['mean_7']), 'nan'::DOUBLE), 0)) <=
+        (2.220446049250313e-14 * _dm3['largest_2']))) THEN NULL
+      ELSE (0 - greatest(
+        coalesce(
           0 - greatest(
             coalesce(
-              0 - greatest(
-                coalesce(
-                  (
-                    (_dm3['mean_8'] / _dm3['mean']) -
-                      ((_dm3['mean_5'] / _dm3['mean']) * (_dm3['mean_7'] / _dm3['mean']))) / nullif(
-                    _duckmetrics_sqrt(
-                      greatest(
-                        coalesce(
-                          (_dm3['mean_4'] / _dm3['mean']) -
-                            ((_dm3['mean_5'] / _dm3['mean']) * (_dm3['mean_5'] / _dm3['mean'])),
-                          'nan'::DOUBLE),
-                        0)) * _duckmetrics_sqrt(
-                      greatest(
-                        coalesce(
-                          (_dm3['mean_6'] / _dm3['mean']) -
-                            ((_dm3['mean_7'] / _dm3['mean']) * (_dm3['mean_7'] / _dm3['mean'])),
-                          'nan'::DOUBLE),
-                        0)),
-                    0),
-                  'nan'::DOUBLE),
-                -1),
+              (_dm3['mean_8'] - (_dm3['mean_5'] * _dm3['mean_7'])) / nullif(
+                _duckmetrics_sqrt(greatest(
+                  coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0)) * _duckmetrics_sqrt(
+                  greatest(coalesce(_dm3['mean_6'] - _duckmetrics_square(_dm3['mean_7']), 'nan'::DOUBLE), 0)),
+                0),
               'nan'::DOUBLE),
-            -1)) END,
-      'nan'::DOUBLE))[1];
+            -1),
+          'nan'::DOUBLE),
+        -1)) END,
+    'nan'::DOUBLE))[1] END;
 
 -- Pearson's correlation. It forgives a wrong level and a wrong amplitude.
 -- Cov(actual, predicted) / √(Var actual Var predicted)
 -- NULL when the actuals or the forecasts do not vary.
-CREATE OR REPLACE TEMP MACRO ts_corr(actual, predicted, weights := NULL) AS
-  _duckmetrics_ts_corr('ts_corr', _duckmetrics_lists_actual_predicted_weights('ts_corr', actual, predicted, weights));
+CREATE OR REPLACE TEMP MACRO ts_corr(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
+  _duckmetrics_ts_corr('ts_corr', _duckmetrics_lists_actual_predicted_weights('ts_corr', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_corr IS 'Pearson''s correlation. It forgives a wrong level and a wrong amplitude. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_corr_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_corr_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_corr(
-    'ts_corr_agg', _duckmetrics_rows_actual_predicted_weights('ts_corr_agg', actual, predicted, weights));
+    'ts_corr_agg', _duckmetrics_rows_actual_predicted_weights('ts_corr_agg', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_corr_agg IS
   'Over rows: Pearson''s correlation. It forgives a wrong level and a wrong amplitude. (duckmetrics)';
 
 -- 2 Cov(actual, predicted) / (Var actual + Var predicted + (mean e)²), with population moments
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_concordance(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_concordance(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm5: _dm5[3] * _dm5[1])),
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * _dm6[2])),
-      'mean_4': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * (_dm7[1] - _dm7[2]))),
-      'largest': list_max(list_transform(_dm1['points'], lambda _dm8: abs(_dm8[1])))}).list_transform(
-    lambda _dm2: {
-      'mean': _dm2['mean'],
-      'mean_4': _dm2['mean_4'],
-      'largest': _dm2['largest'],
-      'mean_5': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm9: _dm9[3] *
-            ((_dm9[1] - (_dm2['mean_2'] / _dm2['mean'])) * (_dm9[1] - (_dm2['mean_2'] / _dm2['mean']))))),
-      'mean_6': list_avg(
-        list_transform(_dm2['points'], lambda _dm10: _dm10[3] * (_dm10[1] - (_dm2['mean_2'] / _dm2['mean'])))),
-      'mean_7': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm11: _dm11[3] *
-            ((_dm11[2] - (_dm2['mean_3'] / _dm2['mean'])) * (_dm11[2] - (_dm2['mean_3'] / _dm2['mean']))))),
-      'mean_8': list_avg(
-        list_transform(_dm2['points'], lambda _dm12: _dm12[3] * (_dm12[2] - (_dm2['mean_3'] / _dm2['mean'])))),
-      'mean_9': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm13: _dm13[3] *
-            ((_dm13[1] - (_dm2['mean_2'] / _dm2['mean'])) * (_dm13[2] - (_dm2['mean_3'] / _dm2['mean'])))))}).list_transform
-  (
-    lambda _dm3: {
-      'mean': _dm3['mean'],
-      'largest': _dm3['largest'],
-      'mean_6': _dm3['mean_6'],
-      'mean_8': _dm3['mean_8'],
-      'mean_9': _dm3['mean_9'],
-      'part': (
-        greatest(
-          coalesce(
-            (_dm3['mean_5'] / _dm3['mean']) - ((_dm3['mean_6'] / _dm3['mean']) * (_dm3['mean_6'] / _dm3['mean'])),
-            'nan'::DOUBLE),
-          0) + greatest(
-          coalesce(
-            (_dm3['mean_7'] / _dm3['mean']) - ((_dm3['mean_8'] / _dm3['mean']) * (_dm3['mean_8'] / _dm3['mean'])),
-            'nan'::DOUBLE),
-          0)) + ((_dm3['mean_4'] / _dm3['mean']) * (_dm3['mean_4'] / _dm3['mean']))}).list_transform(
-    lambda _dm4: nullif(
-      CASE
-        WHEN (_duckmetrics_sqrt(_dm4['part']) <= nullif(2.220446049250313e-14 * _dm4['largest'], 'nan'::DOUBLE)) THEN
-          NULL
-        ELSE (
+      'points': _dm1['points'], 'mean': _dm1['mean_weight'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm5: _dm5[3] * _dm5[1])) / _dm1['mean_weight'],
+      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * _dm6[2])) / _dm1['mean_weight'],
+      'mean_4': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * (_dm7[1] - _dm7[2]))) /
+        _dm1['mean_weight'],
+      'largest': list_max(list_transform(_dm1['points'], lambda _dm8: abs(_dm8[1])))})
+  .list_transform(lambda _dm2: {
+    'mean_4': _dm2['mean_4'], 'largest': _dm2['largest'],
+    'mean_5':
+      list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * _duckmetrics_square(_dm9[1] - _dm2['mean_2']))) /
+      _dm2['mean'],
+    'mean_6': list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * (_dm10[1] - _dm2['mean_2']))) /
+      _dm2['mean'],
+    'mean_7':
+      list_avg(list_transform(_dm2['points'], lambda _dm11: _dm11[3] * _duckmetrics_square(_dm11[2] - _dm2['mean_3'])))
+      / _dm2['mean'],
+    'mean_8': list_avg(list_transform(_dm2['points'], lambda _dm12: _dm12[3] * (_dm12[2] - _dm2['mean_3']))) /
+      _dm2['mean'],
+    'mean_9': list_avg(list_transform(
+      _dm2['points'], lambda _dm13: _dm13[3] * ((_dm13[1] - _dm2['mean_2']) * (_dm13[2] - _dm2['mean_3'])))) /
+      _dm2['mean']})
+  .list_transform(lambda _dm3: {
+    'largest': _dm3['largest'], 'mean_6': _dm3['mean_6'], 'mean_8': _dm3['mean_8'], 'mean_9': _dm3['mean_9'],
+    'part': (greatest(coalesce(_dm3['mean_5'] - _duckmetrics_square(_dm3['mean_6']), 'nan'::DOUBLE), 0) +
+      greatest(coalesce(_dm3['mean_7'] - _duckmetrics_square(_dm3['mean_8']), 'nan'::DOUBLE), 0)) +
+      _duckmetrics_square(_dm3['mean_4'])})
+  .list_transform(lambda _dm4: nullif(
+    CASE
+      WHEN (_duckmetrics_sqrt(_dm4['part']) <= (2.220446049250313e-14 * _dm4['largest'])) THEN NULL
+      ELSE (0 - greatest(
+        coalesce(
           0 - greatest(
             coalesce(
-              0 - greatest(
-                coalesce(
-                  (
-                    2 * (
-                      (_dm4['mean_9'] / _dm4['mean']) -
-                        ((_dm4['mean_6'] / _dm4['mean']) * (_dm4['mean_8'] / _dm4['mean'])))) / nullif(_dm4['part'], 0),
-                  'nan'::DOUBLE),
-                -1),
-              'nan'::DOUBLE),
-            -1)) END,
-      'nan'::DOUBLE))[1];
+              (2 * (_dm4['mean_9'] - (_dm4['mean_6'] * _dm4['mean_8']))) / nullif(_dm4['part'], 0), 'nan'::DOUBLE),
+            -1),
+          'nan'::DOUBLE),
+        -1)) END,
+    'nan'::DOUBLE))[1] END;
 
 -- Lin's concordance: a correlation that also falls with a wrong level or amplitude.
 -- 2 Cov(actual, predicted) / (Var actual + Var predicted + (mean e)²), with population moments
 -- NULL when actuals and forecasts are all one value.
-CREATE OR REPLACE TEMP MACRO ts_concordance(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_concordance(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_concordance(
-    'ts_concordance', _duckmetrics_lists_actual_predicted_weights('ts_concordance', actual, predicted, weights));
+    'ts_concordance', _duckmetrics_lists_actual_predicted_weights('ts_concordance', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_concordance IS
   'Lin''s concordance: a correlation that also falls with a wrong level or amplitude. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_concordance_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_concordance_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_concordance(
-    'ts_concordance_agg', _duckmetrics_rows_actual_predicted_weights('ts_concordance_agg', actual, predicted, weights));
+    'ts_concordance_agg', _duckmetrics_rows_actual_predicted_weights('ts_concordance_agg', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_concordance_agg IS
   'Over rows: Lin''s concordance: a correlation that also falls with a wrong level or amplitude. (duckmetrics)';
 
@@ -1871,105 +1700,73 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_n_predictors_must_be_a_whole_number_fr
 
 -- n, rmse, mae, mape, smape, r2, adj_r2 = 1 - (1 - r2)(n - 1) / (n - n_predictors - 1), and n_mape and n_smape, the
 -- points that each percentage error kept
-CREATE OR REPLACE TEMP MACRO _duckmetrics_model_metrics(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_model_metrics(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'],
-      'n_predictors': _dm1['n_predictors'],
-      'has_train_mean': _dm1['has_train_mean'],
-      'count': coalesce(len(_dm1['points']), 0)::DOUBLE,
-      'mean': list_avg(list_transform(_dm1['points'], lambda _dm5: (_dm5[1] - _dm5[2]) * (_dm5[1] - _dm5[2]))),
+      'points': _dm1['points'], 'n_predictors': _dm1['settings']['n_predictors'],
+      'has_train_mean': _dm1['settings']['has_train_mean'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE), 'count': coalesce(len(_dm1['points']), 0)::DOUBLE,
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm5: _duckmetrics_square(_dm5[1] - _dm5[2]))),
       'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm6: abs(_dm6[1] - _dm6[2]))),
       'largest': list_max(list_transform(_dm1['points'], lambda _dm7: abs(_dm7[1]))),
       'largest_2': list_max(list_transform(_dm1['points'], lambda _dm8: abs(_dm8[1]) + abs(_dm8[2]))),
-      'mean_3': list_avg(
-        list_transform(_dm1['points'], lambda _dm9: (_dm9[1] - _dm1['train_mean']) * (_dm9[1] - _dm1['train_mean']))),
-      'mean_4': list_avg(list_transform(_dm1['points'], lambda _dm10: _dm10[1]))}).list_transform(
-    lambda _dm2: {
-      'n_predictors': _dm2['n_predictors'],
-      'has_train_mean': _dm2['has_train_mean'],
-      'count': _dm2['count'],
-      'mean': _dm2['mean'],
-      'mean_2': _dm2['mean_2'],
-      'largest': _dm2['largest'],
-      'mean_3': _dm2['mean_3'],
-      'mean_5': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm11: CASE
-            WHEN (abs(_dm11[1]) <= nullif(2.220446049250313e-14 * _dm2['largest'], 'nan'::DOUBLE)) THEN NULL
-            ELSE (abs(_dm11[1] - _dm11[2]) / abs(_dm11[1])) END)),
-      'mean_6': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm12: CASE
-            WHEN ((abs(_dm12[1]) + abs(_dm12[2])) <= nullif(2.220446049250313e-14 * _dm2['largest_2'], 'nan'::DOUBLE))
-              THEN NULL
-            ELSE (abs(_dm12[1] - _dm12[2]) / (abs(_dm12[1]) + abs(_dm12[2]))) END)),
-      'mean_7': list_avg(
-        list_transform(_dm2['points'], lambda _dm13: (_dm13[1] - _dm2['mean_4']) * (_dm13[1] - _dm2['mean_4']))),
-      'mean_8': list_avg(list_transform(_dm2['points'], lambda _dm14: _dm14[1] - _dm2['mean_4'])),
-      'count_2': coalesce(
-        list_count(
-          list_transform(
-            _dm2['points'],
-            lambda _dm15: CASE
-              WHEN (abs(_dm15[1]) <= nullif(2.220446049250313e-14 * _dm2['largest'], 'nan'::DOUBLE)) THEN NULL
-              ELSE 1 END)),
-        0)::DOUBLE,
-      'count_3': coalesce(
-        list_count(
-          list_transform(
-            _dm2['points'],
-            lambda _dm16: CASE
-              WHEN (
-                (abs(_dm16[1]) + abs(_dm16[2])) <= nullif(2.220446049250313e-14 * _dm2['largest_2'], 'nan'::DOUBLE))
-                THEN NULL
-              ELSE 1 END)),
-        0)::DOUBLE}).list_transform(
-    lambda _dm3: {
-      'n_predictors': _dm3['n_predictors'],
-      'count': _dm3['count'],
-      'mean': _dm3['mean'],
-      'mean_2': _dm3['mean_2'],
-      'mean_5': _dm3['mean_5'],
-      'mean_6': _dm3['mean_6'],
-      'count_2': _dm3['count_2'],
-      'count_3': _dm3['count_3'],
-      'part': CASE
-        WHEN (
-          _duckmetrics_sqrt(
-            CASE
-              WHEN _dm3['has_train_mean'] THEN _dm3['mean_3']
-              ELSE greatest(coalesce(_dm3['mean_7'] - (_dm3['mean_8'] * _dm3['mean_8']), 'nan'::DOUBLE), 0) END) <=
-            nullif(2.220446049250313e-14 * _dm3['largest'], 'nan'::DOUBLE)) THEN NULL
-        ELSE (
-          1 - (
-            _dm3['mean'] / nullif(
-              CASE
-                WHEN _dm3['has_train_mean'] THEN _dm3['mean_3']
-                ELSE greatest(coalesce(_dm3['mean_7'] - (_dm3['mean_8'] * _dm3['mean_8']), 'nan'::DOUBLE), 0) END,
-              0))) END}).list_transform(
-    lambda _dm4: coalesce(
-      CAST(
-        caller || ': ' || _duckmetrics_n_predictors_must_be_a_whole_number_from_0_up(_dm4['n_predictors']) AS STRUCT(
-          n BIGINT, rmse DOUBLE, mae DOUBLE, mape DOUBLE, smape DOUBLE, r2 DOUBLE, adj_r2 DOUBLE, n_mape BIGINT,
-          n_smape BIGINT)),
-      {
-        'n': _dm4['count']::BIGINT,
-        'rmse': nullif(_duckmetrics_sqrt(_dm4['mean']), 'nan'::DOUBLE),
-        'mae': nullif(_dm4['mean_2'], 'nan'::DOUBLE),
-        'mape': nullif(100 * _dm4['mean_5'], 'nan'::DOUBLE),
-        'smape': nullif(200 * _dm4['mean_6'], 'nan'::DOUBLE),
-        'r2': nullif(_dm4['part'], 'nan'::DOUBLE),
-        'adj_r2': nullif(
-          1 - (
-            ((1 - _dm4['part']) * (_dm4['count'] - 1)) /
-              nullif(greatest(coalesce((_dm4['count'] - _dm4['n_predictors']) - 1, 'nan'::DOUBLE), 0), 0)),
-          'nan'::DOUBLE),
-        'n_mape': _dm4['count_2']::BIGINT,
-        'n_smape': _dm4['count_3']::BIGINT}))[1];
+      'mean_3': list_avg(list_transform(
+        _dm1['points'], lambda _dm9: _duckmetrics_square(_dm9[1] - _dm1['settings']['train_mean']))),
+      'mean_4': list_avg(list_transform(_dm1['points'], lambda _dm10: _dm10[1]))})
+  .list_transform(lambda _dm2: {
+    'n_predictors': _dm2['n_predictors'], 'has_train_mean': _dm2['has_train_mean'], 'count': _dm2['count'],
+    'mean': _dm2['mean'], 'mean_2': _dm2['mean_2'], 'largest': _dm2['largest'], 'mean_3': _dm2['mean_3'],
+    'mean_5': list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm11: CASE
+        WHEN (abs(_dm11[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
+        ELSE (abs(_dm11[1] - _dm11[2]) / abs(_dm11[1])) END)),
+    'mean_6': list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm12: CASE
+        WHEN ((abs(_dm12[1]) + abs(_dm12[2])) <= (2.220446049250313e-14 * _dm2['largest_2'])) THEN NULL
+        ELSE (abs(_dm12[1] - _dm12[2]) / (abs(_dm12[1]) + abs(_dm12[2]))) END)),
+    'mean_7': list_avg(list_transform(_dm2['points'], lambda _dm13: _duckmetrics_square(_dm13[1] - _dm2['mean_4']))),
+    'mean_8': list_avg(list_transform(_dm2['points'], lambda _dm14: _dm14[1] - _dm2['mean_4'])),
+    'count_2': coalesce(
+      list_count(list_transform(
+        _dm2['points'],
+        lambda _dm15: CASE WHEN (abs(_dm15[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL ELSE 1 END)),
+      0)::DOUBLE,
+    'count_3': coalesce(
+      list_count(list_transform(
+        _dm2['points'],
+        lambda _dm16: CASE
+          WHEN ((abs(_dm16[1]) + abs(_dm16[2])) <= (2.220446049250313e-14 * _dm2['largest_2'])) THEN NULL
+          ELSE 1 END)),
+      0)::DOUBLE})
+  .list_transform(lambda _dm3: {
+    'n_predictors': _dm3['n_predictors'], 'count': _dm3['count'], 'mean': _dm3['mean'], 'mean_2': _dm3['mean_2'],
+    'mean_5': _dm3['mean_5'], 'mean_6': _dm3['mean_6'], 'count_2': _dm3['count_2'], 'count_3': _dm3['count_3'],
+    'part': CASE
+      WHEN (_duckmetrics_sqrt(CASE
+        WHEN _dm3['has_train_mean'] THEN _dm3['mean_3']
+        ELSE greatest(coalesce(_dm3['mean_7'] - _duckmetrics_square(_dm3['mean_8']), 'nan'::DOUBLE), 0) END) <=
+        (2.220446049250313e-14 * _dm3['largest'])) THEN NULL
+      ELSE (1 - (_dm3['mean'] / nullif(
+        CASE
+          WHEN _dm3['has_train_mean'] THEN _dm3['mean_3']
+          ELSE greatest(coalesce(_dm3['mean_7'] - _duckmetrics_square(_dm3['mean_8']), 'nan'::DOUBLE), 0) END,
+        0))) END})
+  .list_transform(lambda _dm4: coalesce(
+    CAST(caller || ': ' || _duckmetrics_n_predictors_must_be_a_whole_number_from_0_up(_dm4['n_predictors']) AS STRUCT(
+      n BIGINT, rmse DOUBLE, mae DOUBLE, mape DOUBLE, smape DOUBLE, r2 DOUBLE, adj_r2 DOUBLE, n_mape BIGINT,
+      n_smape BIGINT)),
+    {
+      'n': _dm4['count']::BIGINT, 'rmse': nullif(_duckmetrics_sqrt(_dm4['mean']), 'nan'::DOUBLE),
+      'mae': nullif(_dm4['mean_2'], 'nan'::DOUBLE), 'mape': nullif(100 * _dm4['mean_5'], 'nan'::DOUBLE),
+      'smape': nullif(200 * _dm4['mean_6'], 'nan'::DOUBLE), 'r2': nullif(_dm4['part'], 'nan'::DOUBLE),
+      'adj_r2': nullif(
+        1 - (((1 - _dm4['part']) * (_dm4['count'] - 1)) /
+          nullif(greatest(coalesce((_dm4['count'] - _dm4['n_predictors']) - 1, 'nan'::DOUBLE), 0), 0)),
+        'nan'::DOUBLE),
+      'n_mape': _dm4['count_2']::BIGINT, 'n_smape': _dm4['count_3']::BIGINT}))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_finite_inputs(x1, x2) AS
   isfinite(TRY_CAST(x1 AS DOUBLE)) AND isfinite(TRY_CAST(x2 AS DOUBLE));
@@ -1983,79 +1780,83 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_finite_inputs(x1, x2) AS
         lambda _dm_point1: _duckmetrics_counts_2_finite_inputs(_dm_point1[1], _dm_point1[2])) END,
     []);
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_train_mean_n_predictors(
-  caller, problem, actual, predicted, train_mean, n_predictors, has_train_mean, has_n_predictors) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_2(caller, problem, actual, predicted, settings) AS
   list_transform(
     [{
-      'checked': CAST(
-        caller || ': ' || coalesce(problem, _duckmetrics_check_lengths_actual_predicted(actual, predicted)) AS DOUBLE),
-      'points': _duckmetrics_points_of_2_finite_inputs(actual, predicted),
-      'train_mean': nullif(train_mean, 'nan'::DOUBLE),
-      'n_predictors': nullif(n_predictors, 'nan'::DOUBLE),
-      'has_train_mean': has_train_mean,
-      'has_n_predictors': has_n_predictors}],
-    lambda _dm_series2: {
-      'points': _dm_series2['points'],
-      'train_mean': _dm_series2['train_mean'],
-      'n_predictors': _dm_series2['n_predictors'],
-      'has_train_mean': _dm_series2['has_train_mean'],
-      'has_n_predictors': _dm_series2['has_n_predictors']});
+      'settings': settings,
+      'problem': coalesce(problem, _duckmetrics_check_lengths_actual_predicted(actual, predicted)),
+      'points': _duckmetrics_points_of_2_finite_inputs(actual, predicted)}],
+    lambda _dm_s2: {'points': _dm_s2['points'], 'problem': _dm_s2['problem'], 'settings': _dm_s2['settings']});
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_lists_actual_predicted_train_mean_n_predictors(caller, actual, predicted, train_mean, n_predictors) AS
-  _duckmetrics_series_actual_predicted_train_mean_n_predictors(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_train_mean_n_predictors(
+    caller, actual, predicted, train_mean, n_predictors) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_2(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('train_mean', typeof(train_mean)),
       _duckmetrics_not_number('n_predictors', typeof(n_predictors)),
       _duckmetrics_unpaired([alias(actual), alias(predicted)])),
-    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(train_mean AS DOUBLE),
-    TRY_CAST(n_predictors AS DOUBLE), typeof(train_mean) <> '"NULL"', typeof(n_predictors) <> '"NULL"');
+    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]),
+    {
+      'train_mean': nullif(TRY_CAST(train_mean AS DOUBLE), 'nan'::DOUBLE),
+      'n_predictors': nullif(TRY_CAST(n_predictors AS DOUBLE), 'nan'::DOUBLE),
+      'has_train_mean': typeof(train_mean) <> '"NULL"', 'has_n_predictors': typeof(n_predictors) <> '"NULL"'}) END;
 
 -- The usual scores of a regression model in one struct, over the finite pairs.
 -- n, rmse, mae, mape, smape, r2, adj_r2 = 1 - (1 - r2)(n - 1) / (n - n_predictors - 1), and n_mape and n_smape, the
 -- points that each percentage error kept
 -- Each score is NULL when its own function is. adj_r2 is NULL without n_predictors, or when no degree of freedom is
 -- left.
-CREATE OR REPLACE TEMP MACRO model_metrics(actual, predicted, train_mean := NULL, n_predictors := NULL) AS
+CREATE OR REPLACE TEMP MACRO model_metrics(
+    actual, predicted, train_mean := NULL, n_predictors := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_model_metrics(
     'model_metrics',
     _duckmetrics_lists_actual_predicted_train_mean_n_predictors(
-      'model_metrics', actual, predicted, train_mean, n_predictors));
+      'model_metrics', actual, predicted, train_mean, n_predictors)) END;
 COMMENT ON MACRO model_metrics IS
   'The usual scores of a regression model in one struct, over the finite pairs. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_rows_actual_predicted_train_mean_n_predictors(caller, actual, predicted, train_mean, n_predictors) AS
-  _duckmetrics_series_actual_predicted_train_mean_n_predictors(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_train_mean_n_predictors(
+    caller, actual, predicted, train_mean, n_predictors) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_2(
     caller,
     coalesce(
       _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
       _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
       _duckmetrics_not_number('train_mean', _duckmetrics_type_in_rows(train_mean)),
       _duckmetrics_not_number('n_predictors', _duckmetrics_type_in_rows(n_predictors)),
-      CASE
-        WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN
-          _duckmetrics_varying('train_mean', TRY_CAST(train_mean AS DOUBLE)) END,
-      CASE
-        WHEN _duckmetrics_type_in_rows(n_predictors) <> '"NULL"' THEN
-          _duckmetrics_varying('n_predictors', TRY_CAST(n_predictors AS DOUBLE)) END),
+      CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN
+        _duckmetrics_varying('train_mean', TRY_CAST(train_mean AS DOUBLE)) END,
+      CASE WHEN _duckmetrics_type_in_rows(n_predictors) <> '"NULL"' THEN
+        _duckmetrics_varying('n_predictors', TRY_CAST(n_predictors AS DOUBLE)) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
-    CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN first(TRY_CAST(train_mean AS DOUBLE)) END,
-    CASE WHEN _duckmetrics_type_in_rows(n_predictors) <> '"NULL"' THEN first(TRY_CAST(n_predictors AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(train_mean) <> '"NULL"', _duckmetrics_type_in_rows(n_predictors) <> '"NULL"');
+    {
+      'train_mean': nullif(
+        CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN first(TRY_CAST(train_mean AS DOUBLE)) END,
+        'nan'::DOUBLE),
+      'n_predictors': nullif(
+        CASE WHEN _duckmetrics_type_in_rows(n_predictors) <> '"NULL"' THEN first(TRY_CAST(n_predictors AS DOUBLE)) END,
+        'nan'::DOUBLE),
+      'has_train_mean': _duckmetrics_type_in_rows(train_mean) <> '"NULL"',
+      'has_n_predictors': _duckmetrics_type_in_rows(n_predictors) <> '"NULL"'}) END;
 
-CREATE OR REPLACE TEMP MACRO model_metrics_agg(actual, predicted, train_mean := NULL, n_predictors := NULL) AS
+CREATE OR REPLACE TEMP MACRO model_metrics_agg(
+    actual, predicted, train_mean := NULL, n_predictors := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_model_metrics(
     'model_metrics_agg',
     _duckmetrics_rows_actual_predicted_train_mean_n_predictors(
-      'model_metrics_agg', actual, predicted, train_mean, n_predictors));
+      'model_metrics_agg', actual, predicted, train_mean, n_predictors)) END;
 COMMENT ON MACRO model_metrics_agg IS
   'Over rows: The usual scores of a regression model in one struct, over the finite pairs. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_lists_actual_predicted_seasonal_period_weights(caller, actual, predicted, seasonal_period, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_seasonal_period_weights(
+    caller, actual, predicted, seasonal_period, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_actual_predicted_baseline_weights(
     caller,
     coalesce(
@@ -2064,7 +1865,7 @@ CREATE OR REPLACE TEMP MACRO
       _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([alias(actual), alias(predicted), alias(seasonal_period), alias(weights)])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(seasonal_period AS DOUBLE[]),
-    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"');
+    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(x1) AS
   format(
@@ -2074,42 +1875,36 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_seasonal_period_must_be_a_whole_number
       'nan'::DOUBLE));
 
 -- mean |e| / mean |d|
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mase(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mase(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'seasonal_period': _dm1['seasonal_period'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'], lambda _dm3: _dm3[3] * (abs(_dm3[1] - _dm3[2]) / nullif(_dm1['absolute_scale'], 0))))}).list_transform
-  (
-    lambda _dm2: coalesce(
-      CAST(
-        caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
-          DOUBLE),
-      nullif(
-        CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN (_dm2['mean_2'] / _dm2['mean']) ELSE NULL END,
-        'nan'::DOUBLE)))[1];
+      'seasonal_period': _dm1['settings']['seasonal_period'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'], lambda _dm3: _dm3[3] * (abs(_dm3[1] - _dm3[2]) / nullif(_dm1['absolute_scale'], 0)))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: coalesce(
+    CAST(caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
+      DOUBLE),
+    nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_absolute_scale(history, period) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_absolute_scale(history, period) AS CASE WHEN typeof([history]) <> '' THEN
   list_transform(
     [{'history': history, 'lag': least(greatest(period, 1), 1e15)::BIGINT}],
     lambda _dm_scale2: {
-      'later': _dm_scale2['history'][_dm_scale2['lag'] + 1:],
-      'earlier': _dm_scale2['history'][:-_dm_scale2['lag'] - 1]}).list_transform(
-    lambda _dm_scale3: {'points': _duckmetrics_points_of_2_inputs(_dm_scale3['later'], _dm_scale3['earlier'])}).list_transform
-  (
-    lambda _dm_scale4: {
-      'mean': list_avg(list_transform(_dm_scale4['points'], lambda _dm_scale6: abs(_dm_scale6[1] - _dm_scale6[2]))),
-      'largest': list_max(list_transform(_dm_scale4['points'], lambda _dm_scale7: abs(_dm_scale7[1])))}).list_transform(
-    lambda _dm_scale5: nullif(
-      CASE
-        WHEN (
-          (_dm_scale5['mean'] <= nullif(2.220446049250313e-14 * _dm_scale5['largest'], 'nan'::DOUBLE)) OR
-            ('inf'::DOUBLE <= nullif(_dm_scale5['mean'], 'nan'::DOUBLE))) THEN NULL
-        ELSE _dm_scale5['mean'] END,
-      'nan'::DOUBLE))[1];
+      'later': _dm_scale2['history'][_dm_scale2['lag'] + 1:], 'earlier': _dm_scale2['history'][:-_dm_scale2['lag'] - 1]})
+  .list_transform(lambda _dm_scale3:
+    {'points': _duckmetrics_points_of_2_inputs(_dm_scale3['later'], _dm_scale3['earlier'])})
+  .list_transform(lambda _dm_scale4: {
+    'mean': list_avg(list_transform(_dm_scale4['points'], lambda _dm_scale6: abs(_dm_scale6[1] - _dm_scale6[2]))),
+    'largest': list_max(list_transform(_dm_scale4['points'], lambda _dm_scale7: abs(_dm_scale7[1])))})
+  .list_transform(lambda _dm_scale5: nullif(
+    CASE
+      WHEN ((_dm_scale5['mean'] <= (2.220446049250313e-14 * _dm_scale5['largest'])) OR
+        ('inf'::DOUBLE <= nullif(_dm_scale5['mean'], 'nan'::DOUBLE))) THEN NULL
+      ELSE _dm_scale5['mean'] END,
+    'nan'::DOUBLE))[1] END;
 
 -- Each value of a list with the next one, which for the last is NULL.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_neighbours(x) AS
@@ -2119,41 +1914,51 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_first_repeat(ordered) AS
   list_filter(_duckmetrics_neighbours(ordered), lambda _dm_repeat1: _dm_repeat1[1] = _dm_repeat1[2])[1][1];
 
 -- The places of the keys from the lowest up. Only keys that are out of order are sorted.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_sorting(caller, name, keys) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_sorting(caller, name, keys) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [keys],
     lambda _dm_sorting1: {
       'keys': _dm_sorting1,
-      'rises': len(
-        list_filter(
-          _duckmetrics_neighbours(_dm_sorting1), lambda _dm_sorting4: (_dm_sorting4[1] < _dm_sorting4[2]) IS NOT TRUE))
-        <= 1}).list_transform(
-    lambda _dm_sorting2: {
-      'keys': _dm_sorting2['keys'],
-      'rises': _dm_sorting2['rises'],
-      'places': CASE
-        WHEN _dm_sorting2['rises'] THEN range(1, len(_dm_sorting2['keys']) + 1)
-        ELSE list_grade_up(_dm_sorting2['keys'], 'ASC', 'NULLS LAST') END}).list_transform(
-    lambda _dm_sorting3: coalesce(
-      CAST(
-        caller || ': ' || coalesce(
-          CASE
-            WHEN len(_dm_sorting3['keys']) > 0 AND
-              coalesce(_dm_sorting3['keys'][_dm_sorting3['places'][-1]]::VARCHAR, 'nan') IN ('nan', '-nan') THEN
-              format('{} must not hold a missing value', name) END,
-          CASE
-            WHEN NOT _dm_sorting3['rises'] THEN format(
-              '{} must not repeat a value, got {} twice', name,
-              _duckmetrics_first_repeat(list_select(_dm_sorting3['keys'], _dm_sorting3['places']))::VARCHAR) END) AS
-          BIGINT[]),
-      _dm_sorting3['places']))[1];
+      'rises': len(list_filter(
+        _duckmetrics_neighbours(_dm_sorting1), lambda _dm_sorting4: (_dm_sorting4[1] < _dm_sorting4[2]) IS NOT TRUE)) <=
+        1})
+  .list_transform(lambda _dm_sorting2: {
+    'keys': _dm_sorting2['keys'], 'rises': _dm_sorting2['rises'],
+    'places': CASE
+      WHEN _dm_sorting2['rises'] THEN range(1, len(_dm_sorting2['keys']) + 1)
+      ELSE list_grade_up(_dm_sorting2['keys'], 'ASC', 'NULLS LAST') END})
+  .list_transform(lambda _dm_sorting3: CASE WHEN CAST(caller || ': ' || coalesce(
+    CASE WHEN len(_dm_sorting3['keys']) > 0 AND
+      coalesce(_dm_sorting3['keys'][_dm_sorting3['places'][-1]]::VARCHAR, 'nan') IN ('nan', '-nan') THEN
+      format('{} must not hold a missing value', name) END,
+    CASE WHEN NOT _dm_sorting3['rises'] THEN format(
+      '{} must not repeat a value, got {} twice', name,
+      _duckmetrics_first_repeat(list_select(_dm_sorting3['keys'], _dm_sorting3['places']))::VARCHAR) END) AS DOUBLE) IS
+    NULL THEN _dm_sorting3['places'] END)[1] END;
 
--- A date or timestamp as a count of its smallest unit, whatever the session's time zone.
+-- A date or timestamp as a count of microseconds, or of nanoseconds if it has those.
+--
+-- It keeps its type, since a cast between timestamps depends on settings. The cast is for numbers,
+-- which never get here but must bind.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_tick(moment) AS
   CASE
-    WHEN typeof(moment) LIKE '%ZONE' THEN epoch_us(TRY_CAST(moment AS TIMESTAMPTZ))
-    WHEN typeof(moment) LIKE '%NS' THEN epoch_ns(TRY_CAST(moment AS TIMESTAMP_NS))
-    ELSE epoch_us(TRY_CAST(moment AS TIMESTAMP)) END;
+    WHEN typeof([moment])[:-3] = 'TIMESTAMP_NS' THEN epoch_ns(
+      cast_to_type(
+        moment,
+        from_json(
+          'null',
+          to_json(CASE
+            WHEN regexp_matches(typeof([moment])[:-3], 'ZONE|TZ') THEN 'TIMESTAMPTZ'
+            WHEN regexp_matches(typeof([moment])[:-3], '^(DATE|TIMESTAMP)') THEN typeof([moment])[:-3]
+            ELSE 'TIMESTAMP' END))))
+    ELSE epoch_us(cast_to_type(
+      moment,
+      from_json(
+        'null',
+        to_json(CASE
+          WHEN regexp_matches(typeof([moment])[:-3], 'ZONE|TZ') THEN 'TIMESTAMPTZ'
+          WHEN regexp_matches(typeof([moment])[:-3], '^(DATE|TIMESTAMP)') THEN typeof([moment])[:-3]
+          ELSE 'TIMESTAMP' END)))) END;
 
 -- For each tick but the last: its weekday, from 0 on Monday, and the days to the next one.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_day_pairs(ticks, ticks_in_day, hours) AS
@@ -2167,142 +1972,142 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_day_pairs(ticks, ticks_in_day, hours) 
 --
 -- They are even if the longest gap is under 1.5 times the shortest, or if they are every Monday
 -- to Friday. An instant does not say where its day begins, so three zones are tried.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_odd_gap(times) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_odd_gap(times) AS CASE WHEN typeof([times]) <> '' THEN
   list_transform(
     [{'type': typeof(times), 'ticks': list_transform(times, lambda _dm_gap1: _duckmetrics_tick(_dm_gap1))}],
     lambda _dm_gap3: {
-      'type': _dm_gap3['type'],
-      'ticks': _dm_gap3['ticks'],
-      'gaps': list_transform(_duckmetrics_neighbours(_dm_gap3['ticks']), lambda _dm_gap7: _dm_gap7[2] - _dm_gap7[1])}).list_transform
-  (
-    lambda _dm_gap4: {
-      'type': _dm_gap4['type'],
-      'ticks': _dm_gap4['ticks'],
-      'gaps': _dm_gap4['gaps'],
-      'wide': 1.5e0 * list_min(_dm_gap4['gaps'])}).list_transform(
-    lambda _dm_gap5: {
-      'gaps': _dm_gap5['gaps'],
-      'wide': _dm_gap5['wide'],
-      'calendars': CASE
-        WHEN list_max(_dm_gap5['gaps']) >= _dm_gap5['wide'] THEN list_transform(
-          CASE WHEN _dm_gap5['type'] LIKE '%ZONE[%' THEN [0, 14, -12] ELSE [0] END,
-          lambda _dm_gap8: _duckmetrics_day_pairs(
-            _dm_gap5['ticks'], CASE WHEN _dm_gap5['type'] LIKE '%NS[%' THEN 86400000000e3 ELSE 86400000000e0 END,
-            _dm_gap8)) END}).list_transform(
-    lambda _dm_gap6: CASE
-      WHEN list_min(
-        list_transform(
-          _dm_gap6['calendars'],
-          lambda _dm_gap9: len(
-            list_filter(
-              _dm_gap9,
-              lambda _dm_gap10: _dm_gap10['days'] <> [1, 1, 1, 1, 3, -1, -1][_dm_gap10['weekday']::INTEGER + 1])))) > 0
-        THEN coalesce(
-        list_position(
-          list_transform(
-            list_zip(_dm_gap6['gaps'], _dm_gap6['calendars'][1]),
-            lambda _dm_gap11: _dm_gap11[1] >= _dm_gap6['wide'] AND NOT
-              (_dm_gap11[2]['weekday'] = 4 AND _dm_gap11[2]['days'] = 3)),
-          true),
-        list_position(
-          list_transform(
-            list_zip(_dm_gap6['gaps'], _dm_gap6['calendars'][1]), lambda _dm_gap12: _dm_gap12[1] >= _dm_gap6['wide']),
-          true)) END)[1];
+      'type': _dm_gap3['type'], 'ticks': _dm_gap3['ticks'],
+      'gaps': list_transform(_duckmetrics_neighbours(_dm_gap3['ticks']), lambda _dm_gap7: _dm_gap7[2] - _dm_gap7[1])})
+  .list_transform(lambda _dm_gap4: {
+    'type': _dm_gap4['type'], 'ticks': _dm_gap4['ticks'], 'gaps': _dm_gap4['gaps'],
+    'wide': 1.5e0 * list_min(_dm_gap4['gaps'])})
+  .list_transform(lambda _dm_gap5: {
+    'gaps': _dm_gap5['gaps'], 'wide': _dm_gap5['wide'],
+    'calendars': CASE WHEN list_max(_dm_gap5['gaps']) >= _dm_gap5['wide'] THEN list_transform(
+      CASE WHEN regexp_matches(_dm_gap5['type'], 'ZONE|TZ') THEN [0, 14, -12] ELSE [0] END,
+      lambda _dm_gap8: _duckmetrics_day_pairs(
+        _dm_gap5['ticks'], CASE WHEN _dm_gap5['type'] LIKE 'TIMESTAMP_NS%' THEN 86400000000e3 ELSE 86400000000e0 END,
+        _dm_gap8)) END})
+  .list_transform(lambda _dm_gap6: CASE WHEN list_min(list_transform(
+    _dm_gap6['calendars'],
+    lambda _dm_gap9: len(list_filter(
+      _dm_gap9, lambda _dm_gap10: _dm_gap10['days'] <> [1, 1, 1, 1, 3, -1, -1][_dm_gap10['weekday']::INTEGER + 1])))) >
+    0 THEN coalesce(
+    list_position(
+      list_transform(
+        list_zip(_dm_gap6['gaps'], _dm_gap6['calendars'][1]),
+        lambda _dm_gap11: _dm_gap11[1] >= _dm_gap6['wide'] AND NOT
+          (_dm_gap11[2]['weekday'] = 4 AND _dm_gap11[2]['days'] = 3)),
+      true),
+    list_position(
+      list_transform(
+        list_zip(_dm_gap6['gaps'], _dm_gap6['calendars'][1]), lambda _dm_gap12: _dm_gap12[1] >= _dm_gap6['wide']),
+      true)) END)[1] END;
 
 -- The places of order_by from the earliest on. Dates and timestamps must be evenly spaced.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_time_order(caller, times) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_time_order(caller, times) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{'times': times, 'places': _duckmetrics_sorting(caller, 'order_by', times)}],
     lambda _dm_order2: {
       'places': _dm_order2['places'],
-      'dates': CASE
-        WHEN typeof(_dm_order2['times']) SIMILAR TO '(DATE|TIMESTAMP).*' THEN
-          list_select(_dm_order2['times'], _dm_order2['places']) END}).list_transform(
-    lambda _dm_order3:
-      {'places': _dm_order3['places'], 'dates': _dm_order3['dates'], 'odd': _duckmetrics_odd_gap(_dm_order3['dates'])}).list_transform
-  (
-    lambda _dm_order4: coalesce(
-      CAST(
-        caller || ': ' || format(
-          'order_by must be evenly spaced, but goes from {} to {}: fill the absent rows, or order by ' ||
-            'a row number to count the rows as they stand',
-          _dm_order4['dates'][_dm_order4['odd']]::VARCHAR, _dm_order4['dates'][_dm_order4['odd'] + 1]::VARCHAR) AS
-          BIGINT[]),
-      _dm_order4['places']))[1];
+      'dates': CASE WHEN regexp_matches(typeof(_dm_order2['times']), '^(DATE|TIMESTAMP)') THEN
+        list_select(_dm_order2['times'], _dm_order2['places']) END})
+  .list_transform(lambda _dm_order3:
+    {'places': _dm_order3['places'], 'dates': _dm_order3['dates'], 'odd': _duckmetrics_odd_gap(_dm_order3['dates'])})
+  .list_transform(lambda _dm_order4: CASE WHEN CAST(caller || ': ' || format(
+    'order_by must be evenly spaced, but goes from {} to {}: fill the absent rows, or order by ' ||
+      'a row number to count the rows as they stand',
+    _dm_order4['dates'][_dm_order4['odd']]::VARCHAR, _dm_order4['dates'][_dm_order4['odd'] + 1]::VARCHAR) AS DOUBLE) IS
+    NULL THEN _dm_order4['places'] END)[1] END;
 
 -- The values that give a scale: the history if one was passed, or else the actuals.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_history_in_order(
-  caller, actual, history, order_by, has_history, has_order_by) AS
+    caller, actual, history, order_by, has_history, has_order_by) AS
+CASE WHEN typeof([caller]) <> '' THEN
   coalesce(
-    CAST(
-      caller || ': ' || coalesce(
-        _duckmetrics_too_many_points(
-          CASE WHEN has_history THEN 'history' ELSE 'actual' END,
-          len(CASE WHEN has_history THEN history ELSE actual END)),
-        _duckmetrics_unequal_lengths(
-          CASE WHEN has_history THEN 'history' ELSE 'actual' END, 'order_by',
-          len(CASE WHEN has_history THEN history ELSE actual END), len(order_by))) AS DOUBLE[]),
+    CAST(caller || ': ' || coalesce(
+      _duckmetrics_too_many_points(
+        CASE WHEN has_history THEN 'history' ELSE 'actual' END, len(CASE WHEN has_history THEN history ELSE actual END)),
+      _duckmetrics_unequal_lengths(
+        CASE WHEN has_history THEN 'history' ELSE 'actual' END, 'order_by',
+        len(CASE WHEN has_history THEN history ELSE actual END), len(order_by))) AS DOUBLE[]),
     CASE
       WHEN NOT has_order_by THEN CASE WHEN has_history THEN history ELSE actual END
       WHEN CASE WHEN has_history THEN history ELSE actual END IS NOT NULL THEN
-        list_select(CASE WHEN has_history THEN history ELSE actual END, _duckmetrics_time_order(caller, order_by)) END);
+        list_select(CASE WHEN has_history THEN history ELSE actual END, _duckmetrics_time_order(caller, order_by)) END) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_seasonal_period_weights_absolute(
-  caller, problem, actual, predicted, seasonal_period, history, order_by, weights, has_history, has_order_by,
-  has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_history_order_by_weights_absolute(
+    caller, problem, actual, predicted, history, order_by, weights, has_history, has_order_by, has_weights, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem,
-          CASE
-            WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
-              _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights) END) AS
-          DOUBLE),
-      'points': CASE
-        WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
-          _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights) END,
-      'seasonal_period': nullif(seasonal_period, 'nan'::DOUBLE),
-      'has_weights': has_weights,
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_weights': has_weights,
       'absolute_scale': _duckmetrics_absolute_scale(
-        _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by), seasonal_period)}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'seasonal_period': _dm_series2['seasonal_period'],
-      'has_weights': _dm_series2['has_weights'],
-      'absolute_scale': _dm_series2['absolute_scale'],
+        _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
+        settings['seasonal_period']),
+      'problem': CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
+        _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights) END,
+      'points': CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
+        _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights) END}],
+    lambda _dm_s2: {
+      'points': _dm_s2['points'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_weights_must_be_at_least_0(CASE
+          WHEN _dm_s2['has_weights'] THEN list_min(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[3]))
+          ELSE 1 END)),
+      'settings': _dm_s2['settings'], 'absolute_scale': _dm_s2['absolute_scale'], 'has_weights': _dm_s2['has_weights'],
       'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-        ELSE 1 END});
+        WHEN _dm_s2['has_weights'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[3]))
+        ELSE 1 END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_not_times(name, type) AS
-  CASE
-    WHEN NOT regexp_full_match(
-      type,
-      '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ' ||
-        ']+\)|BOOLEAN|DATE|TIMESTAMP[A-Z_ ]*|"NULL")\[\d*\]|"NULL"') THEN
-      format('{} must be a list of numbers, dates or timestamps, got {}', name, type) END;
+  CASE WHEN NOT regexp_full_match(
+    type,
+    '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ' ||
+      ']+\)|BOOLEAN|DATE|TIMESTAMP[A-Z_ ]*|"NULL")\[\d*\]|"NULL"') THEN
+    format('{} must be a list of numbers, dates or timestamps, got {}', name, type) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_tree(text) AS
-regexp_replace(lower(json_serialize_sql(regexp_replace(regexp_replace(regexp_replace(regexp_replace(text::VARCHAR, '(?s)^CREATE (?:TEMP )?VIEW (?:"[^"]*"|[^\s"(;])+( \(.*?\))? AS (.*?);\s*$', 'FROM (\2) v\1'), '(?is)^(?:\s|--[^\n]*|/\*.*?\*/)*(?:(COPY\b.*\))\s*TO\s*[''?$]|(EXECUTE\s+(?:"[^"]*"|[^\s"(;])+)).*', '\1\2'), '(?is)^(?:\s|--[^\n]*|/\*.*?\*/)*(?:CREATE|INSERT|COPY|EXPLAIN|SET)\b(?:--[^\n]*|/\*.*?\*/|''[^'']*''|"[^"]*"|.)*?((?:[(\s]|--[^\n]*|/\*.*?\*/)*\b(?:SELECT|WITH|FROM|VALUES)\b)', '\1'), '(?i)^EXECUTE', 'FROM'), skip_null := true, skip_empty := true)),
-  '"list_sort",("children":\[\{[^{]*"function_name":)"list"', '"list","orders":1,\1"+"', 'g');
+  regexp_replace(
+    lower(json_serialize_sql(
+      regexp_replace(
+        regexp_replace(
+          regexp_replace(
+            regexp_replace(
+              text::VARCHAR, '(?s)^CREATE (?:TEMP )?VIEW (?:"[^"]*"|[^\s"(;])+( \(.*?\))? AS (.*?);\s*$',
+              'FROM (\2) v\1'),
+            '(?is)^(?:\s|--[^\n]*|/\*.*?\*/)*(?:(COPY\b.*\))\s*TO\s*[''?$]|(EXECUTE\s+(?:"[^"]*"|[^\s"(;])+)).*',
+            '\1\2'),
+          ('(?is)^(?:\s|--[^\n]*|/\*.*?\*/)*(?:CREATE|INSERT|COPY|EXPLAIN|SET)\b(?:--[^\n]*|/\*.*?\*/|' ||
+            '''[^'']*''|"[^"]*"|.)*?((?:[(\s]|--[^\n]*|/\*.*?\*/)*\b(?:SELECT|WITH|FROM|VALUES)\b)'),
+          '\1'),
+        '(?i)^EXECUTE', 'FROM'),
+      skip_null := true, skip_empty := true)),
+    '"list_sort",("children":\[\{[^{]*"function_name":)"list"', '"list","orders":1,\1"+"', 'g');
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_hides_sql(name) AS
-CASE
-  WHEN regexp_full_match(name, '\W+|list|if|unnest|unlist')
-    OR contains(' ts_n ts_mae ts_mse ts_rmse ts_medae ts_max_error ts_me ts_bias ts_cfe ts_tracking_signal ts_rmae ts_mape ts_mdape ts_rmspe ts_mpe ts_smape ts_wape ts_pbias ts_wapeb ts_nrmse ts_maape ts_msle ts_rmsle ts_huber ts_linex ts_tweedie_deviance ts_r2 ts_explained_variance ts_corr ts_concordance model_metrics ts_mase ts_msse ts_rmsse ts_scale ts_directional_accuracy ts_theil_u ts_pis ts_acf1 ts_ljung_box ts_dm ts_quantile_loss ts_mqloss ts_wis ts_overprediction ts_underprediction ts_dispersion ts_quantile_bias ts_wql ts_scaled_mqloss ts_calibration ts_coverage ts_interval_width ts_interval_score ts_msis ts_crps ts_sample_coverage ts_crps_normal ts_crps_lognormal ts_log_score_normal ts_log_score_lognormal ts_log_score_poisson ts_log_score_negbin functional_mae functional_mse functional_mape functional_msle functional_explained_variance mean_absolute_error mean_squared_error root_mean_squared_error median_absolute_error max_error mean_absolute_percentage_error mean_squared_log_error root_mean_squared_log_error mean_pinball_loss mean_tweedie_deviance mean_poisson_deviance mean_gamma_deviance r2_score explained_variance_score d2_tweedie_score d2_pinball_score d2_absolute_error_score ',
-    ' ' || regexp_replace(name, '^anofox_fcst_|_agg$', '', 'g') || ' ') THEN false
-  ELSE name IN ('query', 'query_table', 'json_execute_serialized_sql')
-    OR contains(json_serialize_plan('SELECT system.main."' || name || '"() OVER ()'), 'not exist')
-    AND NOT contains(json_serialize_plan('SELECT system.main."' || name || '"()'), 'table function')
-  END;
+  CASE
+    WHEN regexp_full_match(name, '\W+|list|if|unnest|unlist') OR contains(
+      ' ts_n ts_mae ts_mse ts_rmse ts_medae ts_max_error ts_me ts_bias ts_cfe ts_tracking_signal ' ||
+        'ts_rmae ts_mape ts_mdape ts_rmspe ts_mpe ts_smape ts_wape ts_pbias ts_wapeb ts_nrmse ' ||
+        'ts_maape ts_msle ts_rmsle ts_huber ts_linex ts_tweedie_deviance ts_r2 ' ||
+        'ts_explained_variance ts_corr ts_concordance model_metrics ts_mase ts_msse ts_rmsse ' ||
+        'ts_scale ts_directional_accuracy ts_theil_u ts_pis ts_acf1 ts_ljung_box ts_dm ' ||
+        'ts_quantile_loss ts_mqloss ts_wis ts_overprediction ts_underprediction ts_dispersion ' ||
+        'ts_quantile_bias ts_wql ts_scaled_mqloss ts_calibration ts_coverage ts_interval_width ' ||
+        'ts_interval_score ts_msis ts_crps ts_sample_coverage ts_crps_normal ts_crps_lognormal ' ||
+        'ts_log_score_normal ts_log_score_lognormal ts_log_score_poisson ts_log_score_negbin ' ||
+        'functional_mae functional_mse functional_mape functional_msle ' ||
+        'functional_explained_variance mean_absolute_error mean_squared_error ' ||
+        'root_mean_squared_error median_absolute_error max_error mean_absolute_percentage_error ' ||
+        'mean_squared_log_error root_mean_squared_log_error mean_pinball_loss mean_tweedie_deviance ' ||
+        'mean_poisson_deviance mean_gamma_deviance r2_score explained_variance_score ' ||
+        'd2_tweedie_score d2_pinball_score d2_absolute_error_score ',
+      ' ' || regexp_replace(name, '^anofox_fcst_|_agg$', '', 'g') || ' ') THEN false
+    ELSE name IN ('query', 'query_table', 'json_execute_serialized_sql') OR
+      contains(json_serialize_plan('SELECT system.main."' || name || '"() OVER ()'), 'not exist') AND NOT
+      contains(json_serialize_plan('SELECT system.main."' || name || '"()'), 'table function') END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_plan_gathers(text) AS
 list_transform([json_serialize_plan(text::VARCHAR, skip_null := true, skip_empty := true)], lambda plan:
@@ -2312,88 +2117,124 @@ list_transform([json_serialize_plan(text::VARCHAR, skip_null := true, skip_empty
       AND NOT contains(node->'return_type', 'VARCHAR'))
   END)[1];
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_statement(argument) AS
-(
-WITH RECURSIVE _dm_trees(name, tree) AS (
-  SELECT '', '"table_name":""'
-  UNION
-  SELECT lower(d.name), _duckmetrics_tree(text) FROM _dm_trees, (
-    SELECT '', current_query()
-    UNION ALL SELECT name, statement FROM duckdb_prepared_statements()
-    UNION ALL SELECT view_name, coalesce(nullif(sql, ''), 'FROM arrow_scan()')
-    FROM duckdb_views() WHERE NOT internal) d(name, text)
-  WHERE contains(tree, '"table_name":' || lower(to_json(d.name)))),
-_dm_nodes AS (
-  SELECT *, node->>'type' AS kind, node->>'alias' AS alias, json_extract(node, CASE kind
-    WHEN 'operator_cast' THEN '$.child' WHEN 'subquery' THEN '$.subquery.node.select_list[0]'
-    WHEN 'array_slice' THEN '$.children[0]' ELSE '$' END) AS value,
-    (value->>'function_name') IN ('list', 'array_agg', 'string_agg', 'group_concat', 'listagg', 'json_group_array') AS is_list, true IN json_exists(value, ['$.order_bys.orders', '$.orders', '$.arg_orders']) AS is_sorted,
-    CASE WHEN (node->>'subquery_type') = 'scalar' THEN [alias, 'subquery']
-      WHEN starts_with(node, '{"class"') THEN [alias] END AS names,
-    regexp_matches(node->'select_list', '"function_name":"(list|array_agg|string_agg|group_concat|listagg|json_group_array)"') AS selects_list
-  FROM (SELECT *, unnest(json_extract(tree, '$..*')) AS node FROM _dm_trees WHERE tree[1] = '{')),
-_dm_marks AS (
-  SELECT *, json_extract_string(value, '$..column_names[#-1]') AS columns, CASE
-    WHEN is_list THEN is_sorted
-    WHEN regexp_matches(value, '"function_name":"(list|array_agg|string_agg|group_concat|listagg|json_group_array)"' || '|"class":"(star|positional_reference)"') THEN false
-    WHEN NOT list_has_all(names, columns) THEN false
-    WHEN columns = [] THEN (value->>'function_name') IN ('list_value', 'range', 'generate_series')
-    END AS in_order
-  FROM _dm_nodes),
-_dm_totals AS (
-  SELECT string_agg(DISTINCT tree) AS trees,
-    bool_or(is_list AND NOT is_sorted) AS has_bare,
-    flatten(list(names) FILTER (in_order)) AS ordered_names,
-    string_agg(concat(CASE WHEN NOT in_order THEN to_json(names) END,
-      to_json(from_json(node, '{"aliases": "JSON", "column_name_alias": "JSON", "rename_list": "JSON",
-      "replace_list": [{"key": "TEXT"}], "left": {"select_list": [{"class": "TEXT", "alias": "TEXT", "column_names": ["TEXT"]}]}, "children": [{"select_list": [{"class": "TEXT", "alias": "TEXT", "column_names": ["TEXT"]}]}]}')))) AS other_names,
-    list(DISTINCT node->>'function_name') FILTER (kind IN ('function', 'window_aggregate'))
-      AS calls,
-    list(node->>'$.function.function_name') AS table_calls,
-    list(node->>'table_name') AS tables,
-    list(coalesce(node->>'key', CASE WHEN NOT contains(tree, '"arrow_scan"') THEN name END))
-      AS derived,
-    count(*) FILTER (selects_list) > 1 OR count(*) FILTER (NOT selects_list
-      AND (json_exists(node, 'group_sets') OR (node->>'aggregate_handling') = 'force_aggregates')
-      AND NOT (name = '' AND contains(tree, '"statements":[{"node":' || node))) > 0 AS regroups,
-    bool_or(kind = 'table_function' AND (
-      json_extract_string(node, '$..function_name') NOT IN (['range'], ['generate_series'])
-      OR regexp_matches(node, '"class":"parameter"|"(value|text)":"?-?\d{6}'))) AS scans
-  FROM _dm_marks),
-_dm_small AS (
-  SELECT coalesce(list(name), []) AS small_tables FROM (
-    SELECT lower(table_name) AS name
-    FROM duckdb_tables() JOIN duckdb_databases() d USING (database_name) GROUP BY ALL
-    HAVING bool_and(coalesce(estimated_size, 0) BETWEEN 1 AND 122880
-      AND NOT contains(d::VARCHAR, 'row_group_size')))),
-_dm_unseen AS (
-  SELECT *, list_filter(tables, lambda name: NOT list_contains(small_tables, name)) AS sources,
-    NOT contains(trees, '"node":') OR contains(trees, '{"error":true') AS unread,
-    list_filter(calls, lambda name: _duckmetrics_hides_sql(name)) AS macros,
-    [] <> list_filter(sources, lambda name: CASE
-      WHEN NOT list_contains(derived, name) AND NOT contains(name, '.')
-      THEN _duckmetrics_plan_gathers('FROM "' || name || '"') END) AS bare_relation
-  FROM _dm_totals, _dm_small)
-SELECT {
-  'ordered': CASE WHEN NOT (unread OR bare_relation OR list_has_any(macros, table_calls)
-      OR regexp_matches(trees, '"type":"pivot"|"columns":true') OR contains(other_names, '"star"'))
-    THEN list_filter(ordered_names, lambda name: NOT contains(other_names, to_json(name))) END,
-  'tidy': CASE WHEN has_bare OR bare_relation THEN false
-    WHEN unread OR macros <> [] THEN NOT _duckmetrics_plan_gathers(current_query()) ELSE true END,
-  'small': NOT (unread OR regroups OR scans OR regexp_matches(trees, '"type":"(join|set_operation_node|recursive_cte_node|pivot|distinct_modifier)"|"class":"(subquery|window)"|"sample":|cte_materialize_always|"group_sets":\[\[[^]]*\],'))
-    AND len(sources) = len(list_intersect(sources, derived))}
-FROM _dm_unseen);
+CREATE OR REPLACE TEMP MACRO _duckmetrics_statement(argument) AS CASE WHEN typeof([argument]) <> '' THEN
+  (
+    WITH RECURSIVE _dm_trees(name, tree) AS (
+      SELECT '', '"table_name":""' UNION SELECT lower(d.name), _duckmetrics_tree(text) FROM _dm_trees,
+      (
+        SELECT '', current_query() UNION ALL SELECT name,
+        statement FROM duckdb_prepared_statements() UNION ALL SELECT view_name,
+        coalesce(nullif(sql, ''), 'FROM arrow_scan()') FROM duckdb_views() WHERE NOT internal) d(name, text) WHERE
+        contains(tree, '"table_name":' || lower(to_json(d.name)))),
+    _dm_nodes AS (
+      SELECT *, node->>'type' AS kind, node->>'alias' AS alias,
+      json_extract(
+        node,
+        CASE
+          kind
+          WHEN 'operator_cast' THEN '$.child'
+          WHEN 'subquery' THEN '$.subquery.node.select_list[0]'
+          WHEN 'array_slice' THEN '$.children[0]'
+          ELSE '$' END) AS value,
+      (value->>'function_name') IN ('list', 'array_agg', 'string_agg', 'group_concat', 'listagg', 'json_group_array') AS
+        is_list,
+      true IN json_exists(value, ['$.order_bys.orders', '$.orders', '$.arg_orders']) AS is_sorted,
+      CASE
+        WHEN (node->>'subquery_type') = 'scalar' THEN [alias, 'subquery']
+        WHEN starts_with(node, '{"class"') THEN [alias] END AS names,
+      regexp_matches(
+        node->'select_list', '"function_name":"(list|array_agg|string_agg|group_concat|listagg|json_group_array)"') AS
+        selects_list FROM (SELECT *, unnest(json_extract(tree, '$..*')) AS node FROM _dm_trees WHERE tree[1] = '{')),
+    _dm_marks AS (
+      SELECT *, json_extract_string(value, '$..column_names[#-1]') AS columns,
+      CASE
+        WHEN is_list THEN is_sorted
+        WHEN regexp_matches(
+          value,
+          '"function_name":"(list|array_agg|string_agg|group_concat|listagg|json_group_array)"' ||
+            '|"class":"(star|positional_reference)"') THEN false
+        WHEN NOT list_has_all(names, columns) THEN false
+        WHEN columns = [] THEN (value->>'function_name') IN ('list_value', 'range', 'generate_series') END AS in_order
+        FROM _dm_nodes),
+    _dm_totals AS (
+      SELECT string_agg(DISTINCT tree) AS trees, bool_or(is_list AND NOT is_sorted) AS has_bare,
+      flatten(list(names) FILTER (in_order)) AS ordered_names,
+      string_agg(concat(
+        CASE WHEN NOT in_order THEN to_json(names) END,
+        to_json(from_json(
+          node,
+          '{"aliases": "JSON", "column_name_alias": "JSON", "rename_list": "JSON",
+      ' ||
+            '"replace_list": [{"key": "TEXT"}], "left": {"select_list": [{"class": "TEXT", "alias": ' ||
+            '"TEXT", "column_names": ["TEXT"]}]}, "children": [{"select_list": [{"class": "TEXT", ' ||
+            '"alias": "TEXT", "column_names": ["TEXT"]}]}]}')))) AS other_names,
+      list(DISTINCT node->>'function_name') FILTER (kind IN ('function', 'window_aggregate')) AS calls,
+      list(node->>'$.function.function_name') AS table_calls, list(node->>'table_name') AS tables,
+      list(coalesce(node->>'key', CASE WHEN NOT contains(tree, '"arrow_scan"') THEN name END)) AS derived,
+      count(*) FILTER (selects_list) > 1 OR count(*) FILTER (
+        NOT selects_list AND (json_exists(node, 'group_sets') OR (node->>'aggregate_handling') = 'force_aggregates') AND
+          NOT (name = '' AND contains(tree, '"statements":[{"node":' || node))) > 0 AS regroups,
+      bool_or(kind = 'table_function' AND (json_extract_string(node, '$..function_name') NOT IN
+        (['range'], ['generate_series']) OR regexp_matches(node, '"class":"parameter"|"(value|text)":"?-?\d{6}'))) AS
+        scans FROM _dm_marks),
+    _dm_small AS (SELECT coalesce(list(name), []) AS small_tables FROM (
+      SELECT lower(table_name) AS name FROM duckdb_tables() JOIN duckdb_databases() d USING (database_name) GROUP BY ALL
+        HAVING bool_and(coalesce(estimated_size, 0) BETWEEN 1 AND 122880 AND NOT contains(d::VARCHAR, 'row_group_size')))),
+    _dm_unseen AS (
+      SELECT *, list_filter(tables, lambda name: NOT list_contains(small_tables, name)) AS sources,
+      NOT contains(trees, '"node":') OR contains(trees, '{"error":true') AS unread,
+      list_filter(calls, lambda name: _duckmetrics_hides_sql(name)) AS macros,
+      [] <> list_filter(
+        sources,
+        lambda name: CASE WHEN NOT list_contains(derived, name) AND NOT contains(name, '.') THEN
+          _duckmetrics_plan_gathers('FROM "' || name || '"') END) AS bare_relation FROM _dm_totals,
+      _dm_small) SELECT {
+      'ordered': CASE WHEN NOT (unread OR bare_relation OR list_has_any(macros, table_calls) OR
+        regexp_matches(trees, '"type":"pivot"|"columns":true') OR contains(other_names, '"star"')) THEN
+        list_filter(ordered_names, lambda name: NOT contains(other_names, to_json(name))) END,
+      'tidy': CASE
+        WHEN has_bare OR bare_relation THEN false
+        WHEN unread OR macros <> [] THEN NOT _duckmetrics_plan_gathers(current_query())
+        ELSE true END,
+      'small': NOT (unread OR regroups OR scans OR regexp_matches(
+        trees,
+        '"type":"(join|set_operation_node|recursive_cte_node|pivot|distinct_modifier)"|"class":"(su' ||
+          'bquery|window)"|"sample":|cte_materialize_always|"group_sets":\[\[[^]]*\],')) AND len(sources) =
+        len(list_intersect(sources, derived))} FROM _dm_unseen) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_unordered(spellings, size) AS
-CASE WHEN regexp_extract_all(lower(regexp_replace(regexp_replace(list_aggregate(spellings, 'string_agg', ','),
-    '\b(?:list|array_agg)\(' || repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) || ' NULLS (?:FIRST|LAST)\)(?: FILTER \(' || repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) || '\))?', '', 'g'),
-    '\b(list|array_agg|flatten)(\()|\bNULL\b| AS [A-Z]+(\(.*?\))?|[\w"]+(\()(-?\d[\d.e+-]*\b)?'
-      || '|(?:\[|, )-?\d[\d.e+-]*\b', '\1\2,', 'g')), '[^\s,()\[\]](?:[^,)\[\]]*[^\s,)\[\]])?') = [] THEN false WHEN size > 1 THEN list_transform([{'names': regexp_extract_all(lower(regexp_replace(regexp_replace(list_aggregate(spellings, 'string_agg', ','),
-    '\b(?:list|array_agg)\(' || repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) || ' NULLS (?:FIRST|LAST)\)(?: FILTER \(' || repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) || '\))?', '', 'g'),
-    '\b(list|array_agg|flatten)(\()|\bNULL\b| AS [A-Z]+(\(.*?\))?|[\w"]+(\()(-?\d[\d.e+-]*\b)?'
-      || '|(?:\[|, )-?\d[\d.e+-]*\b', '\1\2,', 'g')), '[^\s,()\[\]](?:[^,)\[\]]*[^\s,)\[\]])?'), 'size': size, 'facts': _duckmetrics_statement(size)}], lambda _dm: CASE
-    WHEN _dm['facts']['tidy'] OR list_has_all(_dm['facts']['ordered'], _dm['names']) THEN false
-    WHEN _dm['facts']['small'] AND _dm['size'] <= 122880 THEN false ELSE true END)[1] END;
+CREATE OR REPLACE TEMP MACRO _duckmetrics_unordered(spellings, size) AS CASE WHEN typeof([spellings]) <> '' THEN
+  CASE
+    WHEN regexp_extract_all(
+      lower(regexp_replace(
+        regexp_replace(
+          list_aggregate(spellings, 'string_agg', ','),
+          '\b(?:list|array_agg)\(' || repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) ||
+            ' NULLS (?:FIRST|LAST)\)(?: FILTER \(' || repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) ||
+            '\))?',
+          '', 'g'),
+        '\b(list|array_agg|flatten)(\()|\bNULL\b| AS [A-Z]+(\(.*?\))?|[\w"]+(\()(-?\d[\d.e+-]*\b)?' ||
+          '|(?:\[|, )-?\d[\d.e+-]*\b',
+        '\1\2,', 'g')),
+      '[^\s,()\[\]](?:[^,)\[\]]*[^\s,)\[\]])?') = [] THEN false
+    WHEN size > 1 THEN list_transform(
+      [{
+        'names': regexp_extract_all(
+          lower(regexp_replace(
+            regexp_replace(
+              list_aggregate(spellings, 'string_agg', ','),
+              '\b(?:list|array_agg)\(' || repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) ||
+                ' NULLS (?:FIRST|LAST)\)(?: FILTER \(' || repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) ||
+                '\))?',
+              '', 'g'),
+            '\b(list|array_agg|flatten)(\()|\bNULL\b| AS [A-Z]+(\(.*?\))?|[\w"]+(\()(-?\d[\d.e+-]*\b)?' ||
+              '|(?:\[|, )-?\d[\d.e+-]*\b',
+            '\1\2,', 'g')),
+          '[^\s,()\[\]](?:[^,)\[\]]*[^\s,)\[\]])?'),
+        'size': size, 'facts': _duckmetrics_statement(size)}],
+      lambda _dm: CASE
+        WHEN _dm['facts']['tidy'] OR list_has_all(_dm['facts']['ordered'], _dm['names']) THEN false
+        WHEN _dm['facts']['small'] AND _dm['size'] <= 122880 THEN false
+        ELSE true END)[1] END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_history_refusal(spelling) AS
   format(
@@ -2412,15 +2253,15 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_order_refusal(name, spellings) AS
     list_aggregate(spellings, 'string_agg', ', '));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_as_times(x) AS
-  CASE
-    WHEN regexp_full_match(
-      typeof(x),
-      '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ' ||
-        ']+\)|BOOLEAN|DATE|TIMESTAMP[A-Z_ ]*|"NULL")\[\d*\]|"NULL"') THEN x END;
+  CASE WHEN regexp_full_match(
+    typeof(x),
+    '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ' ||
+      ']+\)|BOOLEAN|DATE|TIMESTAMP[A-Z_ ]*|"NULL")\[\d*\]|"NULL"') THEN x END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_seasonal_period_history_order_by_weights_absolute(
-  caller, actual, predicted, seasonal_period, history, order_by, weights) AS
-  _duckmetrics_series_actual_predicted_seasonal_period_weights_absolute(
+    caller, actual, predicted, seasonal_period, history, order_by, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_history_order_by_weights_absolute(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
@@ -2432,93 +2273,88 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_seasonal_period
           _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)]),
           _duckmetrics_unpaired([alias(history), alias(order_by)]))
         ELSE _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights), alias(order_by)]) END,
-      CASE
-        WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE
-          WHEN _duckmetrics_unordered(
-            CASE
-              WHEN typeof(history) <> '"NULL"' THEN [alias(history)]
-              ELSE [alias(actual), alias(predicted), alias(weights)] END,
-            CASE
-              WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
-              ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN CASE
-            WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(alias(history))
-            ELSE _duckmetrics_order_refusal(caller, [alias(actual), alias(predicted), alias(seasonal_period)]) END END END),
-    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(seasonal_period AS DOUBLE),
-    TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]),
-    typeof(history) <> '"NULL"', typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"');
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
+        CASE
+          WHEN typeof(history) <> '"NULL"' THEN [alias(history)]
+          ELSE [alias(actual), alias(predicted), alias(weights)] END,
+        CASE
+          WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
+          ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN CASE
+        WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(alias(history))
+        ELSE _duckmetrics_order_refusal(caller, [alias(actual), alias(predicted), alias(seasonal_period)]) END END END),
+    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]),
+    _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"',
+    typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
+    {'seasonal_period': nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 -- Mean absolute scaled error: below 1 beats the seasonal naive forecast's error in the past.
 -- mean |e| / mean |d|
 -- With a list of baseline forecasts in third place, it is ts_rmae.
-CREATE OR REPLACE TEMP MACRO
-  ts_mase(actual, predicted, seasonal_period, history := NULL, order_by := NULL, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_mase(
+    actual, predicted, seasonal_period, history := NULL, order_by := NULL, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE
     WHEN typeof(seasonal_period) LIKE '%]' THEN coalesce(
-      CAST(
-        'ts_mase: ' || CASE
-          WHEN typeof(history) <> '"NULL"' OR typeof(order_by) <> '"NULL"' THEN
-            'history and order_by do not go with a baseline' END AS DOUBLE),
+      CAST('ts_mase: ' || CASE WHEN typeof(history) <> '"NULL"' OR typeof(order_by) <> '"NULL"' THEN
+        'history and order_by do not go with a baseline' END AS DOUBLE),
       list_transform(
         _duckmetrics_lists_actual_predicted_seasonal_period_weights(
           'ts_mase', actual, predicted, seasonal_period, weights),
         lambda _dm1: {
-          'mean': _dm1['mean_weight'],
-          'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[4] * abs(_dm3[1] - _dm3[2]))),
-          'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[4] * abs(_dm4[1] - _dm4[3])))}).list_transform
-      (
-        lambda _dm2: nullif((_dm2['mean_2'] / _dm2['mean']) / nullif(_dm2['mean_3'] / _dm2['mean'], 0), 'nan'::DOUBLE))[1])
+          'checked': CAST('ts_mase: ' || _dm1['problem'] AS DOUBLE),
+          'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[4] * abs(_dm3[1] - _dm3[2]))) /
+            _dm1['mean_weight'],
+          'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[4] * abs(_dm4[1] - _dm4[3]))) /
+            _dm1['mean_weight']})
+      .list_transform(lambda _dm2: nullif(_dm2['mean_2'] / nullif(_dm2['mean_3'], 0), 'nan'::DOUBLE))[1])
     ELSE _duckmetrics_ts_mase(
       'ts_mase',
       _duckmetrics_lists_actual_predicted_seasonal_period_history_order_by_weights_absolute(
-        'ts_mase', actual, predicted, seasonal_period, history, order_by, weights)) END;
+        'ts_mase', actual, predicted, seasonal_period, history, order_by, weights)) END END;
 COMMENT ON MACRO ts_mase IS
   'Mean absolute scaled error: below 1 beats the seasonal naive forecast''s error in the past. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_not_scales(name, type) AS
-  CASE
-    WHEN NOT regexp_full_match(type, 'STRUCT\("?absolute"? [^ ,\[]+, squared [^ ,\[]+\)|"NULL"') THEN
-      format('{} must be a number, or the struct that ts_scale gives, got {}', name, type) END;
+  CASE WHEN NOT regexp_full_match(type, 'STRUCT\("?absolute"? [^ ,\[]+, squared [^ ,\[]+\)|"NULL"') THEN
+    format('{} must be a number, or the struct that ts_scale gives, got {}', name, type) END;
 
 -- One scale of the struct that ts_scale gives. A scale of 0 is a missing one.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_scale_in(scales, field) AS
   nullif(TRY_CAST(scales AS STRUCT("absolute" DOUBLE, squared DOUBLE))[field], 0);
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_weights_absolute_scale(
-  actual, predicted, weights, seasonal_period, history, order_by) AS
+    actual, predicted, weights, seasonal_period, history, order_by) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_not_scales('seasonal_period', _duckmetrics_type_in_rows(seasonal_period)),
-    CASE
-      WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN
-        'history and order_by do not go with a scale, which is already made from them' END,
-    _duckmetrics_weights_must_be_at_least_0(
-      _duckmetrics_smallest_weight_3_inputs_weighted(
-        actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights)));
+    CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN
+      'history and order_by do not go with a scale, which is already made from them' END,
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_3_inputs(
+      actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights))) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_absolute_scale_must_be_above_0(x1) AS
   format(
-    'absolute_scale must be above 0, got {}',
-    nullif(CASE WHEN (0 < nullif(x1, 'nan'::DOUBLE)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    'absolute_scale must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_not_time(name, type) AS
-  CASE
-    WHEN NOT regexp_full_match(
-      type,
-      '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN|DATE|TIMESTAMP[A-Z_ ]*|"NULL")|"NULL"')
-      THEN format('{} must be a number, a date or a timestamp, got {}', name, type) END;
+  CASE WHEN NOT regexp_full_match(
+    type,
+    '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN|DATE|TIMESTAMP[A-Z_ ]*|"NULL")|"NULL"')
+    THEN format('{} must be a number, a date or a timestamp, got {}', name, type) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_as_time(x) AS
-  CASE
-    WHEN regexp_full_match(
-      typeof(x),
-      '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN|DATE|TIMESTAMP[A-Z_ ]*|"NULL")|"NULL"')
-      THEN x END;
+  CASE WHEN regexp_full_match(
+    typeof(x),
+    '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN|DATE|TIMESTAMP[A-Z_ ]*|"NULL")|"NULL"')
+    THEN x END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_seasonal_period_history_order_by_weights_absolute(
-  caller, actual, predicted, seasonal_period, history, order_by, weights) AS
-  _duckmetrics_series_actual_predicted_seasonal_period_weights_absolute(
+    caller, actual, predicted, seasonal_period, history, order_by, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_history_order_by_weights_absolute(
     caller,
     coalesce(
       _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
@@ -2528,157 +2364,127 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_seasonal_period_
       _duckmetrics_not_time('order_by', _duckmetrics_type_in_rows(order_by)),
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
       _duckmetrics_varying('seasonal_period', TRY_CAST(seasonal_period AS DOUBLE)),
-      CASE
-        WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN
-          _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
-      CASE
-        WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
-          THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
-      CASE
-        WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
-          CASE
-            WHEN _duckmetrics_unordered([alias(history)], len(TRY_CAST(history AS DOUBLE[]))) THEN
-              _duckmetrics_history_refusal(alias(history)) END) END),
-    list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)), first(TRY_CAST(seasonal_period AS DOUBLE)),
+      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN
+        _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
+      CASE WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
+        THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
+      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
+        CASE WHEN _duckmetrics_unordered([alias(history)], len(TRY_CAST(history AS DOUBLE[]))) THEN
+          _duckmetrics_history_refusal(alias(history)) END) END),
+    list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN first(TRY_CAST(history AS DOUBLE[])) END,
-    CASE
-      WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"') THEN
-        list(_duckmetrics_as_time(order_by)) END,
+    CASE WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"')
+      THEN list(_duckmetrics_as_time(order_by)) END,
     CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
     _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"',
-    _duckmetrics_type_in_rows(weights) <> '"NULL"');
+    _duckmetrics_type_in_rows(weights) <> '"NULL"',
+    {'seasonal_period': nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'::DOUBLE)}) END;
 
-CREATE OR REPLACE TEMP MACRO
-  ts_mase_agg(actual, predicted, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_mase_agg(
+    actual, predicted, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   CASE
     WHEN _duckmetrics_type_in_rows(seasonal_period) LIKE 'STRUCT%' THEN coalesce(
-      CAST(
-        'ts_mase_agg: ' || _duckmetrics_check_rows_actual_predicted_weights_absolute_scale(
-          actual, predicted, weights, seasonal_period, history, order_by) AS DOUBLE),
+      CAST('ts_mase_agg: ' || _duckmetrics_check_rows_actual_predicted_weights_absolute_scale(
+        actual, predicted, weights, seasonal_period, history, order_by) AS DOUBLE),
       coalesce(
-        CAST(
-          'ts_mase_agg: ' || coalesce(
-            _duckmetrics_absolute_scale_must_be_above_0(
-              min(
-                CASE
-                  WHEN _duckmetrics_counts_3_inputs_weighted(
-                    actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights))
-                    THEN _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END)),
-            _duckmetrics_absolute_scale_must_be_above_0(
-              max(
-                CASE
-                  WHEN _duckmetrics_counts_3_inputs_weighted(
-                    actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights))
-                    THEN _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END))) AS DOUBLE),
+        CAST('ts_mase_agg: ' || coalesce(
+          _duckmetrics_absolute_scale_must_be_above_0(min(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
+            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
+            _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END)),
+          _duckmetrics_absolute_scale_must_be_above_0(max(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
+            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
+            _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END))) AS DOUBLE),
         nullif(
-          avg(
-            CASE
-              WHEN _duckmetrics_counts_3_inputs_weighted(
-                actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights))
-                THEN (
-                _duckmetrics_weight(weights) * (
-                  abs(actual::DOUBLE - predicted::DOUBLE) / _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE)) END)
-            / _duckmetrics_mean_weight_3_inputs_weighted(
+          avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
+            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN (
+            _duckmetrics_weight(weights) * _duckmetrics_divide(
+              abs(actual::DOUBLE - predicted::DOUBLE), _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE)) END)
+            / _duckmetrics_mean_weight_of_3_inputs(
             actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights),
           'nan'::DOUBLE)))
     ELSE _duckmetrics_ts_mase(
       'ts_mase_agg',
       _duckmetrics_rows_actual_predicted_seasonal_period_history_order_by_weights_absolute(
-        'ts_mase_agg', actual, predicted, seasonal_period, history, order_by, weights)) END;
+        'ts_mase_agg', actual, predicted, seasonal_period, history, order_by, weights)) END END;
 COMMENT ON MACRO ts_mase_agg IS 'Over rows: Mean absolute scaled error: below 1 beats the seasonal naive forecast''s error in the past. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO
-  anofox_fcst_ts_mase(actual, predicted, seasonal_period, history := NULL, order_by := NULL, weights := NULL) AS
-  ts_mase(actual, predicted, seasonal_period, history, order_by, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mase(
+    actual, predicted, seasonal_period, history := NULL, order_by := NULL, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '_duckmetrics_' THEN
+  ts_mase(actual, predicted, seasonal_period, history, order_by, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_mase IS 'The same as ts_mase. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO
-  anofox_fcst_ts_mase_agg(actual, predicted, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
-  ts_mase_agg(actual, predicted, seasonal_period, order_by, history, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mase_agg(
+    actual, predicted, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '_duckmetrics_' THEN
+  ts_mase_agg(actual, predicted, seasonal_period, order_by, history, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_mase_agg IS 'The same as ts_mase_agg. (duckmetrics)';
 
 -- mean e² / mean d²
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msse(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msse(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'seasonal_period': _dm1['seasonal_period'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[3] * (((_dm3[1] - _dm3[2]) * (_dm3[1] - _dm3[2])) / nullif(_dm1['squared_scale'], 0))))}).list_transform
-  (
-    lambda _dm2: coalesce(
-      CAST(
-        caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
-          DOUBLE),
-      nullif(
-        CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN (_dm2['mean_2'] / _dm2['mean']) ELSE NULL END,
-        'nan'::DOUBLE)))[1];
+      'seasonal_period': _dm1['settings']['seasonal_period'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[3] * (_duckmetrics_square(_dm3[1] - _dm3[2]) / nullif(_dm1['squared_scale'], 0)))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: coalesce(
+    CAST(caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
+      DOUBLE),
+    nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_squared_scale(history, period) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_squared_scale(history, period) AS CASE WHEN typeof([history]) <> '' THEN
   list_transform(
     [{'history': history, 'lag': least(greatest(period, 1), 1e15)::BIGINT}],
     lambda _dm_scale2: {
-      'later': _dm_scale2['history'][_dm_scale2['lag'] + 1:],
-      'earlier': _dm_scale2['history'][:-_dm_scale2['lag'] - 1]}).list_transform(
-    lambda _dm_scale3: {'points': _duckmetrics_points_of_2_inputs(_dm_scale3['later'], _dm_scale3['earlier'])}).list_transform
-  (
-    lambda _dm_scale4: {
-      'mean': list_avg(
-        list_transform(
-          _dm_scale4['points'], lambda _dm_scale6: (_dm_scale6[1] - _dm_scale6[2]) * (_dm_scale6[1] - _dm_scale6[2]))),
-      'largest': list_max(list_transform(_dm_scale4['points'], lambda _dm_scale7: abs(_dm_scale7[1])))}).list_transform(
-    lambda _dm_scale5: nullif(
-      CASE
-        WHEN (
-          (
-            _duckmetrics_sqrt(_dm_scale5['mean']) <=
-              nullif(2.220446049250313e-14 * _dm_scale5['largest'], 'nan'::DOUBLE)) OR
-            ('inf'::DOUBLE <= nullif(_duckmetrics_sqrt(_dm_scale5['mean']), 'nan'::DOUBLE))) THEN NULL
-        ELSE _dm_scale5['mean'] END,
-      'nan'::DOUBLE))[1];
+      'later': _dm_scale2['history'][_dm_scale2['lag'] + 1:], 'earlier': _dm_scale2['history'][:-_dm_scale2['lag'] - 1]})
+  .list_transform(lambda _dm_scale3:
+    {'points': _duckmetrics_points_of_2_inputs(_dm_scale3['later'], _dm_scale3['earlier'])})
+  .list_transform(lambda _dm_scale4: {
+    'mean': list_avg(list_transform(
+      _dm_scale4['points'], lambda _dm_scale6: _duckmetrics_square(_dm_scale6[1] - _dm_scale6[2]))),
+    'largest': list_max(list_transform(_dm_scale4['points'], lambda _dm_scale7: abs(_dm_scale7[1])))})
+  .list_transform(lambda _dm_scale5: nullif(
+    CASE
+      WHEN ((_duckmetrics_sqrt(_dm_scale5['mean']) <= (2.220446049250313e-14 * _dm_scale5['largest'])) OR
+        ('inf'::DOUBLE <= nullif(_duckmetrics_sqrt(_dm_scale5['mean']), 'nan'::DOUBLE))) THEN NULL
+      ELSE _dm_scale5['mean'] END,
+    'nan'::DOUBLE))[1] END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_seasonal_period_weights_squared(
-  caller, problem, actual, predicted, seasonal_period, history, order_by, weights, has_history, has_order_by,
-  has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_history_order_by_weights_squared(
+    caller, problem, actual, predicted, history, order_by, weights, has_history, has_order_by, has_weights, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem,
-          CASE
-            WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
-              _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights) END) AS
-          DOUBLE),
-      'points': CASE
-        WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
-          _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights) END,
-      'seasonal_period': nullif(seasonal_period, 'nan'::DOUBLE),
-      'has_weights': has_weights,
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_weights': has_weights,
       'squared_scale': _duckmetrics_squared_scale(
-        _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by), seasonal_period)}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'seasonal_period': _dm_series2['seasonal_period'],
-      'has_weights': _dm_series2['has_weights'],
-      'squared_scale': _dm_series2['squared_scale'],
+        _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
+        settings['seasonal_period']),
+      'problem': CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
+        _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights) END,
+      'points': CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
+        _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights) END}],
+    lambda _dm_s2: {
+      'points': _dm_s2['points'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_weights_must_be_at_least_0(CASE
+          WHEN _dm_s2['has_weights'] THEN list_min(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[3]))
+          ELSE 1 END)),
+      'settings': _dm_s2['settings'], 'squared_scale': _dm_s2['squared_scale'], 'has_weights': _dm_s2['has_weights'],
       'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-        ELSE 1 END});
+        WHEN _dm_s2['has_weights'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[3]))
+        ELSE 1 END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_seasonal_period_history_order_by_weights_squared(
-  caller, actual, predicted, seasonal_period, history, order_by, weights) AS
-  _duckmetrics_series_actual_predicted_seasonal_period_weights_squared(
+    caller, actual, predicted, seasonal_period, history, order_by, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_history_order_by_weights_squared(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
@@ -2690,53 +2496,52 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_seasonal_period
           _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)]),
           _duckmetrics_unpaired([alias(history), alias(order_by)]))
         ELSE _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights), alias(order_by)]) END,
-      CASE
-        WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE
-          WHEN _duckmetrics_unordered(
-            CASE
-              WHEN typeof(history) <> '"NULL"' THEN [alias(history)]
-              ELSE [alias(actual), alias(predicted), alias(weights)] END,
-            CASE
-              WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
-              ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN CASE
-            WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(alias(history))
-            ELSE _duckmetrics_order_refusal(caller, [alias(actual), alias(predicted), alias(seasonal_period)]) END END END),
-    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(seasonal_period AS DOUBLE),
-    TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]),
-    typeof(history) <> '"NULL"', typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"');
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
+        CASE
+          WHEN typeof(history) <> '"NULL"' THEN [alias(history)]
+          ELSE [alias(actual), alias(predicted), alias(weights)] END,
+        CASE
+          WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
+          ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN CASE
+        WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(alias(history))
+        ELSE _duckmetrics_order_refusal(caller, [alias(actual), alias(predicted), alias(seasonal_period)]) END END END),
+    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]),
+    _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"',
+    typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
+    {'seasonal_period': nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 -- Mean squared scaled error.
 -- mean e² / mean d²
-CREATE OR REPLACE TEMP MACRO
-  ts_msse(actual, predicted, seasonal_period, history := NULL, order_by := NULL, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_msse(
+    actual, predicted, seasonal_period, history := NULL, order_by := NULL, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_msse(
     'ts_msse',
     _duckmetrics_lists_actual_predicted_seasonal_period_history_order_by_weights_squared(
-      'ts_msse', actual, predicted, seasonal_period, history, order_by, weights));
+      'ts_msse', actual, predicted, seasonal_period, history, order_by, weights)) END;
 COMMENT ON MACRO ts_msse IS 'Mean squared scaled error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_weights_squared_scale(
-  actual, predicted, weights, seasonal_period, history, order_by) AS
+    actual, predicted, weights, seasonal_period, history, order_by) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_not_scales('seasonal_period', _duckmetrics_type_in_rows(seasonal_period)),
-    CASE
-      WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN
-        'history and order_by do not go with a scale, which is already made from them' END,
-    _duckmetrics_weights_must_be_at_least_0(
-      _duckmetrics_smallest_weight_3_inputs_weighted(
-        actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), weights)));
+    CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN
+      'history and order_by do not go with a scale, which is already made from them' END,
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_3_inputs(
+      actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), weights))) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_squared_scale_must_be_above_0(x1) AS
   format(
-    'squared_scale must be above 0, got {}',
-    nullif(CASE WHEN (0 < nullif(x1, 'nan'::DOUBLE)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    'squared_scale must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_seasonal_period_history_order_by_weights_squared(
-  caller, actual, predicted, seasonal_period, history, order_by, weights) AS
-  _duckmetrics_series_actual_predicted_seasonal_period_weights_squared(
+    caller, actual, predicted, seasonal_period, history, order_by, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_history_order_by_weights_squared(
     caller,
     coalesce(
       _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
@@ -2746,138 +2551,108 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_seasonal_period_
       _duckmetrics_not_time('order_by', _duckmetrics_type_in_rows(order_by)),
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
       _duckmetrics_varying('seasonal_period', TRY_CAST(seasonal_period AS DOUBLE)),
-      CASE
-        WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN
-          _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
-      CASE
-        WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
-          THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
-      CASE
-        WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
-          CASE
-            WHEN _duckmetrics_unordered([alias(history)], len(TRY_CAST(history AS DOUBLE[]))) THEN
-              _duckmetrics_history_refusal(alias(history)) END) END),
-    list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)), first(TRY_CAST(seasonal_period AS DOUBLE)),
+      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN
+        _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
+      CASE WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
+        THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
+      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
+        CASE WHEN _duckmetrics_unordered([alias(history)], len(TRY_CAST(history AS DOUBLE[]))) THEN
+          _duckmetrics_history_refusal(alias(history)) END) END),
+    list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN first(TRY_CAST(history AS DOUBLE[])) END,
-    CASE
-      WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"') THEN
-        list(_duckmetrics_as_time(order_by)) END,
+    CASE WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"')
+      THEN list(_duckmetrics_as_time(order_by)) END,
     CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
     _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"',
-    _duckmetrics_type_in_rows(weights) <> '"NULL"');
+    _duckmetrics_type_in_rows(weights) <> '"NULL"',
+    {'seasonal_period': nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'::DOUBLE)}) END;
 
-CREATE OR REPLACE TEMP MACRO
-  ts_msse_agg(actual, predicted, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_msse_agg(
+    actual, predicted, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   CASE
     WHEN _duckmetrics_type_in_rows(seasonal_period) LIKE 'STRUCT%' THEN coalesce(
-      CAST(
-        'ts_msse_agg: ' || _duckmetrics_check_rows_actual_predicted_weights_squared_scale(
-          actual, predicted, weights, seasonal_period, history, order_by) AS DOUBLE),
+      CAST('ts_msse_agg: ' || _duckmetrics_check_rows_actual_predicted_weights_squared_scale(
+        actual, predicted, weights, seasonal_period, history, order_by) AS DOUBLE),
       coalesce(
-        CAST(
-          'ts_msse_agg: ' || coalesce(
-            _duckmetrics_squared_scale_must_be_above_0(
-              min(
-                CASE
-                  WHEN _duckmetrics_counts_3_inputs_weighted(
-                    actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights))
-                    THEN _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE END)),
-            _duckmetrics_squared_scale_must_be_above_0(
-              max(
-                CASE
-                  WHEN _duckmetrics_counts_3_inputs_weighted(
-                    actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights))
-                    THEN _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE END))) AS DOUBLE),
+        CAST('ts_msse_agg: ' || coalesce(
+          _duckmetrics_squared_scale_must_be_above_0(min(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
+            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights)) THEN
+            _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE END)),
+          _duckmetrics_squared_scale_must_be_above_0(max(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
+            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights)) THEN
+            _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE END))) AS DOUBLE),
         nullif(
-          avg(
-            CASE
-              WHEN _duckmetrics_counts_3_inputs_weighted(
-                actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights)) THEN
-              (
-                _duckmetrics_weight(weights) * (
-                  ((actual::DOUBLE - predicted::DOUBLE) * (actual::DOUBLE - predicted::DOUBLE)) /
-                    _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE)) END) / _duckmetrics_mean_weight_3_inputs_weighted
-          (
+          avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
+            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights)) THEN (
+            _duckmetrics_weight(weights) * _duckmetrics_divide(
+              _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE),
+              _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE)) END) / _duckmetrics_mean_weight_of_3_inputs(
             actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), weights),
           'nan'::DOUBLE)))
     ELSE _duckmetrics_ts_msse(
       'ts_msse_agg',
       _duckmetrics_rows_actual_predicted_seasonal_period_history_order_by_weights_squared(
-        'ts_msse_agg', actual, predicted, seasonal_period, history, order_by, weights)) END;
+        'ts_msse_agg', actual, predicted, seasonal_period, history, order_by, weights)) END END;
 COMMENT ON MACRO ts_msse_agg IS 'Over rows: Mean squared scaled error. (duckmetrics)';
 
 -- √(mean e² / mean d²)
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_rmsse(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_rmsse(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'seasonal_period': _dm1['seasonal_period'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[3] * (((_dm3[1] - _dm3[2]) * (_dm3[1] - _dm3[2])) / nullif(_dm1['squared_scale'], 0))))}).list_transform
-  (
-    lambda _dm2: coalesce(
-      CAST(
-        caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
-          DOUBLE),
-      nullif(
-        CASE
-          WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _duckmetrics_sqrt(_dm2['mean_2'] / _dm2['mean'])
-          ELSE NULL END,
-        'nan'::DOUBLE)))[1];
+      'seasonal_period': _dm1['settings']['seasonal_period'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[3] * (_duckmetrics_square(_dm3[1] - _dm3[2]) / nullif(_dm1['squared_scale'], 0)))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: coalesce(
+    CAST(caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
+      DOUBLE),
+    nullif(
+      CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _duckmetrics_sqrt(_dm2['mean_2']) ELSE NULL END,
+      'nan'::DOUBLE)))[1] END;
 
 -- Root mean squared scaled error, the measure of the M5 competition.
 -- √(mean e² / mean d²)
-CREATE OR REPLACE TEMP MACRO
-  ts_rmsse(actual, predicted, seasonal_period, history := NULL, order_by := NULL, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_rmsse(
+    actual, predicted, seasonal_period, history := NULL, order_by := NULL, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_rmsse(
     'ts_rmsse',
     _duckmetrics_lists_actual_predicted_seasonal_period_history_order_by_weights_squared(
-      'ts_rmsse', actual, predicted, seasonal_period, history, order_by, weights));
+      'ts_rmsse', actual, predicted, seasonal_period, history, order_by, weights)) END;
 COMMENT ON MACRO ts_rmsse IS 'Root mean squared scaled error, the measure of the M5 competition. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO
-  ts_rmsse_agg(actual, predicted, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_rmsse_agg(
+    actual, predicted, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   CASE
     WHEN _duckmetrics_type_in_rows(seasonal_period) LIKE 'STRUCT%' THEN coalesce(
-      CAST(
-        'ts_rmsse_agg: ' || _duckmetrics_check_rows_actual_predicted_weights_squared_scale(
-          actual, predicted, weights, seasonal_period, history, order_by) AS DOUBLE),
+      CAST('ts_rmsse_agg: ' || _duckmetrics_check_rows_actual_predicted_weights_squared_scale(
+        actual, predicted, weights, seasonal_period, history, order_by) AS DOUBLE),
       coalesce(
-        CAST(
-          'ts_rmsse_agg: ' || coalesce(
-            _duckmetrics_squared_scale_must_be_above_0(
-              min(
-                CASE
-                  WHEN _duckmetrics_counts_3_inputs_weighted(
-                    actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights))
-                    THEN _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE END)),
-            _duckmetrics_squared_scale_must_be_above_0(
-              max(
-                CASE
-                  WHEN _duckmetrics_counts_3_inputs_weighted(
-                    actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights))
-                    THEN _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE END))) AS DOUBLE),
+        CAST('ts_rmsse_agg: ' || coalesce(
+          _duckmetrics_squared_scale_must_be_above_0(min(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
+            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights)) THEN
+            _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE END)),
+          _duckmetrics_squared_scale_must_be_above_0(max(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
+            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights)) THEN
+            _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE END))) AS DOUBLE),
         nullif(
-          _duckmetrics_sqrt(
-            avg(
-              CASE
-                WHEN _duckmetrics_counts_3_inputs_weighted(
-                  actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights))
-                  THEN (
-                  _duckmetrics_weight(weights) * (
-                    ((actual::DOUBLE - predicted::DOUBLE) * (actual::DOUBLE - predicted::DOUBLE)) /
-                      _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE)) END) / _duckmetrics_mean_weight_3_inputs_weighted
-            (
-              actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), weights)),
+          _duckmetrics_sqrt(avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
+            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights)) THEN (
+            _duckmetrics_weight(weights) * _duckmetrics_divide(
+              _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE),
+              _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE)) END) / _duckmetrics_mean_weight_of_3_inputs(
+            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), weights)),
           'nan'::DOUBLE)))
     ELSE _duckmetrics_ts_rmsse(
       'ts_rmsse_agg',
       _duckmetrics_rows_actual_predicted_seasonal_period_history_order_by_weights_squared(
-        'ts_rmsse_agg', actual, predicted, seasonal_period, history, order_by, weights)) END;
+        'ts_rmsse_agg', actual, predicted, seasonal_period, history, order_by, weights)) END END;
 COMMENT ON MACRO ts_rmsse_agg IS
   'Over rows: Root mean squared scaled error, the measure of the M5 competition. (duckmetrics)';
 
@@ -2886,119 +2661,115 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_shifted(x, steps) AS
   list_resize(list_concat(_duckmetrics_repeated(NULL, least(greatest(steps, 1), len(x))::BIGINT), x), len(x));
 
 -- absolute = mean |d|, squared = mean d²
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_scale(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_scale(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'history': _dm1['history'],
-      'seasonal_period': _dm1['seasonal_period'],
-      'derived_0': _duckmetrics_shifted(_dm1['history'], _dm1['seasonal_period'])}).list_transform(
-    lambda _dm2: {
-      'seasonal_period': _dm2['seasonal_period'],
-      'points': _duckmetrics_points_of_2_inputs(_dm2['history'], _dm2['derived_0'])}).list_transform(
-    lambda _dm3: {
-      'seasonal_period': _dm3['seasonal_period'],
-      'mean': list_avg(list_transform(_dm3['points'], lambda _dm5: abs(_dm5[1] - _dm5[2]))),
-      'largest': list_max(list_transform(_dm3['points'], lambda _dm6: abs(_dm6[1]))),
-      'mean_2': list_avg(list_transform(_dm3['points'], lambda _dm7: (_dm7[1] - _dm7[2]) * (_dm7[1] - _dm7[2])))}).list_transform
-  (
-    lambda _dm4: coalesce(
-      CAST(
-        caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm4['seasonal_period']) AS
-          STRUCT(absolute DOUBLE, squared DOUBLE)),
-      {
-        'absolute': nullif(
-          CASE
-            WHEN (_dm4['seasonal_period'] <= 'inf'::DOUBLE) THEN CASE
-              WHEN (
-                (_dm4['mean'] <= nullif(2.220446049250313e-14 * _dm4['largest'], 'nan'::DOUBLE)) OR
-                  ('inf'::DOUBLE <= nullif(_dm4['mean'], 'nan'::DOUBLE))) THEN NULL
-              ELSE _dm4['mean'] END
-            ELSE NULL END,
-          'nan'::DOUBLE),
-        'squared': nullif(
-          CASE
-            WHEN (_dm4['seasonal_period'] <= 'inf'::DOUBLE) THEN CASE
-              WHEN (
-                (_duckmetrics_sqrt(_dm4['mean_2']) <= nullif(2.220446049250313e-14 * _dm4['largest'], 'nan'::DOUBLE)) OR
-                  ('inf'::DOUBLE <= nullif(_duckmetrics_sqrt(_dm4['mean_2']), 'nan'::DOUBLE))) THEN NULL
-              ELSE _dm4['mean_2'] END
-            ELSE NULL END,
-          'nan'::DOUBLE)}))[1];
+      'history': _dm1['history'], 'seasonal_period': _dm1['settings']['seasonal_period'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'derived_0': _duckmetrics_shifted(_dm1['history'], _dm1['settings']['seasonal_period'])})
+  .list_transform(lambda _dm2: {
+    'seasonal_period': _dm2['seasonal_period'],
+    'points': _duckmetrics_points_of_2_inputs(_dm2['history'], _dm2['derived_0'])})
+  .list_transform(lambda _dm3: {
+    'seasonal_period': _dm3['seasonal_period'],
+    'mean': list_avg(list_transform(_dm3['points'], lambda _dm5: abs(_dm5[1] - _dm5[2]))),
+    'largest': list_max(list_transform(_dm3['points'], lambda _dm6: abs(_dm6[1]))),
+    'mean_2': list_avg(list_transform(_dm3['points'], lambda _dm7: _duckmetrics_square(_dm7[1] - _dm7[2])))})
+  .list_transform(lambda _dm4: coalesce(
+    CAST(caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm4['seasonal_period']) AS
+      STRUCT(absolute DOUBLE, squared DOUBLE)),
+    {
+      'absolute': nullif(
+        CASE
+          WHEN (_dm4['seasonal_period'] <= 'inf'::DOUBLE) THEN CASE
+            WHEN ((_dm4['mean'] <= (2.220446049250313e-14 * _dm4['largest'])) OR
+              ('inf'::DOUBLE <= nullif(_dm4['mean'], 'nan'::DOUBLE))) THEN NULL
+            ELSE _dm4['mean'] END
+          ELSE NULL END,
+        'nan'::DOUBLE),
+      'squared': nullif(
+        CASE
+          WHEN (_dm4['seasonal_period'] <= 'inf'::DOUBLE) THEN CASE
+            WHEN ((_duckmetrics_sqrt(_dm4['mean_2']) <= (2.220446049250313e-14 * _dm4['largest'])) OR
+              ('inf'::DOUBLE <= nullif(_duckmetrics_sqrt(_dm4['mean_2']), 'nan'::DOUBLE))) THEN NULL
+            ELSE _dm4['mean_2'] END
+          ELSE NULL END,
+        'nan'::DOUBLE)}))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_history_order_by(history, order_by, has_order_by) AS
-  CASE
-    WHEN history IS NOT NULL AND (order_by IS NOT NULL OR NOT has_order_by) THEN coalesce(
-      _duckmetrics_too_many_points('history', len(history)),
-      _duckmetrics_unequal_lengths('history', 'order_by', len(history), len(order_by))) END;
+  CASE WHEN history IS NOT NULL AND (order_by IS NOT NULL OR NOT has_order_by) THEN coalesce(
+    _duckmetrics_too_many_points('history', len(history)),
+    _duckmetrics_unequal_lengths('history', 'order_by', len(history), len(order_by))) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_history_seasonal_period_order_by_in_order(
-  caller, problem, history, seasonal_period, order_by, has_order_by) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_history_order_by(
+    caller, problem, history, order_by, has_order_by, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE),
-      'seasonal_period': nullif(seasonal_period, 'nan'::DOUBLE),
-      'has_order_by': has_order_by,
-      'history': history,
-      'order_by': order_by}],
-    lambda _dm_series2: {
-      'seasonal_period': _dm_series2['seasonal_period'],
-      'history': _dm_series2['history'],
-      'order': CASE
-        WHEN CAST(
-          caller || ': ' || _duckmetrics_check_lengths_history_order_by(
-            _dm_series2['history'], _dm_series2['order_by'], _dm_series2['has_order_by']) AS DOUBLE) IS NULL AND
-          _dm_series2['history'] IS NOT NULL AND
-          (_dm_series2['order_by'] IS NOT NULL OR NOT _dm_series2['has_order_by']) THEN CASE
-          WHEN _dm_series2['has_order_by'] THEN _duckmetrics_time_order(caller, _dm_series2['order_by'])
-          ELSE range(1, len(_dm_series2['history']) + 1) END END}).list_transform(
-    lambda _dm_series3: {
-      'seasonal_period': _dm_series3['seasonal_period'],
-      'history': list_select(_dm_series3['history'], _dm_series3['order'])}).list_transform(
-    lambda _dm_series4: {'history': _dm_series4['history'], 'seasonal_period': _dm_series4['seasonal_period']});
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_order_by': has_order_by,
+      'history': history, 'order_by': order_by}],
+    lambda _dm_s2: {
+      'settings': _dm_s2['settings'], 'history': _dm_s2['history'],
+      'order': CASE WHEN CAST(caller || ': ' ||
+        _duckmetrics_check_lengths_history_order_by(_dm_s2['history'], _dm_s2['order_by'], _dm_s2['has_order_by']) AS
+        DOUBLE) IS NULL AND _dm_s2['history'] IS NOT NULL AND
+        (_dm_s2['order_by'] IS NOT NULL OR NOT _dm_s2['has_order_by']) THEN CASE
+        WHEN _dm_s2['has_order_by'] THEN _duckmetrics_time_order(caller, _dm_s2['order_by'])
+        ELSE range(1, len(_dm_s2['history']) + 1) END END})
+  .list_transform(lambda _dm_s3:
+    {'settings': _dm_s3['settings'], 'history': list_select(_dm_s3['history'], _dm_s3['order'])})
+  .list_transform(lambda _dm_s4:
+    {'history': _dm_s4['history'], 'problem': NULL::VARCHAR, 'settings': _dm_s4['settings']}) END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_lists_history_seasonal_period_order_by(caller, history, seasonal_period, order_by) AS
-  _duckmetrics_series_history_seasonal_period_order_by_in_order(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_history_seasonal_period_order_by(
+    caller, history, seasonal_period, order_by) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_history_order_by(
     caller,
     coalesce(
       _duckmetrics_not_numbers('history', typeof(history)),
       _duckmetrics_not_number('seasonal_period', typeof(seasonal_period)),
       _duckmetrics_not_times('order_by', typeof(order_by)), _duckmetrics_unpaired([alias(history), alias(order_by)]),
-      CASE
-        WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE
-          WHEN _duckmetrics_unordered([alias(history)], len(TRY_CAST(history AS DOUBLE[]))) THEN
-            _duckmetrics_order_refusal(caller, [alias(history), alias(seasonal_period)]) END END),
-    TRY_CAST(history AS DOUBLE[]), TRY_CAST(seasonal_period AS DOUBLE), _duckmetrics_as_times(order_by),
-    typeof(order_by) <> '"NULL"');
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN
+        _duckmetrics_unordered([alias(history)], len(TRY_CAST(history AS DOUBLE[]))) THEN
+        _duckmetrics_order_refusal(caller, [alias(history), alias(seasonal_period)]) END END),
+    TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by), typeof(order_by) <> '"NULL"',
+    {'seasonal_period': nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 -- The scale of a history, which a scaled aggregate takes in place of its period.
 -- absolute = mean |d|, squared = mean d²
 -- NULL when the history does not change from one period to the next, or is no longer than one.
-CREATE OR REPLACE TEMP MACRO ts_scale(history, seasonal_period, order_by := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_scale(
+    history, seasonal_period, order_by := NULL) AS
+CASE WHEN typeof([history]) <> '' THEN
   _duckmetrics_ts_scale(
-    'ts_scale', _duckmetrics_lists_history_seasonal_period_order_by('ts_scale', history, seasonal_period, order_by));
+    'ts_scale', _duckmetrics_lists_history_seasonal_period_order_by('ts_scale', history, seasonal_period, order_by)) END;
 COMMENT ON MACRO ts_scale IS
   'The scale of a history, which a scaled aggregate takes in place of its period. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_y_seasonal_period_order_by(caller, y, seasonal_period, order_by) AS
-  _duckmetrics_series_history_seasonal_period_order_by_in_order(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_y_seasonal_period_order_by(
+    caller, y, seasonal_period, order_by) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_history_order_by(
     caller,
     coalesce(
       _duckmetrics_not_number('y', _duckmetrics_type_in_rows(y)),
       _duckmetrics_not_number('seasonal_period', _duckmetrics_type_in_rows(seasonal_period)),
       _duckmetrics_not_time('order_by', _duckmetrics_type_in_rows(order_by)),
       _duckmetrics_varying('seasonal_period', TRY_CAST(seasonal_period AS DOUBLE)),
-      CASE
-        WHEN NOT (_duckmetrics_type_in_rows(order_by) <> '"NULL"') THEN
-          format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END),
-    list(TRY_CAST(y AS DOUBLE)), first(TRY_CAST(seasonal_period AS DOUBLE)),
+      CASE WHEN NOT (_duckmetrics_type_in_rows(order_by) <> '"NULL"') THEN
+        format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END),
+    list(TRY_CAST(y AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN list(_duckmetrics_as_time(order_by)) END,
-    _duckmetrics_type_in_rows(order_by) <> '"NULL"');
+    _duckmetrics_type_in_rows(order_by) <> '"NULL"',
+    {'seasonal_period': nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'::DOUBLE)}) END;
 
-CREATE OR REPLACE TEMP MACRO ts_scale_agg(y, seasonal_period, order_by := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_scale_agg(
+    y, seasonal_period, order_by := NULL) AS
+CASE WHEN typeof([first(y)]) <> '' THEN
   _duckmetrics_ts_scale(
-    'ts_scale_agg', _duckmetrics_rows_y_seasonal_period_order_by('ts_scale_agg', y, seasonal_period, order_by));
+    'ts_scale_agg', _duckmetrics_rows_y_seasonal_period_order_by('ts_scale_agg', y, seasonal_period, order_by)) END;
 COMMENT ON MACRO ts_scale_agg IS
   'Over rows: The scale of a history, which a scaled aggregate takes in place of its period. (duckmetrics)';
 
@@ -3017,235 +2788,231 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_3_inputs(x1, x2, x3) AS
     []);
 
 -- share of sign(actual - previous actual) = sign(predicted - previous actual)
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_directional_accuracy(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_directional_accuracy(
+    caller, series) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
-    lambda _dm1:
-      {'actual': _dm1['actual'], 'predicted': _dm1['predicted'], 'derived_0': _duckmetrics_shifted(_dm1['actual'], 1)}).list_transform
-  (
-    lambda _dm2: {'points': _duckmetrics_points_of_3_inputs(_dm2['actual'], _dm2['predicted'], _dm2['derived_0'])}).list_transform
-  (
-    lambda _dm3: {
-      'mean': list_avg(
-        list_transform(
-          _dm3['points'],
-          lambda _dm5: CASE
-            WHEN (
-              (((_dm5[3] < _dm5[1]) AND (_dm5[3] < _dm5[2])) OR ((_dm5[1] < _dm5[3]) AND (_dm5[2] < _dm5[3]))) OR
-                ((_dm5[1] = _dm5[3]) AND (_dm5[2] = _dm5[3]))) THEN 1e0
-            ELSE 0e0 END))}).list_transform(lambda _dm4: nullif(_dm4['mean'], 'nan'::DOUBLE))[1];
+    lambda _dm1: {
+      'actual': _dm1['actual'], 'predicted': _dm1['predicted'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'derived_0': _duckmetrics_shifted(_dm1['actual'], 1)})
+  .list_transform(lambda _dm2:
+    {'points': _duckmetrics_points_of_3_inputs(_dm2['actual'], _dm2['predicted'], _dm2['derived_0'])})
+  .list_transform(lambda _dm3: {'mean': list_avg(list_transform(
+    _dm3['points'],
+    lambda _dm5: CASE
+      WHEN ((((_dm5[3] < _dm5[1]) AND (_dm5[3] < _dm5[2])) OR ((_dm5[1] < _dm5[3]) AND (_dm5[2] < _dm5[3]))) OR
+        ((_dm5[1] = _dm5[3]) AND (_dm5[2] = _dm5[3]))) THEN 1e0
+      ELSE 0e0 END))})
+  .list_transform(lambda _dm4: nullif(_dm4['mean'], 'nan'::DOUBLE))[1] END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_check_lengths_actual_predicted_order_by(actual, predicted, order_by, has_order_by) AS
-  CASE
-    WHEN actual IS NOT NULL AND predicted IS NOT NULL AND (order_by IS NOT NULL OR NOT has_order_by) THEN coalesce(
-      _duckmetrics_too_many_points('actual', len(actual)),
-      _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted)),
-      _duckmetrics_unequal_lengths('actual', 'order_by', len(actual), len(order_by))) END;
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted_order_by(
+    actual, predicted, order_by, has_order_by) AS
+  CASE WHEN actual IS NOT NULL AND predicted IS NOT NULL AND (order_by IS NOT NULL OR NOT has_order_by) THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted)),
+    _duckmetrics_unequal_lengths('actual', 'order_by', len(actual), len(order_by))) END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_series_actual_predicted_order_by_in_order(caller, problem, actual, predicted, order_by, has_order_by) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_order_by(
+    caller, problem, actual, predicted, order_by, has_order_by, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE),
-      'has_order_by': has_order_by,
-      'actual': actual,
-      'predicted': predicted,
-      'order_by': order_by}],
-    lambda _dm_series2: {
-      'actual': _dm_series2['actual'],
-      'predicted': _dm_series2['predicted'],
-      'order': CASE
-        WHEN CAST(
-          caller || ': ' || _duckmetrics_check_lengths_actual_predicted_order_by(
-            _dm_series2['actual'], _dm_series2['predicted'], _dm_series2['order_by'], _dm_series2['has_order_by']) AS
-            DOUBLE) IS NULL AND _dm_series2['actual'] IS NOT NULL AND _dm_series2['predicted'] IS NOT NULL AND
-          (_dm_series2['order_by'] IS NOT NULL OR NOT _dm_series2['has_order_by']) THEN CASE
-          WHEN _dm_series2['has_order_by'] THEN _duckmetrics_time_order(caller, _dm_series2['order_by'])
-          ELSE range(1, len(_dm_series2['actual']) + 1) END END}).list_transform(
-    lambda _dm_series3: {
-      'actual': list_select(_dm_series3['actual'], _dm_series3['order']),
-      'predicted': list_select(_dm_series3['predicted'], _dm_series3['order'])}).list_transform(
-    lambda _dm_series4: {'actual': _dm_series4['actual'], 'predicted': _dm_series4['predicted']});
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_order_by': has_order_by,
+      'actual': actual, 'predicted': predicted, 'order_by': order_by}],
+    lambda _dm_s2: {
+      'settings': _dm_s2['settings'], 'actual': _dm_s2['actual'], 'predicted': _dm_s2['predicted'],
+      'order': CASE WHEN CAST(caller || ': ' || _duckmetrics_check_lengths_actual_predicted_order_by(
+        _dm_s2['actual'], _dm_s2['predicted'], _dm_s2['order_by'], _dm_s2['has_order_by']) AS DOUBLE) IS NULL AND
+        _dm_s2['actual'] IS NOT NULL AND _dm_s2['predicted'] IS NOT NULL AND
+        (_dm_s2['order_by'] IS NOT NULL OR NOT _dm_s2['has_order_by']) THEN CASE
+        WHEN _dm_s2['has_order_by'] THEN _duckmetrics_time_order(caller, _dm_s2['order_by'])
+        ELSE range(1, len(_dm_s2['actual']) + 1) END END})
+  .list_transform(lambda _dm_s3: {
+    'settings': _dm_s3['settings'], 'actual': list_select(_dm_s3['actual'], _dm_s3['order']),
+    'predicted': list_select(_dm_s3['predicted'], _dm_s3['order'])})
+  .list_transform(lambda _dm_s4: {
+    'actual': _dm_s4['actual'], 'predicted': _dm_s4['predicted'], 'problem': NULL::VARCHAR,
+    'settings': _dm_s4['settings']}) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_order_by(caller, actual, predicted, order_by) AS
-  _duckmetrics_series_actual_predicted_order_by_in_order(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_order_by(
+    caller, actual, predicted, order_by) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_order_by(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_times('order_by', typeof(order_by)),
       _duckmetrics_unpaired([alias(actual), alias(predicted), alias(order_by)]),
-      CASE
-        WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE
-          WHEN _duckmetrics_unordered([alias(actual), alias(predicted)], len(TRY_CAST(actual AS DOUBLE[]))) THEN
-            _duckmetrics_order_refusal(caller, [alias(actual), alias(predicted)]) END END),
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN
+        _duckmetrics_unordered([alias(actual), alias(predicted)], len(TRY_CAST(actual AS DOUBLE[]))) THEN
+        _duckmetrics_order_refusal(caller, [alias(actual), alias(predicted)]) END END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), _duckmetrics_as_times(order_by),
-    typeof(order_by) <> '"NULL"');
+    typeof(order_by) <> '"NULL"', 0) END;
 
 -- Share of forecasts that move as the actual does from the last actual: up, down or level.
 -- share of sign(actual - previous actual) = sign(predicted - previous actual)
-CREATE OR REPLACE TEMP MACRO ts_directional_accuracy(actual, predicted, order_by := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_directional_accuracy(
+    actual, predicted, order_by := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_directional_accuracy(
     'ts_directional_accuracy',
-    _duckmetrics_lists_actual_predicted_order_by('ts_directional_accuracy', actual, predicted, order_by));
+    _duckmetrics_lists_actual_predicted_order_by('ts_directional_accuracy', actual, predicted, order_by)) END;
 COMMENT ON MACRO ts_directional_accuracy IS
   'Share of forecasts that move as the actual does from the last actual: up, down or level. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_order_by(caller, actual, predicted, order_by) AS
-  _duckmetrics_series_actual_predicted_order_by_in_order(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_order_by(
+    caller, actual, predicted, order_by) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_order_by(
     caller,
     coalesce(
       _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
       _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
       _duckmetrics_not_time('order_by', _duckmetrics_type_in_rows(order_by)),
-      CASE
-        WHEN NOT (_duckmetrics_type_in_rows(order_by) <> '"NULL"') THEN
-          format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END),
+      CASE WHEN NOT (_duckmetrics_type_in_rows(order_by) <> '"NULL"') THEN
+        format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN list(_duckmetrics_as_time(order_by)) END,
-    _duckmetrics_type_in_rows(order_by) <> '"NULL"');
+    _duckmetrics_type_in_rows(order_by) <> '"NULL"', 0) END;
 
-CREATE OR REPLACE TEMP MACRO ts_directional_accuracy_agg(actual, predicted, order_by := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_directional_accuracy_agg(
+    actual, predicted, order_by := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_directional_accuracy(
     'ts_directional_accuracy_agg',
-    _duckmetrics_rows_actual_predicted_order_by('ts_directional_accuracy_agg', actual, predicted, order_by));
+    _duckmetrics_rows_actual_predicted_order_by('ts_directional_accuracy_agg', actual, predicted, order_by)) END;
 COMMENT ON MACRO ts_directional_accuracy_agg IS
   'Over rows: Share of forecasts that move as the actual does from the last actual: up, down or level. (duckmetrics)';
 
 -- √(Σ (e / previous actual)² / Σ ((actual - previous actual) / previous actual)²)
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_theil_u(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_theil_u(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
-    lambda _dm1:
-      {'actual': _dm1['actual'], 'predicted': _dm1['predicted'], 'derived_0': _duckmetrics_shifted(_dm1['actual'], 1)}).list_transform
-  (
-    lambda _dm2: {'points': _duckmetrics_points_of_3_inputs(_dm2['actual'], _dm2['predicted'], _dm2['derived_0'])}).list_transform
-  (
-    lambda _dm3: {
-      'mean': list_avg(
-        list_transform(_dm3['points'], lambda _dm5: ((_dm5[1] - _dm5[3]) / _dm5[3]) * ((_dm5[1] - _dm5[3]) / _dm5[3]))),
-      'largest': list_max(list_transform(_dm3['points'], lambda _dm6: 0 - abs(_dm6[3]))),
-      'largest_2': list_max(list_transform(_dm3['points'], lambda _dm7: abs(_dm7[3]))),
-      'total': list_sum(
-        list_transform(_dm3['points'], lambda _dm8: ((_dm8[1] - _dm8[2]) / _dm8[3]) * ((_dm8[1] - _dm8[2]) / _dm8[3]))),
-      'total_2': list_sum(
-        list_transform(_dm3['points'], lambda _dm9: ((_dm9[1] - _dm9[3]) / _dm9[3]) * ((_dm9[1] - _dm9[3]) / _dm9[3])))}).list_transform
-  (
-    lambda _dm4: nullif(
-      CASE
-        WHEN (
-          (_duckmetrics_sqrt(_dm4['mean']) <= (2.220446049250313e-14 * 1)) OR
-            ((0 - _dm4['largest']) <= nullif(2.220446049250313e-14 * _dm4['largest_2'], 'nan'::DOUBLE))) THEN NULL
-        ELSE _duckmetrics_sqrt(_dm4['total'] / nullif(_dm4['total_2'], 0)) END,
-      'nan'::DOUBLE))[1];
+    lambda _dm1: {
+      'actual': _dm1['actual'], 'predicted': _dm1['predicted'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'derived_0': _duckmetrics_shifted(_dm1['actual'], 1)})
+  .list_transform(lambda _dm2:
+    {'points': _duckmetrics_points_of_3_inputs(_dm2['actual'], _dm2['predicted'], _dm2['derived_0'])})
+  .list_transform(lambda _dm3: {
+    'mean': list_avg(list_transform(
+      _dm3['points'], lambda _dm5: _duckmetrics_square(_duckmetrics_divide(_dm5[1] - _dm5[3], _dm5[3])))),
+    'largest': list_max(list_transform(_dm3['points'], lambda _dm6: 0 - abs(_dm6[3]))),
+    'largest_2': list_max(list_transform(_dm3['points'], lambda _dm7: abs(_dm7[3]))),
+    'total': list_sum(list_transform(
+      _dm3['points'], lambda _dm8: _duckmetrics_square(_duckmetrics_divide(_dm8[1] - _dm8[2], _dm8[3])))),
+    'total_2': list_sum(list_transform(
+      _dm3['points'], lambda _dm9: _duckmetrics_square(_duckmetrics_divide(_dm9[1] - _dm9[3], _dm9[3]))))})
+  .list_transform(lambda _dm4: nullif(
+    CASE
+      WHEN ((_duckmetrics_sqrt(_dm4['mean']) <= 2.220446049250313e-14) OR
+        ((0 - _dm4['largest']) <= (2.220446049250313e-14 * _dm4['largest_2']))) THEN NULL
+      ELSE _duckmetrics_sqrt(_dm4['total'] / nullif(_dm4['total_2'], 0)) END,
+    'nan'::DOUBLE))[1] END;
 
 -- Theil's U: below 1 beats the forecast of no change, in relative terms.
 -- √(Σ (e / previous actual)² / Σ ((actual - previous actual) / previous actual)²)
 -- NULL when a previous actual is zero, or the actuals never change.
-CREATE OR REPLACE TEMP MACRO ts_theil_u(actual, predicted, order_by := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_theil_u(actual, predicted, order_by := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_theil_u(
-    'ts_theil_u', _duckmetrics_lists_actual_predicted_order_by('ts_theil_u', actual, predicted, order_by));
+    'ts_theil_u', _duckmetrics_lists_actual_predicted_order_by('ts_theil_u', actual, predicted, order_by)) END;
 COMMENT ON MACRO ts_theil_u IS 'Theil''s U: below 1 beats the forecast of no change, in relative terms. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_theil_u_agg(actual, predicted, order_by := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_theil_u_agg(
+    actual, predicted, order_by := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_theil_u(
-    'ts_theil_u_agg', _duckmetrics_rows_actual_predicted_order_by('ts_theil_u_agg', actual, predicted, order_by));
+    'ts_theil_u_agg', _duckmetrics_rows_actual_predicted_order_by('ts_theil_u_agg', actual, predicted, order_by)) END;
 COMMENT ON MACRO ts_theil_u_agg IS
   'Over rows: Theil''s U: below 1 beats the forecast of no change, in relative terms. (duckmetrics)';
 
 -- Σ of the running totals of (predicted - actual)
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_pis(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_pis(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'actual': _dm1['actual'],
-      'predicted': _dm1['predicted'],
-      'derived_0': range(len(_dm1['actual']), 0, -1)::DOUBLE[]}).list_transform(
-    lambda _dm2: {'points': _duckmetrics_points_of_3_inputs(_dm2['actual'], _dm2['predicted'], _dm2['derived_0'])}).list_transform
-  (
-    lambda _dm3: {'total': list_sum(list_transform(_dm3['points'], lambda _dm5: (_dm5[2] - _dm5[1]) * _dm5[3]))}).list_transform
-  (
-    lambda _dm4: nullif(_dm4['total'], 'nan'::DOUBLE))[1];
+      'actual': _dm1['actual'], 'predicted': _dm1['predicted'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'derived_0': range(len(_dm1['actual']), 0, -1)::DOUBLE[]})
+  .list_transform(lambda _dm2:
+    {'points': _duckmetrics_points_of_3_inputs(_dm2['actual'], _dm2['predicted'], _dm2['derived_0'])})
+  .list_transform(lambda _dm3:
+    {'total': list_sum(list_transform(_dm3['points'], lambda _dm5: (_dm5[2] - _dm5[1]) * _dm5[3]))})
+  .list_transform(lambda _dm4: nullif(_dm4['total'], 'nan'::DOUBLE))[1] END;
 
 -- Periods in stock: positive when ordering the forecast piles up stock.
 -- Σ of the running totals of (predicted - actual)
 -- The stock stands unchanged through a missing point.
-CREATE OR REPLACE TEMP MACRO ts_pis(actual, predicted, order_by := NULL) AS
-  _duckmetrics_ts_pis('ts_pis', _duckmetrics_lists_actual_predicted_order_by('ts_pis', actual, predicted, order_by));
+CREATE OR REPLACE TEMP MACRO ts_pis(actual, predicted, order_by := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
+  _duckmetrics_ts_pis('ts_pis', _duckmetrics_lists_actual_predicted_order_by('ts_pis', actual, predicted, order_by)) END;
 COMMENT ON MACRO ts_pis IS 'Periods in stock: positive when ordering the forecast piles up stock. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_pis_agg(actual, predicted, order_by := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_pis_agg(
+    actual, predicted, order_by := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_pis(
-    'ts_pis_agg', _duckmetrics_rows_actual_predicted_order_by('ts_pis_agg', actual, predicted, order_by));
+    'ts_pis_agg', _duckmetrics_rows_actual_predicted_order_by('ts_pis_agg', actual, predicted, order_by)) END;
 COMMENT ON MACRO ts_pis_agg IS
   'Over rows: Periods in stock: positive when ordering the forecast piles up stock. (duckmetrics)';
 
 -- Σ c(t) c(t - 1) / Σ c², with c = e - mean e
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_acf1(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_acf1(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
       'places': list_zip(_duckmetrics_zippable(_dm1['actual']), _duckmetrics_zippable(_dm1['predicted'])),
-      'points': _duckmetrics_points_of_2_inputs(_dm1['actual'], _dm1['predicted'])}).list_transform(
-    lambda _dm2: {
-      'places': _dm2['places'],
-      'points': _dm2['points'],
-      'mean': list_avg(list_transform(_dm2['points'], lambda _dm7: _dm7[1] - _dm7[2])),
-      'count': coalesce(len(_dm2['points']), 0)::DOUBLE,
-      'largest': list_max(list_transform(_dm2['points'], lambda _dm8: greatest(abs(_dm8[1]), abs(_dm8[2]))))}).list_transform
-  (
-    lambda _dm3: {
-      'places': _dm3['places'],
-      'points': _dm3['points'],
-      'mean': _dm3['mean'],
-      'count': _dm3['count'],
-      'largest': _dm3['largest'],
-      'mean_2': list_avg(list_transform(_dm3['points'], lambda _dm9: (_dm9[1] - _dm9[2]) - _dm3['mean']))}).list_transform
-  (
-    lambda _dm4: {
-      'count': _dm4['count'],
-      'largest': _dm4['largest'],
-      'at_each_place': list_transform(
-        _dm4['places'],
-        lambda _dm10: CASE
-          WHEN _duckmetrics_counts_2_inputs(_dm10[1], _dm10[2]) THEN
-            coalesce(((_dm10[1] - _dm10[2]) - _dm4['mean']) - _dm4['mean_2'], 'nan'::DOUBLE)
-          ELSE 0 END),
-      'total': list_sum(
-        list_transform(
-          _dm4['points'],
-          lambda _dm11: (((_dm11[1] - _dm11[2]) - _dm4['mean']) - _dm4['mean_2']) *
-            (((_dm11[1] - _dm11[2]) - _dm4['mean']) - _dm4['mean_2'])))}).list_transform(
-    lambda _dm5: {
-      'count': _dm5['count'],
-      'largest': _dm5['largest'],
-      'total': _dm5['total'],
-      'over_lags': list_reduce(
-        range(greatest(least(1, len(_dm5['at_each_place']) - 1), 0)::BIGINT + 1)::DOUBLE[],
-        lambda _dm12, _dm13: _dm12 + list_transform(
-          [list_dot_product(_dm5['at_each_place'][_dm13::BIGINT + 1:], _dm5['at_each_place'][:-_dm13::BIGINT - 1])],
-          lambda _dm14: _dm14)[1])}).list_transform(
-    lambda _dm6: nullif(
-      _dm6['over_lags'] / nullif(
-        CASE
-          WHEN (
-            _duckmetrics_sqrt(_dm6['total'] / nullif(_dm6['count'], 0)) <=
-              nullif(2.220446049250313e-14 * _dm6['largest'], 'nan'::DOUBLE)) THEN NULL
-          ELSE _dm6['total'] END,
-        0),
-      'nan'::DOUBLE))[1];
+      'points': _duckmetrics_points_of_2_inputs(_dm1['actual'], _dm1['predicted'])})
+  .list_transform(lambda _dm2: {
+    'places': _dm2['places'], 'points': _dm2['points'],
+    'mean': list_avg(list_transform(_dm2['points'], lambda _dm7: _dm7[1] - _dm7[2])),
+    'count': coalesce(len(_dm2['points']), 0)::DOUBLE,
+    'largest': list_max(list_transform(_dm2['points'], lambda _dm8: greatest(abs(_dm8[1]), abs(_dm8[2]))))})
+  .list_transform(lambda _dm3: {
+    'places': _dm3['places'], 'points': _dm3['points'], 'mean': _dm3['mean'], 'count': _dm3['count'],
+    'largest': _dm3['largest'],
+    'mean_2': list_avg(list_transform(_dm3['points'], lambda _dm9: (_dm9[1] - _dm9[2]) - _dm3['mean']))})
+  .list_transform(lambda _dm4: {
+    'count': _dm4['count'], 'largest': _dm4['largest'],
+    'at_each_place': list_transform(
+      _dm4['places'],
+      lambda _dm10: CASE
+        WHEN _duckmetrics_counts_2_inputs(_dm10[1], _dm10[2]) THEN
+          coalesce(((_dm10[1] - _dm10[2]) - _dm4['mean']) - _dm4['mean_2'], 'nan'::DOUBLE)
+        ELSE 0 END),
+    'total': list_sum(list_transform(
+      _dm4['points'], lambda _dm11: _duckmetrics_square(((_dm11[1] - _dm11[2]) - _dm4['mean']) - _dm4['mean_2'])))})
+  .list_transform(lambda _dm5: {
+    'count': _dm5['count'], 'largest': _dm5['largest'], 'total': _dm5['total'],
+    'over_lags': list_reduce(
+      range(greatest(least(1, len(_dm5['at_each_place']) - 1), 0)::BIGINT + 1)::DOUBLE[],
+      lambda _dm12, _dm13: _dm12 + list_transform(
+        [list_dot_product(_dm5['at_each_place'][_dm13::BIGINT + 1:], _dm5['at_each_place'][:-_dm13::BIGINT - 1])],
+        lambda _dm14: _dm14)[1])})
+  .list_transform(lambda _dm6: nullif(
+    _dm6['over_lags'] / nullif(
+      CASE
+        WHEN (_duckmetrics_sqrt(_dm6['total'] / nullif(_dm6['count'], 0)) <= (2.220446049250313e-14 * _dm6['largest']))
+          THEN NULL
+        ELSE _dm6['total'] END,
+      0),
+    'nan'::DOUBLE))[1] END;
 
 -- Autocorrelation of the errors at lag 1: away from 0, one error helps to predict the next.
 -- Σ c(t) c(t - 1) / Σ c², with c = e - mean e
 -- NULL when the errors do not vary.
-CREATE OR REPLACE TEMP MACRO ts_acf1(actual, predicted, order_by := NULL) AS
-  _duckmetrics_ts_acf1('ts_acf1', _duckmetrics_lists_actual_predicted_order_by('ts_acf1', actual, predicted, order_by));
+CREATE OR REPLACE TEMP MACRO ts_acf1(actual, predicted, order_by := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
+  _duckmetrics_ts_acf1('ts_acf1', _duckmetrics_lists_actual_predicted_order_by('ts_acf1', actual, predicted, order_by)) END;
 COMMENT ON MACRO ts_acf1 IS
   'Autocorrelation of the errors at lag 1: away from 0, one error helps to predict the next. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_acf1_agg(actual, predicted, order_by := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_acf1_agg(
+    actual, predicted, order_by := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_acf1(
-    'ts_acf1_agg', _duckmetrics_rows_actual_predicted_order_by('ts_acf1_agg', actual, predicted, order_by));
+    'ts_acf1_agg', _duckmetrics_rows_actual_predicted_order_by('ts_acf1_agg', actual, predicted, order_by)) END;
 COMMENT ON MACRO ts_acf1_agg IS
   'Over rows: Autocorrelation of the errors at lag 1: away from 0, one error helps to predict the next. (duckmetrics)';
 
@@ -3256,275 +3023,175 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lags_must_be_a_whole_number_from_1_up(
       CASE WHEN (((1 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE,
       'nan'::DOUBLE));
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_stirling_error(x) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_stirling_error(x) AS CASE WHEN typeof([x]) <> '' THEN
   list_transform(
     [coalesce(x::DOUBLE, 'nan'::DOUBLE)],
     lambda _dm_stirling_error1: {
       'x': _dm_stirling_error1,
-      'part': 1 / CASE WHEN (_dm_stirling_error1 < 1) THEN (_dm_stirling_error1 + 1) ELSE _dm_stirling_error1 END}).list_transform
-  (
-    lambda _dm_stirling_error2: (
-      _dm_stirling_error2['part'] * (
-        (
-          0.08333333333333834e0 + (
-            _dm_stirling_error2['part'] * (
-              0.5538269593908316e0 + (
-                _dm_stirling_error2['part'] * (
-                  1.2257962653604073e0 + (
-                    _dm_stirling_error2['part'] * (
-                      1.5824585589080482e0 + (
-                        _dm_stirling_error2['part'] * (
-                          1.0046633936562215e0 + (
-                            _dm_stirling_error2['part'] *
-                              (0.2990471895431765e0 + (_dm_stirling_error2['part'] * 0.0054454020539061706e0))))))))))))
-          / (
-          1 + (
-            _dm_stirling_error2['part'] * (
-              6.645923512691442e0 + (
-                _dm_stirling_error2['part'] * (
-                  14.742888520380886e0 + (
-                    _dm_stirling_error2['part'] * (
-                      19.21103329984498e0 + (
-                        _dm_stirling_error2['part'] * (
-                          12.537871607080445e0 + (
-                            _dm_stirling_error2['part'] *
-                              (4.165568361859681e0 + (_dm_stirling_error2['part'] * 0.3506138960012878e0)))))))))))))) +
-    CASE
-      WHEN (_dm_stirling_error2['x'] < 1) THEN
-        (((_dm_stirling_error2['x'] + 0.5e0) * _duckmetrics_log1p(1 / _dm_stirling_error2['x'])) - 1)
-      ELSE 0e0 END)[1];
+      'part': _duckmetrics_divide(
+        1, CASE WHEN (_dm_stirling_error1 < 1) THEN (_dm_stirling_error1 + 1) ELSE _dm_stirling_error1 END)})
+  .list_transform(lambda _dm_stirling_error2: (_dm_stirling_error2['part'] * _duckmetrics_divide(
+    0.08333333333333834e0 + (_dm_stirling_error2['part'] * (0.5538269593908316e0 + (
+      _dm_stirling_error2['part'] * (1.2257962653604073e0 + (
+        _dm_stirling_error2['part'] * (1.5824585589080482e0 + (
+          _dm_stirling_error2['part'] * (1.0046633936562215e0 + (
+            _dm_stirling_error2['part'] *
+              (0.2990471895431765e0 + (_dm_stirling_error2['part'] * 0.0054454020539061706e0))))))))))),
+    1 + (_dm_stirling_error2['part'] * (6.645923512691442e0 + (
+      _dm_stirling_error2['part'] * (14.742888520380886e0 + (
+        _dm_stirling_error2['part'] * (19.21103329984498e0 + (
+          _dm_stirling_error2['part'] * (12.537871607080445e0 + (
+            _dm_stirling_error2['part'] * (4.165568361859681e0 + (_dm_stirling_error2['part'] * 0.3506138960012878e0)))))))))))))
+    + CASE
+    WHEN (_dm_stirling_error2['x'] < 1) THEN
+      (((_dm_stirling_error2['x'] + 0.5e0) * _duckmetrics_log1p(_duckmetrics_divide(1, _dm_stirling_error2['x']))) - 1)
+    ELSE 0e0 END)[1] END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_chi2_tail(x, df) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_chi2_tail(x, df) AS CASE WHEN typeof([x]) <> '' THEN
   list_transform(
     [{'x': coalesce(x::DOUBLE, 'nan'::DOUBLE), 'df': coalesce(df::DOUBLE, 'nan'::DOUBLE)}],
     lambda _dm_chi2_tail2: {
-      'x': _dm_chi2_tail2['x'],
-      'df': _dm_chi2_tail2['df'],
+      'x': _dm_chi2_tail2['x'], 'df': _dm_chi2_tail2['df'],
       'part': _dm_chi2_tail2['x'] < nullif(_dm_chi2_tail2['df'] - 1, 'nan'::DOUBLE),
-      'part_2': abs(_dm_chi2_tail2['x'] - (_dm_chi2_tail2['df'] - 1)) / _duckmetrics_sqrt(2 * _dm_chi2_tail2['x']),
-      'part_3': _duckmetrics_sqrt(_dm_chi2_tail2['x'] / 2)}).list_transform(
-    lambda _dm_chi2_tail3: {
-      'x': _dm_chi2_tail3['x'],
-      'df': _dm_chi2_tail3['df'],
-      'part': _dm_chi2_tail3['part'],
-      'part_3': _dm_chi2_tail3['part_3'],
-      'part_4': 32 /
-        (_duckmetrics_sqrt((_dm_chi2_tail3['part_2'] * _dm_chi2_tail3['part_2']) + 32) + _dm_chi2_tail3['part_2'])}).list_transform
-  (
-    lambda _dm_chi2_tail4: {
-      'x': _dm_chi2_tail4['x'],
-      'df': _dm_chi2_tail4['df'],
-      'part': _dm_chi2_tail4['part'],
-      'part_3': _dm_chi2_tail4['part_3'],
-      'part_5': CASE
-        WHEN _dm_chi2_tail4['part'] THEN
-          (0 - (0 - greatest(0 - _dm_chi2_tail4['part_4'], 0 - _dm_chi2_tail4['part_3'])))
-        ELSE _dm_chi2_tail4['part_4'] END}).list_transform(
-    lambda _dm_chi2_tail5: {
-      'x': _dm_chi2_tail5['x'],
-      'df': _dm_chi2_tail5['df'],
-      'part': _dm_chi2_tail5['part'],
-      'part_5': _dm_chi2_tail5['part_5'],
-      'quadrature': list_sum(
-        list_transform(
-          [
-            [0.0024063900015e0, 0.0061706149e0],
-            [0.0126357220143e0, 0.0142656943145e0],
-            [0.0308627239986e0, 0.0221387194087e0],
-            [0.0567922364978e0, 0.0296492924577e0],
-            [0.089999007013e0, 0.0366732407055e0],
-            [0.1299379042107e0, 0.043095080766e0],
-            [0.1759531740315e0, 0.0488093260521e0],
-            [0.2272892643056e0, 0.053722135058e0],
-            [0.283103246187e0, 0.0577528340269e0],
-            [0.3424786601519e0, 0.0608352364639e0],
-            [0.4044405662632e0, 0.0629187281734e0],
-            [0.4679715535687e0, 0.0639690976734e0],
-            [0.5320284464313e0, 0.0639690976734e0],
-            [0.5955594337368e0, 0.0629187281734e0],
-            [0.6575213398481e0, 0.0608352364639e0],
-            [0.716896753813e0, 0.0577528340269e0],
-            [0.7727107356944e0, 0.053722135058e0],
-            [0.8240468259685e0, 0.0488093260521e0],
-            [0.8700620957893e0, 0.043095080766e0],
-            [0.910000992987e0, 0.0366732407055e0],
-            [0.9432077635022e0, 0.0296492924577e0],
-            [0.9691372760014e0, 0.0221387194087e0],
-            [0.9873642779857e0, 0.0142656943145e0],
-            [0.9975936099985e0, 0.0061706149e0]],
-          lambda _dm_chi2_tail8: _dm_chi2_tail8[2] * (
-            exp(
-              (
-                (_dm_chi2_tail5['df'] / 2) * _duckmetrics_log(
-                  (
-                    (_dm_chi2_tail5['part_3'] + (_dm_chi2_tail5['part_5'] * _dm_chi2_tail8[1])) *
-                      (_dm_chi2_tail5['part_3'] + (_dm_chi2_tail5['part_5'] * _dm_chi2_tail8[1]))) /
-                    (_dm_chi2_tail5['df'] / 2))) - (
-                (
-                  (_dm_chi2_tail5['part_3'] + (_dm_chi2_tail5['part_5'] * _dm_chi2_tail8[1])) *
-                    (_dm_chi2_tail5['part_3'] + (_dm_chi2_tail5['part_5'] * _dm_chi2_tail8[1]))) -
-                  (_dm_chi2_tail5['df'] / 2))) /
-              (_dm_chi2_tail5['part_3'] + (_dm_chi2_tail5['part_5'] * _dm_chi2_tail8[1])))))}).list_transform(
-    lambda _dm_chi2_tail6: {
-      'x': _dm_chi2_tail6['x'],
-      'part': _dm_chi2_tail6['part'],
-      'part_6': (
-        _duckmetrics_sqrt(_dm_chi2_tail6['df'] / 3.141592653589793e0) *
-          exp(0 - _duckmetrics_stirling_error(_dm_chi2_tail6['df'] / 2))) *
-        (_dm_chi2_tail6['part_5'] * _dm_chi2_tail6['quadrature'])}).list_transform(
-    lambda _dm_chi2_tail7: CASE
-      WHEN (_dm_chi2_tail7['x'] <= 0) THEN 1e0
-      ELSE CASE
-        WHEN (_dm_chi2_tail7['x'] = 'inf'::DOUBLE) THEN 0e0
-        ELSE CASE WHEN _dm_chi2_tail7['part'] THEN (1 + _dm_chi2_tail7['part_6']) ELSE _dm_chi2_tail7['part_6'] END END END)[1];
+      'part_2': _duckmetrics_divide(
+        abs(_dm_chi2_tail2['x'] - (_dm_chi2_tail2['df'] - 1)), _duckmetrics_sqrt(2 * _dm_chi2_tail2['x'])),
+      'part_3': _duckmetrics_sqrt(_dm_chi2_tail2['x'] / 2)})
+  .list_transform(lambda _dm_chi2_tail3: {
+    'x': _dm_chi2_tail3['x'], 'df': _dm_chi2_tail3['df'], 'part': _dm_chi2_tail3['part'],
+    'part_3': _dm_chi2_tail3['part_3'],
+    'part_4': _duckmetrics_divide(
+      32, _duckmetrics_sqrt(_duckmetrics_square(_dm_chi2_tail3['part_2']) + 32) + _dm_chi2_tail3['part_2'])})
+  .list_transform(lambda _dm_chi2_tail4: {
+    'x': _dm_chi2_tail4['x'], 'df': _dm_chi2_tail4['df'], 'part': _dm_chi2_tail4['part'],
+    'part_3': _dm_chi2_tail4['part_3'],
+    'part_5': CASE
+      WHEN _dm_chi2_tail4['part'] THEN (0 - (0 - greatest(0 - _dm_chi2_tail4['part_4'], 0 - _dm_chi2_tail4['part_3'])))
+      ELSE _dm_chi2_tail4['part_4'] END})
+  .list_transform(lambda _dm_chi2_tail5: {
+    'x': _dm_chi2_tail5['x'], 'df': _dm_chi2_tail5['df'], 'part': _dm_chi2_tail5['part'],
+    'part_5': _dm_chi2_tail5['part_5'],
+    'quadrature': list_sum(list_transform(
+      [
+        [0.0024063900015e0, 0.0061706149e0], [0.0126357220143e0, 0.0142656943145e0],
+        [0.0308627239986e0, 0.0221387194087e0], [0.0567922364978e0, 0.0296492924577e0],
+        [0.089999007013e0, 0.0366732407055e0], [0.1299379042107e0, 0.043095080766e0],
+        [0.1759531740315e0, 0.0488093260521e0], [0.2272892643056e0, 0.053722135058e0],
+        [0.283103246187e0, 0.0577528340269e0], [0.3424786601519e0, 0.0608352364639e0],
+        [0.4044405662632e0, 0.0629187281734e0], [0.4679715535687e0, 0.0639690976734e0],
+        [0.5320284464313e0, 0.0639690976734e0], [0.5955594337368e0, 0.0629187281734e0],
+        [0.6575213398481e0, 0.0608352364639e0], [0.716896753813e0, 0.0577528340269e0],
+        [0.7727107356944e0, 0.053722135058e0], [0.8240468259685e0, 0.0488093260521e0],
+        [0.8700620957893e0, 0.043095080766e0], [0.910000992987e0, 0.0366732407055e0],
+        [0.9432077635022e0, 0.0296492924577e0], [0.9691372760014e0, 0.0221387194087e0],
+        [0.9873642779857e0, 0.0142656943145e0], [0.9975936099985e0, 0.0061706149e0]],
+      lambda _dm_chi2_tail8: _dm_chi2_tail8[2] * _duckmetrics_divide(
+        exp(((_dm_chi2_tail5['df'] / 2) * _duckmetrics_log(_duckmetrics_divide(
+          _duckmetrics_square(_dm_chi2_tail5['part_3'] + (_dm_chi2_tail5['part_5'] * _dm_chi2_tail8[1])),
+          _dm_chi2_tail5['df'] / 2))) - (_duckmetrics_square(
+          _dm_chi2_tail5['part_3'] + (_dm_chi2_tail5['part_5'] * _dm_chi2_tail8[1])) - (_dm_chi2_tail5['df'] / 2))),
+        _dm_chi2_tail5['part_3'] + (_dm_chi2_tail5['part_5'] * _dm_chi2_tail8[1]))))})
+  .list_transform(lambda _dm_chi2_tail6: {
+    'x': _dm_chi2_tail6['x'], 'part': _dm_chi2_tail6['part'],
+    'part_6': (_duckmetrics_sqrt(_dm_chi2_tail6['df'] / 3.141592653589793e0) *
+      exp(0 - _duckmetrics_stirling_error(_dm_chi2_tail6['df'] / 2))) *
+      (_dm_chi2_tail6['part_5'] * _dm_chi2_tail6['quadrature'])})
+  .list_transform(lambda _dm_chi2_tail7: CASE
+    WHEN (_dm_chi2_tail7['x'] <= 0) THEN 1e0
+    ELSE CASE
+      WHEN (_dm_chi2_tail7['x'] = 'inf'::DOUBLE) THEN 0e0
+      ELSE CASE WHEN _dm_chi2_tail7['part'] THEN (1 + _dm_chi2_tail7['part_6']) ELSE _dm_chi2_tail7['part_6'] END END END)[1] END;
 
 -- statistic = n (n + 2) Σ r(k)² / (n - k) for k up to lags, where r(k) is the autocorrelation of e at lag k; p_value
 -- from χ² on lags degrees of freedom
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_ljung_box(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_ljung_box(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'lags': _dm1['lags'],
+      'lags': _dm1['settings']['lags'], 'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
       'places': list_zip(_duckmetrics_zippable(_dm1['actual']), _duckmetrics_zippable(_dm1['predicted'])),
-      'points': _duckmetrics_points_of_2_inputs(_dm1['actual'], _dm1['predicted'])}).list_transform(
-    lambda _dm2: {
-      'lags': _dm2['lags'],
-      'places': _dm2['places'],
-      'points': _dm2['points'],
-      'count': coalesce(len(_dm2['points']), 0)::DOUBLE,
-      'mean': list_avg(list_transform(_dm2['points'], lambda _dm8: _dm8[1] - _dm8[2])),
-      'largest': list_max(list_transform(_dm2['points'], lambda _dm9: greatest(abs(_dm9[1]), abs(_dm9[2]))))}).list_transform
-  (
-    lambda _dm3: {
-      'lags': _dm3['lags'],
-      'places': _dm3['places'],
-      'points': _dm3['points'],
-      'count': _dm3['count'],
-      'mean': _dm3['mean'],
-      'largest': _dm3['largest'],
-      'mean_2': list_avg(list_transform(_dm3['points'], lambda _dm10: (_dm10[1] - _dm10[2]) - _dm3['mean']))}).list_transform
-  (
-    lambda _dm4: {
-      'lags': _dm4['lags'],
-      'count': _dm4['count'],
-      'largest': _dm4['largest'],
-      'total': list_sum(
-        list_transform(
-          _dm4['points'],
-          lambda _dm11: (((_dm11[1] - _dm11[2]) - _dm4['mean']) - _dm4['mean_2']) *
-            (((_dm11[1] - _dm11[2]) - _dm4['mean']) - _dm4['mean_2']))),
-      'at_each_place': list_transform(
-        _dm4['places'],
-        lambda _dm12: CASE
-          WHEN _duckmetrics_counts_2_inputs(_dm12[1], _dm12[2]) THEN
-            coalesce(((_dm12[1] - _dm12[2]) - _dm4['mean']) - _dm4['mean_2'], 'nan'::DOUBLE)
-          ELSE 0 END)}).list_transform(
-    lambda _dm5: {
-      'lags': _dm5['lags'],
-      'count': _dm5['count'],
-      'largest': _dm5['largest'],
-      'total': _dm5['total'],
-      'over_lags': list_reduce(
-        range(greatest(least(_dm5['lags'], len(_dm5['at_each_place']) - 1), 0)::BIGINT + 1)::DOUBLE[],
-        lambda _dm13, _dm14: _dm13 + list_transform(
-          [list_dot_product(_dm5['at_each_place'][_dm14::BIGINT + 1:], _dm5['at_each_place'][:-_dm14::BIGINT - 1])],
-          lambda _dm15: (
-            (
-              _dm15 / nullif(
-                CASE
-                  WHEN (
-                    _duckmetrics_sqrt(_dm5['total'] / nullif(_dm5['count'], 0)) <=
-                      nullif(2.220446049250313e-14 * _dm5['largest'], 'nan'::DOUBLE)) THEN NULL
-                  ELSE _dm5['total'] END,
-                0)) * (
-              _dm15 / nullif(
-                CASE
-                  WHEN (
-                    _duckmetrics_sqrt(_dm5['total'] / nullif(_dm5['count'], 0)) <=
-                      nullif(2.220446049250313e-14 * _dm5['largest'], 'nan'::DOUBLE)) THEN NULL
-                  ELSE _dm5['total'] END,
-                0))) / (_dm5['count'] - _dm14))[1])}).list_transform(
-    lambda _dm6: {
-      'lags': _dm6['lags'],
-      'part': CASE
-        WHEN (
-          (_dm6['lags'] < _dm6['count']) AND (
+      'points': _duckmetrics_points_of_2_inputs(_dm1['actual'], _dm1['predicted'])})
+  .list_transform(lambda _dm2: {
+    'lags': _dm2['lags'], 'places': _dm2['places'], 'points': _dm2['points'],
+    'count': coalesce(len(_dm2['points']), 0)::DOUBLE,
+    'mean': list_avg(list_transform(_dm2['points'], lambda _dm8: _dm8[1] - _dm8[2])),
+    'largest': list_max(list_transform(_dm2['points'], lambda _dm9: greatest(abs(_dm9[1]), abs(_dm9[2]))))})
+  .list_transform(lambda _dm3: {
+    'lags': _dm3['lags'], 'places': _dm3['places'], 'points': _dm3['points'], 'count': _dm3['count'],
+    'mean': _dm3['mean'], 'largest': _dm3['largest'],
+    'mean_2': list_avg(list_transform(_dm3['points'], lambda _dm10: (_dm10[1] - _dm10[2]) - _dm3['mean']))})
+  .list_transform(lambda _dm4: {
+    'lags': _dm4['lags'], 'count': _dm4['count'], 'largest': _dm4['largest'],
+    'total': list_sum(list_transform(
+      _dm4['points'], lambda _dm11: _duckmetrics_square(((_dm11[1] - _dm11[2]) - _dm4['mean']) - _dm4['mean_2']))),
+    'at_each_place': list_transform(
+      _dm4['places'],
+      lambda _dm12: CASE
+        WHEN _duckmetrics_counts_2_inputs(_dm12[1], _dm12[2]) THEN
+          coalesce(((_dm12[1] - _dm12[2]) - _dm4['mean']) - _dm4['mean_2'], 'nan'::DOUBLE)
+        ELSE 0 END)})
+  .list_transform(lambda _dm5: {
+    'lags': _dm5['lags'], 'count': _dm5['count'], 'largest': _dm5['largest'], 'total': _dm5['total'],
+    'over_lags': list_reduce(
+      range(greatest(least(_dm5['lags'], len(_dm5['at_each_place']) - 1), 0)::BIGINT + 1)::DOUBLE[],
+      lambda _dm13, _dm14: _dm13 + list_transform(
+        [list_dot_product(_dm5['at_each_place'][_dm14::BIGINT + 1:], _dm5['at_each_place'][:-_dm14::BIGINT - 1])],
+        lambda _dm15: _duckmetrics_divide(
+          _duckmetrics_square(_dm15 / nullif(
             CASE
-              WHEN (
-                _duckmetrics_sqrt(_dm6['total'] / nullif(_dm6['count'], 0)) <=
-                  nullif(2.220446049250313e-14 * _dm6['largest'], 'nan'::DOUBLE)) THEN NULL
-              ELSE _dm6['total'] END < 'inf'::DOUBLE)) THEN ((_dm6['count'] * (_dm6['count'] + 2)) * _dm6['over_lags'])
-        ELSE NULL END}).list_transform(
-    lambda _dm7: coalesce(
-      CAST(
-        caller || ': ' || _duckmetrics_lags_must_be_a_whole_number_from_1_up(_dm7['lags']) AS
-          STRUCT(statistic DOUBLE, p_value DOUBLE)),
-      {
-        'statistic': nullif(CASE WHEN (_dm7['lags'] <= 'inf'::DOUBLE) THEN _dm7['part'] ELSE NULL END, 'nan'::DOUBLE),
-        'p_value': nullif(
-          CASE
-            WHEN (_dm7['lags'] <= 'inf'::DOUBLE) THEN _duckmetrics_chi2_tail(_dm7['part'], _dm7['lags'])
-            ELSE NULL END,
-          'nan'::DOUBLE)}))[1];
+              WHEN (_duckmetrics_sqrt(_dm5['total'] / nullif(_dm5['count'], 0)) <=
+                (2.220446049250313e-14 * _dm5['largest'])) THEN NULL
+              ELSE _dm5['total'] END,
+            0)),
+          _dm5['count'] - _dm14))[1])})
+  .list_transform(lambda _dm6: {
+    'lags': _dm6['lags'],
+    'part': CASE
+      WHEN ((_dm6['lags'] < _dm6['count']) AND (CASE
+        WHEN (_duckmetrics_sqrt(_dm6['total'] / nullif(_dm6['count'], 0)) <= (2.220446049250313e-14 * _dm6['largest']))
+          THEN NULL
+        ELSE _dm6['total'] END < 'inf'::DOUBLE)) THEN ((_dm6['count'] * (_dm6['count'] + 2)) * _dm6['over_lags'])
+      ELSE NULL END})
+  .list_transform(lambda _dm7: coalesce(
+    CAST(caller || ': ' || _duckmetrics_lags_must_be_a_whole_number_from_1_up(_dm7['lags']) AS
+      STRUCT(statistic DOUBLE, p_value DOUBLE)),
+    {
+      'statistic': nullif(CASE WHEN (_dm7['lags'] <= 'inf'::DOUBLE) THEN _dm7['part'] ELSE NULL END, 'nan'::DOUBLE),
+      'p_value': nullif(
+        CASE WHEN (_dm7['lags'] <= 'inf'::DOUBLE) THEN _duckmetrics_chi2_tail(_dm7['part'], _dm7['lags']) ELSE NULL END,
+        'nan'::DOUBLE)}))[1] END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_lags_order_by_in_order(
-  caller, problem, actual, predicted, lags, order_by, has_order_by) AS
-  list_transform(
-    [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE),
-      'lags': nullif(lags, 'nan'::DOUBLE),
-      'has_order_by': has_order_by,
-      'actual': actual,
-      'predicted': predicted,
-      'order_by': order_by}],
-    lambda _dm_series2: {
-      'lags': _dm_series2['lags'],
-      'actual': _dm_series2['actual'],
-      'predicted': _dm_series2['predicted'],
-      'order': CASE
-        WHEN CAST(
-          caller || ': ' || _duckmetrics_check_lengths_actual_predicted_order_by(
-            _dm_series2['actual'], _dm_series2['predicted'], _dm_series2['order_by'], _dm_series2['has_order_by']) AS
-            DOUBLE) IS NULL AND _dm_series2['actual'] IS NOT NULL AND _dm_series2['predicted'] IS NOT NULL AND
-          (_dm_series2['order_by'] IS NOT NULL OR NOT _dm_series2['has_order_by']) THEN CASE
-          WHEN _dm_series2['has_order_by'] THEN _duckmetrics_time_order(caller, _dm_series2['order_by'])
-          ELSE range(1, len(_dm_series2['actual']) + 1) END END}).list_transform(
-    lambda _dm_series3: {
-      'lags': _dm_series3['lags'],
-      'actual': list_select(_dm_series3['actual'], _dm_series3['order']),
-      'predicted': list_select(_dm_series3['predicted'], _dm_series3['order'])}).list_transform(
-    lambda _dm_series4:
-      {'actual': _dm_series4['actual'], 'predicted': _dm_series4['predicted'], 'lags': _dm_series4['lags']});
-
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_lists_actual_predicted_lags_order_by(caller, actual, predicted, lags, order_by) AS
-  _duckmetrics_series_actual_predicted_lags_order_by_in_order(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_lags_order_by(
+    caller, actual, predicted, lags, order_by) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_order_by(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('lags', typeof(lags)), _duckmetrics_not_times('order_by', typeof(order_by)),
       _duckmetrics_unpaired([alias(actual), alias(predicted), alias(order_by)]),
-      CASE
-        WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE
-          WHEN _duckmetrics_unordered([alias(actual), alias(predicted)], len(TRY_CAST(actual AS DOUBLE[]))) THEN
-            _duckmetrics_order_refusal(caller, [alias(actual), alias(predicted), alias(lags)]) END END),
-    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(lags AS DOUBLE),
-    _duckmetrics_as_times(order_by), typeof(order_by) <> '"NULL"');
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN
+        _duckmetrics_unordered([alias(actual), alias(predicted)], len(TRY_CAST(actual AS DOUBLE[]))) THEN
+        _duckmetrics_order_refusal(caller, [alias(actual), alias(predicted), alias(lags)]) END END),
+    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), _duckmetrics_as_times(order_by),
+    typeof(order_by) <> '"NULL"', {'lags': nullif(TRY_CAST(lags AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 -- Ljung-Box test: a small p_value says that the errors are autocorrelated.
 -- statistic = n (n + 2) Σ r(k)² / (n - k) for k up to lags, where r(k) is the autocorrelation of e at lag k; p_value
 -- from χ² on lags degrees of freedom
 -- NULL when the errors do not vary, or there are no more points than lags.
-CREATE OR REPLACE TEMP MACRO ts_ljung_box(actual, predicted, lags, order_by := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_ljung_box(
+    actual, predicted, lags, order_by := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_ljung_box(
     'ts_ljung_box',
-    _duckmetrics_lists_actual_predicted_lags_order_by('ts_ljung_box', actual, predicted, lags, order_by));
+    _duckmetrics_lists_actual_predicted_lags_order_by('ts_ljung_box', actual, predicted, lags, order_by)) END;
 COMMENT ON MACRO ts_ljung_box IS
   'Ljung-Box test: a small p_value says that the errors are autocorrelated. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_lags_order_by(
-  caller, actual, predicted, lags, order_by) AS
-  _duckmetrics_series_actual_predicted_lags_order_by_in_order(
+    caller, actual, predicted, lags, order_by) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_order_by(
     caller,
     coalesce(
       _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
@@ -3532,17 +3199,18 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_lags_order_by(
       _duckmetrics_not_number('lags', _duckmetrics_type_in_rows(lags)),
       _duckmetrics_not_time('order_by', _duckmetrics_type_in_rows(order_by)),
       _duckmetrics_varying('lags', TRY_CAST(lags AS DOUBLE)),
-      CASE
-        WHEN NOT (_duckmetrics_type_in_rows(order_by) <> '"NULL"') THEN
-          format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END),
-    list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)), first(TRY_CAST(lags AS DOUBLE)),
+      CASE WHEN NOT (_duckmetrics_type_in_rows(order_by) <> '"NULL"') THEN
+        format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END),
+    list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN list(_duckmetrics_as_time(order_by)) END,
-    _duckmetrics_type_in_rows(order_by) <> '"NULL"');
+    _duckmetrics_type_in_rows(order_by) <> '"NULL"', {'lags': nullif(first(TRY_CAST(lags AS DOUBLE)), 'nan'::DOUBLE)}) END;
 
-CREATE OR REPLACE TEMP MACRO ts_ljung_box_agg(actual, predicted, lags, order_by := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_ljung_box_agg(
+    actual, predicted, lags, order_by := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_ljung_box(
     'ts_ljung_box_agg',
-    _duckmetrics_rows_actual_predicted_lags_order_by('ts_ljung_box_agg', actual, predicted, lags, order_by));
+    _duckmetrics_rows_actual_predicted_lags_order_by('ts_ljung_box_agg', actual, predicted, lags, order_by)) END;
 COMMENT ON MACRO ts_ljung_box_agg IS
   'Over rows: Ljung-Box test: a small p_value says that the errors are autocorrelated. (duckmetrics)';
 
@@ -3556,332 +3224,238 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_horizon_must_be_a_whole_number_from_1_
 CREATE OR REPLACE TEMP MACRO _duckmetrics_power_must_be_above_0(x1) AS
   format('power must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_t_tail(t, df) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_t_tail(t, df) AS CASE WHEN typeof([t]) <> '' THEN
   list_transform(
     [{'t': coalesce(t::DOUBLE, 'nan'::DOUBLE), 'df': coalesce(df::DOUBLE, 'nan'::DOUBLE)}],
     lambda _dm_t_tail2: {
       'df': _dm_t_tail2['df'],
-      'part': _duckmetrics_sqrt(
-        (_dm_t_tail2['df'] / 2) * _duckmetrics_log1p((_dm_t_tail2['t'] * _dm_t_tail2['t']) / _dm_t_tail2['df'])),
-      'quadrature': list_sum(
-        list_transform(
-          [
-            [0.0024063900015e0, 0.0061706149e0],
-            [0.0126357220143e0, 0.0142656943145e0],
-            [0.0308627239986e0, 0.0221387194087e0],
-            [0.0567922364978e0, 0.0296492924577e0],
-            [0.089999007013e0, 0.0366732407055e0],
-            [0.1299379042107e0, 0.043095080766e0],
-            [0.1759531740315e0, 0.0488093260521e0],
-            [0.2272892643056e0, 0.053722135058e0],
-            [0.283103246187e0, 0.0577528340269e0],
-            [0.3424786601519e0, 0.0608352364639e0],
-            [0.4044405662632e0, 0.0629187281734e0],
-            [0.4679715535687e0, 0.0639690976734e0],
-            [0.5320284464313e0, 0.0639690976734e0],
-            [0.5955594337368e0, 0.0629187281734e0],
-            [0.6575213398481e0, 0.0608352364639e0],
-            [0.716896753813e0, 0.0577528340269e0],
-            [0.7727107356944e0, 0.053722135058e0],
-            [0.8240468259685e0, 0.0488093260521e0],
-            [0.8700620957893e0, 0.043095080766e0],
-            [0.910000992987e0, 0.0366732407055e0],
-            [0.9432077635022e0, 0.0296492924577e0],
-            [0.9691372760014e0, 0.0221387194087e0],
-            [0.9873642779857e0, 0.0142656943145e0],
-            [0.9975936099985e0, 0.0061706149e0]],
-          lambda _dm_t_tail6: _dm_t_tail6[2] * (
-            (
-              (0 + (5.656854249492381e0 * _dm_t_tail6[1])) *
-                exp(0 - ((0 + (5.656854249492381e0 * _dm_t_tail6[1])) * (0 + (5.656854249492381e0 * _dm_t_tail6[1])))))
-              * _duckmetrics_sqrt(
-              1 + (
-                1 / tanh(
-                  ((0 + (5.656854249492381e0 * _dm_t_tail6[1])) * (0 + (5.656854249492381e0 * _dm_t_tail6[1]))) /
-                    _dm_t_tail2['df']))))))}).list_transform(
-    lambda _dm_t_tail3: {
-      'df': _dm_t_tail3['df'],
-      'part': _dm_t_tail3['part'],
-      'quadrature': _dm_t_tail3['quadrature'],
-      'part_2': _duckmetrics_sqrt((_dm_t_tail3['part'] * _dm_t_tail3['part']) + 32) - _dm_t_tail3['part']}).list_transform
-  (
-    lambda _dm_t_tail4: {
-      'part': _dm_t_tail4['part'],
-      'quadrature': _dm_t_tail4['quadrature'],
-      'part_2': _dm_t_tail4['part_2'],
-      'quadrature_2': list_sum(
-        list_transform(
-          [
-            [0.0024063900015e0, 0.0061706149e0],
-            [0.0126357220143e0, 0.0142656943145e0],
-            [0.0308627239986e0, 0.0221387194087e0],
-            [0.0567922364978e0, 0.0296492924577e0],
-            [0.089999007013e0, 0.0366732407055e0],
-            [0.1299379042107e0, 0.043095080766e0],
-            [0.1759531740315e0, 0.0488093260521e0],
-            [0.2272892643056e0, 0.053722135058e0],
-            [0.283103246187e0, 0.0577528340269e0],
-            [0.3424786601519e0, 0.0608352364639e0],
-            [0.4044405662632e0, 0.0629187281734e0],
-            [0.4679715535687e0, 0.0639690976734e0],
-            [0.5320284464313e0, 0.0639690976734e0],
-            [0.5955594337368e0, 0.0629187281734e0],
-            [0.6575213398481e0, 0.0608352364639e0],
-            [0.716896753813e0, 0.0577528340269e0],
-            [0.7727107356944e0, 0.053722135058e0],
-            [0.8240468259685e0, 0.0488093260521e0],
-            [0.8700620957893e0, 0.043095080766e0],
-            [0.910000992987e0, 0.0366732407055e0],
-            [0.9432077635022e0, 0.0296492924577e0],
-            [0.9691372760014e0, 0.0221387194087e0],
-            [0.9873642779857e0, 0.0142656943145e0],
-            [0.9975936099985e0, 0.0061706149e0]],
-          lambda _dm_t_tail7: _dm_t_tail7[2] * (
-            (
-              (_dm_t_tail4['part'] + (_dm_t_tail4['part_2'] * _dm_t_tail7[1])) * exp(
-                0 - (
-                  (_dm_t_tail4['part'] + (_dm_t_tail4['part_2'] * _dm_t_tail7[1])) *
-                    (_dm_t_tail4['part'] + (_dm_t_tail4['part_2'] * _dm_t_tail7[1]))))) * _duckmetrics_sqrt(
-              1 + (
-                1 / tanh(
-                  (
-                    (_dm_t_tail4['part'] + (_dm_t_tail4['part_2'] * _dm_t_tail7[1])) *
-                      (_dm_t_tail4['part'] + (_dm_t_tail4['part_2'] * _dm_t_tail7[1]))) / _dm_t_tail4['df']))))))}).list_transform
-  (
-    lambda _dm_t_tail5: CASE
-      WHEN (_dm_t_tail5['part'] = 'inf'::DOUBLE) THEN 0e0
-      ELSE (
-        0 - greatest(
-          0 - (
-            (_dm_t_tail5['part_2'] * _dm_t_tail5['quadrature_2']) / (5.656854249492381e0 * _dm_t_tail5['quadrature'])),
-          -1)) END)[1];
+      'part': _duckmetrics_sqrt((_dm_t_tail2['df'] / 2) *
+        _duckmetrics_log1p(_duckmetrics_divide(_dm_t_tail2['t'] * _dm_t_tail2['t'], _dm_t_tail2['df']))),
+      'quadrature': list_sum(list_transform(
+        [
+          [0.0024063900015e0, 0.0061706149e0], [0.0126357220143e0, 0.0142656943145e0],
+          [0.0308627239986e0, 0.0221387194087e0], [0.0567922364978e0, 0.0296492924577e0],
+          [0.089999007013e0, 0.0366732407055e0], [0.1299379042107e0, 0.043095080766e0],
+          [0.1759531740315e0, 0.0488093260521e0], [0.2272892643056e0, 0.053722135058e0],
+          [0.283103246187e0, 0.0577528340269e0], [0.3424786601519e0, 0.0608352364639e0],
+          [0.4044405662632e0, 0.0629187281734e0], [0.4679715535687e0, 0.0639690976734e0],
+          [0.5320284464313e0, 0.0639690976734e0], [0.5955594337368e0, 0.0629187281734e0],
+          [0.6575213398481e0, 0.0608352364639e0], [0.716896753813e0, 0.0577528340269e0],
+          [0.7727107356944e0, 0.053722135058e0], [0.8240468259685e0, 0.0488093260521e0],
+          [0.8700620957893e0, 0.043095080766e0], [0.910000992987e0, 0.0366732407055e0],
+          [0.9432077635022e0, 0.0296492924577e0], [0.9691372760014e0, 0.0221387194087e0],
+          [0.9873642779857e0, 0.0142656943145e0], [0.9975936099985e0, 0.0061706149e0]],
+        lambda _dm_t_tail6: _dm_t_tail6[2] * (((0 + (5.656854249492381e0 * _dm_t_tail6[1])) *
+          exp(0 - _duckmetrics_square(0 + (5.656854249492381e0 * _dm_t_tail6[1])))) * _duckmetrics_sqrt(
+          1 + _duckmetrics_divide(
+            1,
+            tanh(_duckmetrics_divide(
+              _duckmetrics_square(0 + (5.656854249492381e0 * _dm_t_tail6[1])), _dm_t_tail2['df'])))))))})
+  .list_transform(lambda _dm_t_tail3: {
+    'df': _dm_t_tail3['df'], 'part': _dm_t_tail3['part'], 'quadrature': _dm_t_tail3['quadrature'],
+    'part_2': _duckmetrics_sqrt(_duckmetrics_square(_dm_t_tail3['part']) + 32) - _dm_t_tail3['part']})
+  .list_transform(lambda _dm_t_tail4: {
+    'part': _dm_t_tail4['part'], 'quadrature': _dm_t_tail4['quadrature'], 'part_2': _dm_t_tail4['part_2'],
+    'quadrature_2': list_sum(list_transform(
+      [
+        [0.0024063900015e0, 0.0061706149e0], [0.0126357220143e0, 0.0142656943145e0],
+        [0.0308627239986e0, 0.0221387194087e0], [0.0567922364978e0, 0.0296492924577e0],
+        [0.089999007013e0, 0.0366732407055e0], [0.1299379042107e0, 0.043095080766e0],
+        [0.1759531740315e0, 0.0488093260521e0], [0.2272892643056e0, 0.053722135058e0],
+        [0.283103246187e0, 0.0577528340269e0], [0.3424786601519e0, 0.0608352364639e0],
+        [0.4044405662632e0, 0.0629187281734e0], [0.4679715535687e0, 0.0639690976734e0],
+        [0.5320284464313e0, 0.0639690976734e0], [0.5955594337368e0, 0.0629187281734e0],
+        [0.6575213398481e0, 0.0608352364639e0], [0.716896753813e0, 0.0577528340269e0],
+        [0.7727107356944e0, 0.053722135058e0], [0.8240468259685e0, 0.0488093260521e0],
+        [0.8700620957893e0, 0.043095080766e0], [0.910000992987e0, 0.0366732407055e0],
+        [0.9432077635022e0, 0.0296492924577e0], [0.9691372760014e0, 0.0221387194087e0],
+        [0.9873642779857e0, 0.0142656943145e0], [0.9975936099985e0, 0.0061706149e0]],
+      lambda _dm_t_tail7: _dm_t_tail7[2] * (((_dm_t_tail4['part'] + (_dm_t_tail4['part_2'] * _dm_t_tail7[1])) *
+        exp(0 - _duckmetrics_square(_dm_t_tail4['part'] + (_dm_t_tail4['part_2'] * _dm_t_tail7[1])))) * _duckmetrics_sqrt(
+        1 + _duckmetrics_divide(
+          1,
+          tanh(_duckmetrics_divide(
+            _duckmetrics_square(_dm_t_tail4['part'] + (_dm_t_tail4['part_2'] * _dm_t_tail7[1])), _dm_t_tail4['df'])))))))})
+  .list_transform(lambda _dm_t_tail5: CASE
+    WHEN (_dm_t_tail5['part'] = 'inf'::DOUBLE) THEN 0e0
+    ELSE (0 - greatest(
+      0 - _duckmetrics_divide(
+        _dm_t_tail5['part_2'] * _dm_t_tail5['quadrature_2'], 5.656854249492381e0 * _dm_t_tail5['quadrature']),
+      -1)) END)[1] END;
 
 -- statistic = mean g / its standard error, with g = |e|^power - |actual - baseline|^power; p_value from a two-sided t
 -- on n - 1 degrees of freedom
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_dm(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_dm(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'horizon': _dm1['horizon'],
-      'power': _dm1['power'],
+      'horizon': _dm1['settings']['horizon'], 'power': _dm1['settings']['power'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
       'places': list_zip(
         _duckmetrics_zippable(_dm1['actual']), _duckmetrics_zippable(_dm1['predicted']),
         _duckmetrics_zippable(_dm1['baseline'])),
-      'points': _duckmetrics_points_of_3_inputs(_dm1['actual'], _dm1['predicted'], _dm1['baseline'])}).list_transform(
-    lambda _dm2: {
-      'horizon': _dm2['horizon'],
-      'power': _dm2['power'],
-      'places': _dm2['places'],
-      'points': _dm2['points'],
-      'mean': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm8: CASE
-            WHEN (_dm2['power'] = 2) THEN
-              ((abs(_dm8[1] - _dm8[2]) * abs(_dm8[1] - _dm8[2])) - (abs(_dm8[1] - _dm8[3]) * abs(_dm8[1] - _dm8[3])))
-            ELSE (
-              pow(abs(_dm8[1] - _dm8[2]), coalesce(_dm2['power'], 'nan'::DOUBLE)) -
-                pow(abs(_dm8[1] - _dm8[3]), coalesce(_dm2['power'], 'nan'::DOUBLE))) END)),
-      'count': coalesce(len(_dm2['points']), 0)::DOUBLE,
-      'largest': list_max(list_transform(_dm2['points'], lambda _dm9: abs(_dm9[1]))),
-      'largest_2': list_max(
-        list_transform(_dm2['points'], lambda _dm10: greatest(abs(_dm10[1] - _dm10[2]), abs(_dm10[1] - _dm10[3]))))}).list_transform
-  (
-    lambda _dm3: {
-      'horizon': _dm3['horizon'],
-      'power': _dm3['power'],
-      'places': _dm3['places'],
-      'points': _dm3['points'],
-      'mean': _dm3['mean'],
-      'count': _dm3['count'],
-      'largest': _dm3['largest'],
-      'largest_2': _dm3['largest_2'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm3['points'],
-          lambda _dm11: {
-            'part': CASE
-              WHEN (_dm3['power'] = 2) THEN (
-                (abs(_dm11[1] - _dm11[2]) * abs(_dm11[1] - _dm11[2])) -
-                  (abs(_dm11[1] - _dm11[3]) * abs(_dm11[1] - _dm11[3])))
-              ELSE (
-                pow(abs(_dm11[1] - _dm11[2]), coalesce(_dm3['power'], 'nan'::DOUBLE)) -
-                  pow(abs(_dm11[1] - _dm11[3]), coalesce(_dm3['power'], 'nan'::DOUBLE))) END}).list_transform(
-          lambda _dm12: _dm12['part'] - _dm3['mean']))}).list_transform(
-    lambda _dm4: {
-      'horizon': _dm4['horizon'],
-      'power': _dm4['power'],
-      'mean': _dm4['mean'],
-      'count': _dm4['count'],
-      'largest': _dm4['largest'],
-      'largest_2': _dm4['largest_2'],
-      'total': list_sum(
-        list_transform(
-          _dm4['points'],
-          lambda _dm13: {
-            'part': CASE
-              WHEN (_dm4['power'] = 2) THEN (
-                (abs(_dm13[1] - _dm13[2]) * abs(_dm13[1] - _dm13[2])) -
-                  (abs(_dm13[1] - _dm13[3]) * abs(_dm13[1] - _dm13[3])))
-              ELSE (
-                pow(abs(_dm13[1] - _dm13[2]), coalesce(_dm4['power'], 'nan'::DOUBLE)) -
-                  pow(abs(_dm13[1] - _dm13[3]), coalesce(_dm4['power'], 'nan'::DOUBLE))) END}).list_transform(
-          lambda _dm14: ((_dm14['part'] - _dm4['mean']) - _dm4['mean_2']) *
-            ((_dm14['part'] - _dm4['mean']) - _dm4['mean_2']))),
-      'at_each_place': list_transform(
-        _dm4['places'],
-        lambda _dm15: {
-          'actual': _dm15[1],
-          'predicted': _dm15[2],
-          'baseline': _dm15[3],
-          'part': CASE
-            WHEN (_dm4['power'] = 2) THEN (
-              (abs(_dm15[1] - _dm15[2]) * abs(_dm15[1] - _dm15[2])) -
-                (abs(_dm15[1] - _dm15[3]) * abs(_dm15[1] - _dm15[3])))
-            ELSE (
-              pow(abs(_dm15[1] - _dm15[2]), coalesce(_dm4['power'], 'nan'::DOUBLE)) -
-                pow(abs(_dm15[1] - _dm15[3]), coalesce(_dm4['power'], 'nan'::DOUBLE))) END}).list_transform(
-        lambda _dm16: CASE
-          WHEN _duckmetrics_counts_3_inputs(_dm16['actual'], _dm16['predicted'], _dm16['baseline']) THEN
-            coalesce((_dm16['part'] - _dm4['mean']) - _dm4['mean_2'], 'nan'::DOUBLE)
-          ELSE 0 END)}).list_transform(
-    lambda _dm5: {
-      'horizon': _dm5['horizon'],
-      'power': _dm5['power'],
-      'mean': _dm5['mean'],
-      'count': _dm5['count'],
-      'largest': _dm5['largest'],
-      'largest_2': _dm5['largest_2'],
-      'total': _dm5['total'],
-      'over_lags': list_reduce(
-        range(greatest(least(_dm5['horizon'], len(_dm5['at_each_place']) - 1), 0)::BIGINT + 1)::DOUBLE[],
-        lambda _dm17, _dm18: _dm17 + list_transform(
-          [list_dot_product(_dm5['at_each_place'][_dm18::BIGINT + 1:], _dm5['at_each_place'][:-_dm18::BIGINT - 1])],
-          lambda _dm19: (1 - (_dm18 / nullif(_dm5['horizon'], 0))) * _dm19)[1])}).list_transform(
-    lambda _dm6: {
-      'horizon': _dm6['horizon'],
-      'power': _dm6['power'],
-      'mean': _dm6['mean'],
-      'count': _dm6['count'],
-      'part': CASE
-        WHEN (_dm6['horizon'] < _dm6['count']) THEN
-          ((_dm6['count'] - _dm6['horizon']) * ((_dm6['count'] - _dm6['horizon']) + 1))
-        ELSE NULL END / nullif(
+      'points': _duckmetrics_points_of_3_inputs(_dm1['actual'], _dm1['predicted'], _dm1['baseline'])})
+  .list_transform(lambda _dm2: {
+    'horizon': _dm2['horizon'], 'power': _dm2['power'], 'places': _dm2['places'], 'points': _dm2['points'],
+    'mean': list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm8: CASE
+        WHEN (_dm2['power'] = 2) THEN
+          (_duckmetrics_square(abs(_dm8[1] - _dm8[2])) - _duckmetrics_square(abs(_dm8[1] - _dm8[3])))
+        ELSE (_duckmetrics_power(abs(_dm8[1] - _dm8[2]), coalesce(_dm2['power'], 'nan'::DOUBLE)) -
+          _duckmetrics_power(abs(_dm8[1] - _dm8[3]), coalesce(_dm2['power'], 'nan'::DOUBLE))) END)),
+    'count': coalesce(len(_dm2['points']), 0)::DOUBLE,
+    'largest': list_max(list_transform(_dm2['points'], lambda _dm9: abs(_dm9[1]))),
+    'largest_2': list_max(list_transform(
+      _dm2['points'], lambda _dm10: greatest(abs(_dm10[1] - _dm10[2]), abs(_dm10[1] - _dm10[3]))))})
+  .list_transform(lambda _dm3: {
+    'horizon': _dm3['horizon'], 'power': _dm3['power'], 'places': _dm3['places'], 'points': _dm3['points'],
+    'mean': _dm3['mean'], 'count': _dm3['count'], 'largest': _dm3['largest'], 'largest_2': _dm3['largest_2'],
+    'mean_2': list_avg(list_transform(
+      _dm3['points'],
+      lambda _dm11: {'part': CASE
+        WHEN (_dm3['power'] = 2) THEN
+          (_duckmetrics_square(abs(_dm11[1] - _dm11[2])) - _duckmetrics_square(abs(_dm11[1] - _dm11[3])))
+        ELSE (_duckmetrics_power(abs(_dm11[1] - _dm11[2]), coalesce(_dm3['power'], 'nan'::DOUBLE)) -
+          _duckmetrics_power(abs(_dm11[1] - _dm11[3]), coalesce(_dm3['power'], 'nan'::DOUBLE))) END})
+    .list_transform(lambda _dm12: _dm12['part'] - _dm3['mean']))})
+  .list_transform(lambda _dm4: {
+    'horizon': _dm4['horizon'], 'power': _dm4['power'], 'mean': _dm4['mean'], 'count': _dm4['count'],
+    'largest': _dm4['largest'], 'largest_2': _dm4['largest_2'],
+    'total': list_sum(list_transform(
+      _dm4['points'],
+      lambda _dm13: {'part': CASE
+        WHEN (_dm4['power'] = 2) THEN
+          (_duckmetrics_square(abs(_dm13[1] - _dm13[2])) - _duckmetrics_square(abs(_dm13[1] - _dm13[3])))
+        ELSE (_duckmetrics_power(abs(_dm13[1] - _dm13[2]), coalesce(_dm4['power'], 'nan'::DOUBLE)) -
+          _duckmetrics_power(abs(_dm13[1] - _dm13[3]), coalesce(_dm4['power'], 'nan'::DOUBLE))) END})
+    .list_transform(lambda _dm14: _duckmetrics_square((_dm14['part'] - _dm4['mean']) - _dm4['mean_2']))),
+    'at_each_place': list_transform(
+      _dm4['places'],
+      lambda _dm15: {
+        'actual': _dm15[1], 'predicted': _dm15[2], 'baseline': _dm15[3],
+        'part': CASE
+          WHEN (_dm4['power'] = 2) THEN
+            (_duckmetrics_square(abs(_dm15[1] - _dm15[2])) - _duckmetrics_square(abs(_dm15[1] - _dm15[3])))
+          ELSE (_duckmetrics_power(abs(_dm15[1] - _dm15[2]), coalesce(_dm4['power'], 'nan'::DOUBLE)) -
+            _duckmetrics_power(abs(_dm15[1] - _dm15[3]), coalesce(_dm4['power'], 'nan'::DOUBLE))) END})
+    .list_transform(lambda _dm16: CASE
+      WHEN _duckmetrics_counts_3_inputs(_dm16['actual'], _dm16['predicted'], _dm16['baseline']) THEN
+        coalesce((_dm16['part'] - _dm4['mean']) - _dm4['mean_2'], 'nan'::DOUBLE)
+      ELSE 0 END)})
+  .list_transform(lambda _dm5: {
+    'horizon': _dm5['horizon'], 'power': _dm5['power'], 'mean': _dm5['mean'], 'count': _dm5['count'],
+    'largest': _dm5['largest'], 'largest_2': _dm5['largest_2'], 'total': _dm5['total'],
+    'over_lags': list_reduce(
+      range(greatest(least(_dm5['horizon'], len(_dm5['at_each_place']) - 1), 0)::BIGINT + 1)::DOUBLE[],
+      lambda _dm17, _dm18: _dm17 + list_transform(
+        [list_dot_product(_dm5['at_each_place'][_dm18::BIGINT + 1:], _dm5['at_each_place'][:-_dm18::BIGINT - 1])],
+        lambda _dm19: (1 - (_dm18 / nullif(_dm5['horizon'], 0))) * _dm19)[1])})
+  .list_transform(lambda _dm6: {
+    'horizon': _dm6['horizon'], 'power': _dm6['power'], 'mean': _dm6['mean'], 'count': _dm6['count'],
+    'part': CASE
+      WHEN (_dm6['horizon'] < _dm6['count']) THEN
+        ((_dm6['count'] - _dm6['horizon']) * ((_dm6['count'] - _dm6['horizon']) + 1))
+      ELSE NULL END / nullif(
+      CASE
+        WHEN (_duckmetrics_sqrt(_dm6['total'] / nullif(_dm6['count'], 0)) <= nullif(
+          2.220446049250313e-14 * ((_dm6['largest'] + _dm6['largest_2']) *
+            _duckmetrics_power(coalesce(_dm6['largest_2'], 'nan'::DOUBLE), coalesce(_dm6['power'] - 1, 'nan'::DOUBLE))),
+          'nan'::DOUBLE)) THEN NULL
+        ELSE _dm6['total'] END + (2 * _dm6['over_lags']),
+      0)})
+  .list_transform(lambda _dm7: coalesce(
+    CAST(caller || ': ' || coalesce(
+      _duckmetrics_horizon_must_be_a_whole_number_from_1_up(_dm7['horizon']),
+      _duckmetrics_power_must_be_above_0(_dm7['power'])) AS STRUCT(statistic DOUBLE, p_value DOUBLE)),
+    {
+      'statistic': nullif(
         CASE
-          WHEN (
-            _duckmetrics_sqrt(_dm6['total'] / nullif(_dm6['count'], 0)) <= nullif(
-              2.220446049250313e-14 * (
-                (_dm6['largest'] + _dm6['largest_2']) *
-                  pow(coalesce(_dm6['largest_2'], 'nan'::DOUBLE), coalesce(_dm6['power'] - 1, 'nan'::DOUBLE))),
-              'nan'::DOUBLE)) THEN NULL
-          ELSE _dm6['total'] END + (2 * _dm6['over_lags']),
-        0)}).list_transform(
-    lambda _dm7: coalesce(
-      CAST(
-        caller || ': ' || coalesce(
-          _duckmetrics_horizon_must_be_a_whole_number_from_1_up(_dm7['horizon']),
-          _duckmetrics_power_must_be_above_0(_dm7['power'])) AS STRUCT(statistic DOUBLE, p_value DOUBLE)),
-      {
-        'statistic': nullif(
-          CASE
-            WHEN (_dm7['power'] <= 'inf'::DOUBLE) THEN CASE
-              WHEN (_dm7['horizon'] <= 'inf'::DOUBLE) THEN (_dm7['mean'] * _duckmetrics_sqrt(_dm7['part']))
-              ELSE NULL END
-            ELSE NULL END,
-          'nan'::DOUBLE),
-        'p_value': nullif(
-          CASE
-            WHEN (_dm7['power'] <= 'inf'::DOUBLE) THEN CASE
-              WHEN (_dm7['horizon'] <= 'inf'::DOUBLE) THEN
-                _duckmetrics_t_tail(_dm7['mean'] * _duckmetrics_sqrt(_dm7['part']), _dm7['count'] - 1)
-              ELSE NULL END
-            ELSE NULL END,
-          'nan'::DOUBLE)}))[1];
+          WHEN (_dm7['power'] <= 'inf'::DOUBLE) THEN CASE
+            WHEN (_dm7['horizon'] <= 'inf'::DOUBLE) THEN (_dm7['mean'] * _duckmetrics_sqrt(_dm7['part']))
+            ELSE NULL END
+          ELSE NULL END,
+        'nan'::DOUBLE),
+      'p_value': nullif(
+        CASE
+          WHEN (_dm7['power'] <= 'inf'::DOUBLE) THEN CASE
+            WHEN (_dm7['horizon'] <= 'inf'::DOUBLE) THEN
+              _duckmetrics_t_tail(_dm7['mean'] * _duckmetrics_sqrt(_dm7['part']), _dm7['count'] - 1)
+            ELSE NULL END
+          ELSE NULL END,
+        'nan'::DOUBLE)}))[1] END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_check_lengths_actual_predicted_baseline_order_by(actual, predicted, baseline, order_by, has_order_by) AS
-  CASE
-    WHEN actual IS NOT NULL AND predicted IS NOT NULL AND baseline IS NOT NULL AND
-      (order_by IS NOT NULL OR NOT has_order_by) THEN coalesce(
-      _duckmetrics_too_many_points('actual', len(actual)),
-      _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted)),
-      _duckmetrics_unequal_lengths('actual', 'baseline', len(actual), len(baseline)),
-      _duckmetrics_unequal_lengths('actual', 'order_by', len(actual), len(order_by))) END;
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted_baseline_order_by(
+    actual, predicted, baseline, order_by, has_order_by) AS
+  CASE WHEN actual IS NOT NULL AND predicted IS NOT NULL AND baseline IS NOT NULL AND
+    (order_by IS NOT NULL OR NOT has_order_by) THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted)),
+    _duckmetrics_unequal_lengths('actual', 'baseline', len(actual), len(baseline)),
+    _duckmetrics_unequal_lengths('actual', 'order_by', len(actual), len(order_by))) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_baseline_horizon_power_order_by_in_order(
-  caller, problem, actual, predicted, baseline, horizon, power, order_by, has_order_by) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_baseline_order_by(
+    caller, problem, actual, predicted, baseline, order_by, has_order_by, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE),
-      'horizon': nullif(horizon, 'nan'::DOUBLE),
-      'power': nullif(power, 'nan'::DOUBLE),
-      'has_order_by': has_order_by,
-      'actual': actual,
-      'predicted': predicted,
-      'baseline': baseline,
-      'order_by': order_by}],
-    lambda _dm_series2: {
-      'horizon': _dm_series2['horizon'],
-      'power': _dm_series2['power'],
-      'actual': _dm_series2['actual'],
-      'predicted': _dm_series2['predicted'],
-      'baseline': _dm_series2['baseline'],
-      'order': CASE
-        WHEN CAST(
-          caller || ': ' || _duckmetrics_check_lengths_actual_predicted_baseline_order_by(
-            _dm_series2['actual'], _dm_series2['predicted'], _dm_series2['baseline'], _dm_series2['order_by'],
-            _dm_series2['has_order_by']) AS DOUBLE) IS NULL AND _dm_series2['actual'] IS NOT NULL AND
-          _dm_series2['predicted'] IS NOT NULL AND _dm_series2['baseline'] IS NOT NULL AND
-          (_dm_series2['order_by'] IS NOT NULL OR NOT _dm_series2['has_order_by']) THEN CASE
-          WHEN _dm_series2['has_order_by'] THEN _duckmetrics_time_order(caller, _dm_series2['order_by'])
-          ELSE range(1, len(_dm_series2['actual']) + 1) END END}).list_transform(
-    lambda _dm_series3: {
-      'horizon': _dm_series3['horizon'],
-      'power': _dm_series3['power'],
-      'actual': list_select(_dm_series3['actual'], _dm_series3['order']),
-      'predicted': list_select(_dm_series3['predicted'], _dm_series3['order']),
-      'baseline': list_select(_dm_series3['baseline'], _dm_series3['order'])}).list_transform(
-    lambda _dm_series4: {
-      'actual': _dm_series4['actual'],
-      'predicted': _dm_series4['predicted'],
-      'baseline': _dm_series4['baseline'],
-      'horizon': _dm_series4['horizon'],
-      'power': _dm_series4['power']});
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_order_by': has_order_by,
+      'actual': actual, 'predicted': predicted, 'baseline': baseline, 'order_by': order_by}],
+    lambda _dm_s2: {
+      'settings': _dm_s2['settings'], 'actual': _dm_s2['actual'], 'predicted': _dm_s2['predicted'],
+      'baseline': _dm_s2['baseline'],
+      'order': CASE WHEN CAST(caller || ': ' || _duckmetrics_check_lengths_actual_predicted_baseline_order_by(
+        _dm_s2['actual'], _dm_s2['predicted'], _dm_s2['baseline'], _dm_s2['order_by'], _dm_s2['has_order_by']) AS DOUBLE)
+        IS NULL AND _dm_s2['actual'] IS NOT NULL AND _dm_s2['predicted'] IS NOT NULL AND _dm_s2['baseline'] IS NOT NULL
+        AND (_dm_s2['order_by'] IS NOT NULL OR NOT _dm_s2['has_order_by']) THEN CASE
+        WHEN _dm_s2['has_order_by'] THEN _duckmetrics_time_order(caller, _dm_s2['order_by'])
+        ELSE range(1, len(_dm_s2['actual']) + 1) END END})
+  .list_transform(lambda _dm_s3: {
+    'settings': _dm_s3['settings'], 'actual': list_select(_dm_s3['actual'], _dm_s3['order']),
+    'predicted': list_select(_dm_s3['predicted'], _dm_s3['order']),
+    'baseline': list_select(_dm_s3['baseline'], _dm_s3['order'])})
+  .list_transform(lambda _dm_s4: {
+    'actual': _dm_s4['actual'], 'predicted': _dm_s4['predicted'], 'baseline': _dm_s4['baseline'],
+    'problem': NULL::VARCHAR, 'settings': _dm_s4['settings']}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_baseline_horizon_power_order_by(
-  caller, actual, predicted, baseline, horizon, power, order_by) AS
-  _duckmetrics_series_actual_predicted_baseline_horizon_power_order_by_in_order(
+    caller, actual, predicted, baseline, horizon, power, order_by) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_baseline_order_by(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('baseline', typeof(baseline)), _duckmetrics_not_number('horizon', typeof(horizon)),
       _duckmetrics_not_number('power', typeof(power)), _duckmetrics_not_times('order_by', typeof(order_by)),
       _duckmetrics_unpaired([alias(actual), alias(predicted), alias(baseline), alias(order_by)]),
-      CASE
-        WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE
-          WHEN _duckmetrics_unordered(
-            [alias(actual), alias(predicted), alias(baseline)], len(TRY_CAST(actual AS DOUBLE[]))) THEN
-            _duckmetrics_order_refusal(caller, [alias(actual), alias(predicted), alias(baseline)]) END END),
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN
+        _duckmetrics_unordered([alias(actual), alias(predicted), alias(baseline)], len(TRY_CAST(actual AS DOUBLE[])))
+        THEN _duckmetrics_order_refusal(caller, [alias(actual), alias(predicted), alias(baseline)]) END END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[]),
-    TRY_CAST(horizon AS DOUBLE), TRY_CAST(power AS DOUBLE), _duckmetrics_as_times(order_by),
-    typeof(order_by) <> '"NULL"');
+    _duckmetrics_as_times(order_by), typeof(order_by) <> '"NULL"',
+    {
+      'horizon': nullif(TRY_CAST(horizon AS DOUBLE), 'nan'::DOUBLE),
+      'power': nullif(TRY_CAST(power AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 -- Diebold-Mariano test of equal accuracy: a negative statistic favours predicted.
 -- statistic = mean g / its standard error, with g = |e|^power - |actual - baseline|^power; p_value from a two-sided t
 -- on n - 1 degrees of freedom
 -- The standard error has Bartlett weights up to lag horizon - 1, and the small-sample factor of Harvey, Leybourne and
 -- Newbold. NULL when g does not vary, or there are no more points than horizon.
-CREATE OR REPLACE TEMP MACRO ts_dm(actual, predicted, baseline, horizon := 1, power := 2, order_by := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_dm(
+    actual, predicted, baseline, horizon := 1, power := 2, order_by := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_dm(
     'ts_dm',
     _duckmetrics_lists_actual_predicted_baseline_horizon_power_order_by(
-      'ts_dm', actual, predicted, baseline, horizon, power, order_by));
+      'ts_dm', actual, predicted, baseline, horizon, power, order_by)) END;
 COMMENT ON MACRO ts_dm IS
   'Diebold-Mariano test of equal accuracy: a negative statistic favours predicted. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_baseline_horizon_power_order_by(
-  caller, actual, predicted, baseline, horizon, power, order_by) AS
-  _duckmetrics_series_actual_predicted_baseline_horizon_power_order_by_in_order(
+    caller, actual, predicted, baseline, horizon, power, order_by) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_baseline_order_by(
     caller,
     coalesce(
       _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
@@ -3892,58 +3466,36 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_baseline_horizon
       _duckmetrics_not_time('order_by', _duckmetrics_type_in_rows(order_by)),
       _duckmetrics_varying('horizon', TRY_CAST(horizon AS DOUBLE)),
       _duckmetrics_varying('power', TRY_CAST(power AS DOUBLE)),
-      CASE
-        WHEN NOT (_duckmetrics_type_in_rows(order_by) <> '"NULL"') THEN
-          format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END),
+      CASE WHEN NOT (_duckmetrics_type_in_rows(order_by) <> '"NULL"') THEN
+        format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)), list(TRY_CAST(baseline AS DOUBLE)),
-    first(TRY_CAST(horizon AS DOUBLE)), first(TRY_CAST(power AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN list(_duckmetrics_as_time(order_by)) END,
-    _duckmetrics_type_in_rows(order_by) <> '"NULL"');
+    _duckmetrics_type_in_rows(order_by) <> '"NULL"',
+    {
+      'horizon': nullif(first(TRY_CAST(horizon AS DOUBLE)), 'nan'::DOUBLE),
+      'power': nullif(first(TRY_CAST(power AS DOUBLE)), 'nan'::DOUBLE)}) END;
 
-CREATE OR REPLACE TEMP MACRO ts_dm_agg(actual, predicted, baseline, order_by := NULL, horizon := 1, power := 2) AS
+CREATE OR REPLACE TEMP MACRO ts_dm_agg(
+    actual, predicted, baseline, order_by := NULL, horizon := 1, power := 2) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_dm(
     'ts_dm_agg',
     _duckmetrics_rows_actual_predicted_baseline_horizon_power_order_by(
-      'ts_dm_agg', actual, predicted, baseline, horizon, power, order_by));
+      'ts_dm_agg', actual, predicted, baseline, horizon, power, order_by)) END;
 COMMENT ON MACRO ts_dm_agg IS
   'Over rows: Diebold-Mariano test of equal accuracy: a negative statistic favours predicted. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_quantile_weights(
-  caller, problem, actual, predicted, quantile, weights, has_weights) AS
-  list_transform(
-    [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem, _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights)) AS
-          DOUBLE),
-      'points': _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights),
-      'quantile': nullif(quantile, 'nan'::DOUBLE),
-      'has_weights': has_weights}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'quantile': _dm_series2['quantile'],
-      'has_weights': _dm_series2['has_weights'],
-      'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-        ELSE 1 END});
-
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_lists_actual_predicted_quantile_weights(caller, actual, predicted, quantile, weights) AS
-  _duckmetrics_series_actual_predicted_quantile_weights(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_quantile_weights(
+    caller, actual, predicted, quantile, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_weights(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('quantile', typeof(quantile)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)])),
-    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(quantile AS DOUBLE),
-    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"');
+    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
+    typeof(weights) <> '"NULL"', {'quantile': nullif(TRY_CAST(quantile AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_quantile_must_be_between_0_and_1(x1) AS
   format(
@@ -3952,125 +3504,104 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_quantile_must_be_between_0_and_1(x1) A
 
 -- Pinball loss of a forecast of one quantile.
 -- mean max(q e, (q - 1) e)
-CREATE OR REPLACE TEMP MACRO ts_quantile_loss(actual, predicted, quantile, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_quantile_loss(
+    actual, predicted, quantile, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_quantile_weights('ts_quantile_loss', actual, predicted, quantile, weights),
     lambda _dm1: {
-      'quantile': _dm1['quantile'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[3] * greatest(
-            coalesce(
-              CASE
-                WHEN _dm1['quantile'] = 0 AND isinf(_dm3[1] - _dm3[2]) THEN 0
-                ELSE _dm1['quantile'] * (_dm3[1] - _dm3[2]) END,
-              'nan'::DOUBLE),
-            coalesce(
-              CASE
-                WHEN (_dm1['quantile'] - 1) = 0 AND isinf(_dm3[1] - _dm3[2]) THEN 0
-                ELSE (_dm1['quantile'] - 1) * (_dm3[1] - _dm3[2]) END,
-              'nan'::DOUBLE))))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST('ts_quantile_loss: ' || _duckmetrics_quantile_must_be_between_0_and_1(_dm2['quantile']) AS DOUBLE),
-      nullif(
-        CASE WHEN (_dm2['quantile'] <= 'inf'::DOUBLE) THEN (_dm2['mean_2'] / _dm2['mean']) ELSE NULL END, 'nan'::DOUBLE)))[1];
+      'quantile': _dm1['settings']['quantile'], 'checked': CAST('ts_quantile_loss: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[3] * greatest(
+          coalesce(_duckmetrics_priced(_dm1['settings']['quantile'], _dm3[1] - _dm3[2]), 'nan'::DOUBLE),
+          coalesce(_duckmetrics_priced(_dm1['settings']['quantile'] - 1, _dm3[1] - _dm3[2]), 'nan'::DOUBLE)))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: coalesce(
+    CAST('ts_quantile_loss: ' || _duckmetrics_quantile_must_be_between_0_and_1(_dm2['quantile']) AS DOUBLE),
+    nullif(CASE WHEN (_dm2['quantile'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO ts_quantile_loss IS 'Pinball loss of a forecast of one quantile. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_check_rows_actual_predicted_quantile_weights(actual, predicted, quantile, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_quantile_weights(
+    actual, predicted, quantile, weights) AS
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
     _duckmetrics_not_number('quantile', _duckmetrics_type_in_rows(quantile)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
-    _duckmetrics_weights_must_be_at_least_0(
-      _duckmetrics_smallest_weight_3_inputs_weighted(actual, predicted, quantile, weights)));
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_3_inputs(
+      actual, predicted, quantile, weights)));
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_quantile_must_be_between_0_and_1_2(x1) AS
-  format(
-    'quantile must be between 0 and 1, got {}',
-    nullif(CASE WHEN ((0 <= nullif(x1, 'nan'::DOUBLE)) AND (x1 <= 1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
-
-CREATE OR REPLACE TEMP MACRO ts_quantile_loss_agg(actual, predicted, quantile, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_quantile_loss_agg(
+    actual, predicted, quantile, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_quantile_loss_agg: ' ||
-        _duckmetrics_check_rows_actual_predicted_quantile_weights(actual, predicted, quantile, weights) AS DOUBLE),
+    CAST('ts_quantile_loss_agg: ' ||
+      _duckmetrics_check_rows_actual_predicted_quantile_weights(actual, predicted, quantile, weights) AS DOUBLE),
     coalesce(
-      CAST(
-        'ts_quantile_loss_agg: ' || coalesce(
-          _duckmetrics_quantile_must_be_between_0_and_1_2(
-            min(
-              CASE
-                WHEN _duckmetrics_counts_3_inputs_weighted(actual, predicted, quantile, _duckmetrics_weight(weights))
-                  THEN quantile::DOUBLE END)),
-          _duckmetrics_quantile_must_be_between_0_and_1_2(
-            max(
-              CASE
-                WHEN _duckmetrics_counts_3_inputs_weighted(actual, predicted, quantile, _duckmetrics_weight(weights))
-                  THEN quantile::DOUBLE END))) AS DOUBLE),
+      CAST('ts_quantile_loss_agg: ' || coalesce(
+        _duckmetrics_quantile_must_be_between_0_and_1(min(CASE WHEN
+          _duckmetrics_counts_3_inputs_weighted(actual, predicted, quantile, _duckmetrics_weight(weights)) THEN
+          quantile::DOUBLE END)),
+        _duckmetrics_quantile_must_be_between_0_and_1(max(CASE WHEN
+          _duckmetrics_counts_3_inputs_weighted(actual, predicted, quantile, _duckmetrics_weight(weights)) THEN
+          quantile::DOUBLE END))) AS DOUBLE),
       nullif(
-        avg(
-          CASE
-            WHEN _duckmetrics_counts_3_inputs_weighted(actual, predicted, quantile, _duckmetrics_weight(weights)) THEN (
-              _duckmetrics_weight(weights) * greatest(
-                CASE
-                  WHEN quantile::DOUBLE = 0 AND isinf(actual::DOUBLE - predicted::DOUBLE) THEN 0
-                  ELSE quantile::DOUBLE * (actual::DOUBLE - predicted::DOUBLE) END,
-                CASE
-                  WHEN (quantile::DOUBLE - 1) = 0 AND isinf(actual::DOUBLE - predicted::DOUBLE) THEN 0
-                  ELSE (quantile::DOUBLE - 1) * (actual::DOUBLE - predicted::DOUBLE) END)) END) /
-          _duckmetrics_mean_weight_3_inputs_weighted(actual, predicted, quantile, weights),
-        'nan'::DOUBLE)));
+        avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(actual, predicted, quantile, _duckmetrics_weight(weights))
+          THEN (_duckmetrics_weight(weights) * greatest(
+          _duckmetrics_priced(quantile::DOUBLE, actual::DOUBLE - predicted::DOUBLE),
+          _duckmetrics_priced(quantile::DOUBLE - 1, actual::DOUBLE - predicted::DOUBLE))) END) /
+          _duckmetrics_mean_weight_of_3_inputs(actual, predicted, quantile, weights),
+        'nan'::DOUBLE))) END;
 COMMENT ON MACRO ts_quantile_loss_agg IS 'Over rows: Pinball loss of a forecast of one quantile. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_quantile_loss(actual, predicted, quantile, weights := NULL) AS
-  ts_quantile_loss(actual, predicted, quantile, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_quantile_loss(
+    actual, predicted, quantile, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '_duckmetrics_' THEN
+  ts_quantile_loss(actual, predicted, quantile, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_quantile_loss IS 'The same as ts_quantile_loss. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_quantile_loss_agg(actual, predicted, quantile, weights := NULL) AS
-  ts_quantile_loss_agg(actual, predicted, quantile, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_quantile_loss_agg(
+    actual, predicted, quantile, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '_duckmetrics_' THEN
+  ts_quantile_loss_agg(actual, predicted, quantile, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_quantile_loss_agg IS 'The same as ts_quantile_loss_agg. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_too_many_cells(name, size) AS
   CASE WHEN size > 10000000 THEN format('{} may hold at most 10,000,000 values, got {}', name, size) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_quantiles(quantiles) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_quantiles(quantiles) AS CASE WHEN typeof([quantiles]) <> '' THEN
   list_transform(
     [quantiles],
     lambda _dm_level1: coalesce(
       _duckmetrics_too_many_cells('quantiles', len(_dm_level1)),
-      CASE
-        WHEN list_count(_dm_level1) < len(_dm_level1) OR NOT list_max(_dm_level1) <= 'inf'::DOUBLE THEN
-          'quantiles must not hold a missing value' END,
+      CASE WHEN list_count(_dm_level1) < len(_dm_level1) OR NOT list_max(_dm_level1) <= 'inf'::DOUBLE THEN
+        'quantiles must not hold a missing value' END,
       format(
         'quantiles must be between 0 and 1, got {}',
         list_filter(_dm_level1, lambda _dm_level2: NOT ((0 <= _dm_level2) AND (_dm_level2 <= 1)))[1]),
       format(
         'quantiles must not repeat a value, got {} twice: for a table with a row per quantile, ' ||
           'write ts_quantile_loss_agg(actual, predicted, quantile)',
-        _duckmetrics_first_repeat(list_sort(_dm_level1, 'ASC', 'NULLS LAST')))))[1];
+        _duckmetrics_first_repeat(list_sort(_dm_level1, 'ASC', 'NULLS LAST')))))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_miscounted_levels(forecasts, levels) AS
-  CASE
-    WHEN forecasts <> levels THEN format(
-      'predicted must have a forecast for each of the quantiles, got length {} for {}: give a ' ||
-        'list for each level, as in [LIST(q10), LIST(q50), LIST(q90)], or in an aggregate [q10, ' || 'q50, q90]',
-      forecasts, levels) END;
+  CASE WHEN forecasts <> levels THEN format(
+    'predicted must have a forecast for each of the quantiles, got length {} for {}: give a ' ||
+      'list for each level, as in [LIST(q10), LIST(q50), LIST(q90)], or in an aggregate [q10, ' || 'q50, q90]',
+    forecasts, levels) END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_check_lengths_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights, has_weights) AS
-  CASE
-    WHEN actual IS NOT NULL AND list_count(predicted) = len(predicted) AND quantiles IS NOT NULL AND
-      (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
-      _duckmetrics_too_many_points('actual', len(actual)), _duckmetrics_check_quantiles(quantiles),
-      _duckmetrics_miscounted_levels(len(predicted), len(quantiles)),
-      _duckmetrics_unequal_lengths(
-        'actual', 'predicted', len(actual),
-        len(list_filter(predicted, lambda _dm_other1: len(_dm_other1) <> len(actual))[1])),
-      _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted_quantiles_weights(
+    actual, predicted, quantiles, weights, has_weights) AS
+CASE WHEN typeof([actual]) <> '' THEN
+  CASE WHEN actual IS NOT NULL AND list_count(predicted) = len(predicted) AND quantiles IS NOT NULL AND
+    (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)), _duckmetrics_check_quantiles(quantiles),
+    _duckmetrics_miscounted_levels(len(predicted), len(quantiles)),
+    _duckmetrics_unequal_lengths(
+      'actual', 'predicted', len(actual),
+      len(list_filter(predicted, lambda _dm_other1: len(_dm_other1) <> len(actual))[1])),
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_inputs_with_levels_weighted(x1, x2, x3) AS
   TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND list_count(x2) = len(x2) AND list_max(x2) <= 'inf'::DOUBLE AND
@@ -4099,57 +3630,43 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_by_point(forecasts) AS
         lambda _dm_by_point4: _dm_by_point2['flat'][_dm_by_point3 + _dm_by_point4 * _dm_by_point2['size']])))[1];
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_quantiles_weights(
-  caller, problem, actual, predicted, quantiles, weights, has_weights) AS
+    caller, problem, actual, predicted, quantiles, weights, has_weights, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE),
-      'has_weights': has_weights,
-      'actual': actual,
-      'predicted': predicted,
-      'quantiles': quantiles,
-      'weights': weights}],
-    lambda _dm_series2: {
-      'has_weights': _dm_series2['has_weights'],
-      'quantiles': _dm_series2['quantiles'],
-      'points': CASE
-        WHEN CAST(
-          caller || ': ' || _duckmetrics_check_lengths_actual_predicted_quantiles_weights(
-            _dm_series2['actual'], _dm_series2['predicted'], _dm_series2['quantiles'], _dm_series2['weights'],
-            _dm_series2['has_weights']) AS DOUBLE) IS NULL AND _dm_series2['actual'] IS NOT NULL AND
-          list_count(_dm_series2['predicted']) = len(_dm_series2['predicted']) AND _dm_series2['quantiles'] IS NOT NULL
-          AND (_dm_series2['weights'] IS NOT NULL OR NOT _dm_series2['has_weights']) THEN _duckmetrics_points_of_2_inputs_with_levels_weighted
-        (
-          _dm_series2['actual'], _duckmetrics_by_point(_dm_series2['predicted']), _dm_series2['weights'],
-          _dm_series2['has_weights']) END}).list_transform(
-    lambda _dm_series3: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series3['has_weights'] THEN
-              list_min(list_transform(_dm_series3['points'], lambda _dm_series4: _dm_series4[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series3['points'],
-      'quantiles': _dm_series3['quantiles'],
-      'has_weights': _dm_series3['has_weights'],
-      'mean_weight': CASE
-        WHEN _dm_series3['has_weights'] THEN
-          list_avg(list_transform(_dm_series3['points'], lambda _dm_series4: _dm_series4[3]))
-        ELSE 1 END});
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_weights': has_weights,
+      'actual': actual, 'predicted': predicted, 'quantiles': quantiles, 'weights': weights}],
+    lambda _dm_s2: {
+      'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'], 'quantiles': _dm_s2['quantiles'],
+      'points': CASE WHEN CAST(caller || ': ' || _duckmetrics_check_lengths_actual_predicted_quantiles_weights(
+        _dm_s2['actual'], _dm_s2['predicted'], _dm_s2['quantiles'], _dm_s2['weights'], _dm_s2['has_weights']) AS DOUBLE)
+        IS NULL AND _dm_s2['actual'] IS NOT NULL AND list_count(_dm_s2['predicted']) = len(_dm_s2['predicted']) AND
+        _dm_s2['quantiles'] IS NOT NULL AND (_dm_s2['weights'] IS NOT NULL OR NOT _dm_s2['has_weights']) THEN _duckmetrics_points_of_2_inputs_with_levels_weighted(
+        _dm_s2['actual'], _duckmetrics_by_point(_dm_s2['predicted']), _dm_s2['weights'], _dm_s2['has_weights']) END})
+  .list_transform(lambda _dm_s3: {
+    'points': _dm_s3['points'],
+    'problem': _duckmetrics_weights_must_be_at_least_0(CASE
+      WHEN _dm_s3['has_weights'] THEN list_min(list_transform(_dm_s3['points'], lambda _dm_s4: _dm_s4[3]))
+      ELSE 1 END),
+    'settings': _dm_s3['settings'], 'quantiles': _dm_s3['quantiles'], 'has_weights': _dm_s3['has_weights'],
+    'mean_weight': CASE
+      WHEN _dm_s3['has_weights'] THEN list_avg(list_transform(_dm_s3['points'], lambda _dm_s4: _dm_s4[3]))
+      ELSE 1 END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_not_numbers_or_lists(name, type) AS
-  CASE
-    WHEN NOT regexp_full_match(
-      type,
-      '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN|BIGNUM|"NULL")(\[\d*\]){1,2}|"NULL"')
-      THEN format('{} must be a numeric list, or a list of them, got {}', name, type) END;
+  CASE WHEN NOT regexp_full_match(
+    type,
+    '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN|BIGNUM|"NULL")(\[\d*\]){1,2}|"NULL"')
+    THEN format('{} must be a numeric list, or a list of them, got {}', name, type) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_as_lists_by_level(x, levels) AS
   CASE
     WHEN typeof(x) LIKE '%]%]' THEN TRY_CAST(x AS DOUBLE[][])
-    ELSE repeat([TRY_CAST(x AS DOUBLE[])], len(TRY_CAST(levels AS DOUBLE[]))) END;
+    ELSE repeat([TRY_CAST(x AS DOUBLE[])], list_unique(TRY_CAST(levels AS DOUBLE[]))::BIGINT) END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_lists_actual_predicted_quantiles_weights(caller, actual, predicted, quantiles, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_quantiles_weights(
+    caller, actual, predicted, quantiles, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_actual_predicted_quantiles_weights(
     caller,
     coalesce(
@@ -4173,56 +3690,51 @@ CREATE OR REPLACE TEMP MACRO
           _duckmetrics_unpaired([alias(predicted), alias(quantiles)])
         ELSE _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)]) END),
     TRY_CAST(actual AS DOUBLE[]), _duckmetrics_as_lists_by_level(predicted, quantiles),
-    TRY_CAST(quantiles AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"');
+    TRY_CAST(quantiles AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
 -- Pinball loss averaged over several quantiles.
 -- mean over points and quantiles of max(q e, (q - 1) e)
-CREATE OR REPLACE TEMP MACRO ts_mqloss(actual, predicted, quantiles, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_mqloss(
+    actual, predicted, quantiles, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_quantiles_weights('ts_mqloss', actual, predicted, quantiles, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: {
-            'weights': _dm3[3],
-            'cell_mean': list_avg(
-              list_transform(
-                _dm1['quantiles'],
-                lambda _dm5, _dm6: greatest(
-                  CASE
-                    WHEN _dm5 = 0 AND isinf(_dm3[1] - _dm3[2][_dm6]) THEN 0
-                    ELSE _dm5 * (_dm3[1] - _dm3[2][_dm6]) END,
-                  CASE
-                    WHEN (_dm5 - 1) = 0 AND isinf(_dm3[1] - _dm3[2][_dm6]) THEN 0
-                    ELSE (_dm5 - 1) * (_dm3[1] - _dm3[2][_dm6]) END)))}).list_transform(
-          lambda _dm4: _dm4['weights'] * _dm4['cell_mean']))}).list_transform(
-    lambda _dm2: nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE))[1];
+      'checked': CAST('ts_mqloss: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: {
+          'weights': _dm3[3],
+          'cell_mean': list_avg(list_transform(
+            _dm1['quantiles'],
+            lambda _dm5, _dm6: greatest(
+              _duckmetrics_priced(_dm5, _dm3[1] - _dm3[2][_dm6]),
+              _duckmetrics_priced(_dm5 - 1, _dm3[1] - _dm3[2][_dm6]))))})
+      .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_mqloss IS 'Pinball loss averaged over several quantiles. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_not_number_or_numbers(name, type) AS
-  CASE
-    WHEN NOT regexp_full_match(
-      type,
-      '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN|BIGNUM|"NULL")(\[\d*\])?|"NULL"')
-      THEN format('{} must be numeric, or a numeric list, got {}', name, type) END;
+  CASE WHEN NOT regexp_full_match(
+    type,
+    '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN|BIGNUM|"NULL")(\[\d*\])?|"NULL"')
+    THEN format('{} must be numeric, or a numeric list, got {}', name, type) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_as_numbers_by_level(x, levels) AS
   CASE
     WHEN typeof(x) LIKE '%]' THEN TRY_CAST(x AS DOUBLE[])
-    ELSE repeat([TRY_CAST(x AS DOUBLE)], len(TRY_CAST(levels AS DOUBLE[]))) END;
+    ELSE repeat([TRY_CAST(x AS DOUBLE)], len(TRY_CAST(levels AS DOUBLE[]))::BIGINT) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_2_inputs_with_levels_weighted(x1, x2, x3) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_2_inputs_with_levels(x1, x2, x3) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN min(
-      CASE
-        WHEN _duckmetrics_counts_2_inputs_with_levels_weighted(x1, x2, _duckmetrics_weight(x3)) THEN
-          _duckmetrics_weight(x3) END)
+    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN min(CASE
+      WHEN _duckmetrics_counts_2_inputs_with_levels_weighted(x1, x2, _duckmetrics_weight(x3)) THEN
+        _duckmetrics_weight(x3) END)
     ELSE 1 END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_quantiles_weights(
+    actual, predicted, quantiles, weights) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number_or_numbers('predicted', _duckmetrics_type_in_rows(predicted)),
@@ -4230,317 +3742,258 @@ CREATE OR REPLACE TEMP MACRO
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_varying('quantiles', TRY_CAST(quantiles AS DOUBLE[])),
     _duckmetrics_check_quantiles(first(TRY_CAST(quantiles AS DOUBLE[]))),
-    any_value(
-      _duckmetrics_miscounted_levels(
-        len(_duckmetrics_as_numbers_by_level(predicted, quantiles)), len(TRY_CAST(quantiles AS DOUBLE[])))),
-    _duckmetrics_weights_must_be_at_least_0(
-      _duckmetrics_smallest_weight_2_inputs_with_levels_weighted(
-        actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)));
+    any_value(_duckmetrics_miscounted_levels(
+      len(_duckmetrics_as_numbers_by_level(predicted, quantiles)), len(TRY_CAST(quantiles AS DOUBLE[])))),
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs_with_levels(
+      actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights))) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_2_inputs_with_levels_weighted(x1, x2, x3) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_2_inputs_with_levels(x1, x2, x3) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN avg(
-      CASE
-        WHEN _duckmetrics_counts_2_inputs_with_levels_weighted(x1, x2, _duckmetrics_weight(x3)) THEN
-          _duckmetrics_weight(x3) END)
+    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN avg(CASE
+      WHEN _duckmetrics_counts_2_inputs_with_levels_weighted(x1, x2, _duckmetrics_weight(x3)) THEN
+        _duckmetrics_weight(x3) END)
     ELSE 1 END;
 
-CREATE OR REPLACE TEMP MACRO ts_mqloss_agg(actual, predicted, quantiles, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_mqloss_agg(
+    actual, predicted, quantiles, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_mqloss_agg: ' ||
-        _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
+    CAST('ts_mqloss_agg: ' ||
+      _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
     nullif(
-      avg(
-        list_transform(
-          [{
-            'actual': TRY_CAST(actual AS DOUBLE),
-            'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-            'quantiles': TRY_CAST(quantiles AS DOUBLE[]),
-            'weights': _duckmetrics_weight(weights)}],
-          lambda _dm_row2: {
-            'weights': _dm_row2['weights'],
-            'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
-              _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
-            'cell_mean': list_avg(
-              list_transform(
-                _dm_row2['quantiles'],
-                lambda _dm_row4, _dm_row5: greatest(
-                  CASE
-                    WHEN _dm_row4 = 0 AND isinf(_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) THEN 0
-                    ELSE _dm_row4 * (_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) END,
-                  CASE
-                    WHEN (_dm_row4 - 1) = 0 AND isinf(_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) THEN 0
-                    ELSE (_dm_row4 - 1) * (_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) END)))}).list_transform(
-          lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_2_inputs_with_levels_weighted
-      (
+      avg(list_transform(
+        [{
+          'actual': TRY_CAST(actual AS DOUBLE), 'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights)}],
+        lambda _dm_row2: {
+          'weights': _dm_row2['weights'],
+          'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
+            _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
+          'cell_mean': list_avg(list_transform(
+            _dm_row2['quantiles'],
+            lambda _dm_row4, _dm_row5: greatest(
+              _duckmetrics_priced(_dm_row4, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]),
+              _duckmetrics_priced(_dm_row4 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]))))})
+      .list_transform(lambda _dm_row3:
+        CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
         actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights),
-      'nan'::DOUBLE));
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_mqloss_agg IS 'Over rows: Pinball loss averaged over several quantiles. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mqloss(actual, predicted, quantiles, weights := NULL) AS
-  ts_mqloss(actual, predicted, quantiles, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mqloss(
+    actual, predicted, quantiles, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '_duckmetrics_' THEN
+  ts_mqloss(actual, predicted, quantiles, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_mqloss IS 'The same as ts_mqloss. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mqloss_agg(actual, predicted, quantiles, weights := NULL) AS
-  ts_mqloss_agg(actual, predicted, quantiles, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mqloss_agg(
+    actual, predicted, quantiles, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '_duckmetrics_' THEN
+  ts_mqloss_agg(actual, predicted, quantiles, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_mqloss_agg IS 'The same as ts_mqloss_agg. (duckmetrics)';
 
 -- Weighted interval score, from a median and pairs of quantiles.
 -- 2 MQLoss
-CREATE OR REPLACE TEMP MACRO ts_wis(actual, predicted, quantiles, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_wis(
+    actual, predicted, quantiles, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_quantiles_weights('ts_wis', actual, predicted, quantiles, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: {
-            'weights': _dm3[3],
-            'cell_mean': list_avg(
-              list_transform(
-                _dm1['quantiles'],
-                lambda _dm5, _dm6: greatest(
-                  CASE
-                    WHEN _dm5 = 0 AND isinf(_dm3[1] - _dm3[2][_dm6]) THEN 0
-                    ELSE _dm5 * (_dm3[1] - _dm3[2][_dm6]) END,
-                  CASE
-                    WHEN (_dm5 - 1) = 0 AND isinf(_dm3[1] - _dm3[2][_dm6]) THEN 0
-                    ELSE (_dm5 - 1) * (_dm3[1] - _dm3[2][_dm6]) END)))}).list_transform(
-          lambda _dm4: _dm4['weights'] * _dm4['cell_mean']))}).list_transform(
-    lambda _dm2: nullif(2 * (_dm2['mean_2'] / _dm2['mean']), 'nan'::DOUBLE))[1];
+      'checked': CAST('ts_wis: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: {
+          'weights': _dm3[3],
+          'cell_mean': list_avg(list_transform(
+            _dm1['quantiles'],
+            lambda _dm5, _dm6: greatest(
+              _duckmetrics_priced(_dm5, _dm3[1] - _dm3[2][_dm6]),
+              _duckmetrics_priced(_dm5 - 1, _dm3[1] - _dm3[2][_dm6]))))})
+      .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(2 * _dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_wis IS 'Weighted interval score, from a median and pairs of quantiles. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_wis_agg(actual, predicted, quantiles, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_wis_agg(
+    actual, predicted, quantiles, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_wis_agg: ' ||
-        _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
+    CAST('ts_wis_agg: ' ||
+      _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
     nullif(
-      2 * (
-        avg(
-          list_transform(
-            [{
-              'actual': TRY_CAST(actual AS DOUBLE),
-              'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-              'quantiles': TRY_CAST(quantiles AS DOUBLE[]),
-              'weights': _duckmetrics_weight(weights)}],
-            lambda _dm_row2: {
-              'weights': _dm_row2['weights'],
-              'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
-                _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
-              'cell_mean': list_avg(
-                list_transform(
-                  _dm_row2['quantiles'],
-                  lambda _dm_row4, _dm_row5: greatest(
-                    CASE
-                      WHEN _dm_row4 = 0 AND isinf(_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) THEN 0
-                      ELSE _dm_row4 * (_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) END,
-                    CASE
-                      WHEN (_dm_row4 - 1) = 0 AND isinf(_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) THEN 0
-                      ELSE (_dm_row4 - 1) * (_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) END)))}).list_transform
-          (
-            lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_2_inputs_with_levels_weighted
-        (
-          actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)),
-      'nan'::DOUBLE));
+      2 * (avg(list_transform(
+        [{
+          'actual': TRY_CAST(actual AS DOUBLE), 'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights)}],
+        lambda _dm_row2: {
+          'weights': _dm_row2['weights'],
+          'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
+            _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
+          'cell_mean': list_avg(list_transform(
+            _dm_row2['quantiles'],
+            lambda _dm_row4, _dm_row5: greatest(
+              _duckmetrics_priced(_dm_row4, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]),
+              _duckmetrics_priced(_dm_row4 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]))))})
+      .list_transform(lambda _dm_row3:
+        CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
+        actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)),
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_wis_agg IS 'Over rows: Weighted interval score, from a median and pairs of quantiles. (duckmetrics)';
 
 -- The part of the weighted interval score that comes of forecasts that are too high.
 -- mean over points and quantiles of max(-e, 0), times 2 if q < 0.5, 1 if q = 0.5, and else 0
-CREATE OR REPLACE TEMP MACRO ts_overprediction(actual, predicted, quantiles, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_overprediction(
+    actual, predicted, quantiles, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_quantiles_weights('ts_overprediction', actual, predicted, quantiles, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: {
-            'weights': _dm3[3],
-            'cell_mean': list_avg(
-              list_transform(
-                _dm1['quantiles'],
-                lambda _dm5, _dm6: CASE
-                  WHEN CASE
-                    WHEN (0 < (0.5e0 - _dm5)) THEN 2e0
-                    ELSE CASE WHEN ((0.5e0 - _dm5) < 0) THEN 0e0 ELSE 1e0 END END = 0 AND
-                    isinf(greatest(_dm3[2][_dm6] - _dm3[1], 0)) THEN 0
-                  ELSE CASE
-                    WHEN (0 < (0.5e0 - _dm5)) THEN 2e0
-                    ELSE CASE WHEN ((0.5e0 - _dm5) < 0) THEN 0e0 ELSE 1e0 END END * greatest(_dm3[2][_dm6] - _dm3[1], 0) END))}).list_transform
-        (
-          lambda _dm4: _dm4['weights'] * _dm4['cell_mean']))}).list_transform(
-    lambda _dm2: nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE))[1];
+      'checked': CAST('ts_overprediction: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: {
+          'weights': _dm3[3],
+          'cell_mean': list_avg(list_transform(
+            _dm1['quantiles'],
+            lambda _dm5, _dm6: _duckmetrics_priced(
+              CASE WHEN (0 < (0.5e0 - _dm5)) THEN 2e0 ELSE CASE WHEN ((0.5e0 - _dm5) < 0) THEN 0e0 ELSE 1e0 END END,
+              greatest(_dm3[2][_dm6] - _dm3[1], 0))))})
+      .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_overprediction IS
   'The part of the weighted interval score that comes of forecasts that are too high. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_overprediction_agg(actual, predicted, quantiles, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_overprediction_agg(
+    actual, predicted, quantiles, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_overprediction_agg: ' ||
-        _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
+    CAST('ts_overprediction_agg: ' ||
+      _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
     nullif(
-      avg(
-        list_transform(
-          [{
-            'actual': TRY_CAST(actual AS DOUBLE),
-            'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-            'quantiles': TRY_CAST(quantiles AS DOUBLE[]),
-            'weights': _duckmetrics_weight(weights)}],
-          lambda _dm_row2: {
-            'weights': _dm_row2['weights'],
-            'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
-              _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
-            'cell_mean': list_avg(
-              list_transform(
-                _dm_row2['quantiles'],
-                lambda _dm_row4, _dm_row5: CASE
-                  WHEN CASE
-                    WHEN (0 < (0.5e0 - _dm_row4)) THEN 2e0
-                    ELSE CASE WHEN ((0.5e0 - _dm_row4) < 0) THEN 0e0 ELSE 1e0 END END = 0 AND
-                    isinf(greatest(_dm_row2['predicted'][_dm_row5] - _dm_row2['actual'], 0)) THEN 0
-                  ELSE CASE
-                    WHEN (0 < (0.5e0 - _dm_row4)) THEN 2e0
-                    ELSE CASE WHEN ((0.5e0 - _dm_row4) < 0) THEN 0e0 ELSE 1e0 END END *
-                    greatest(_dm_row2['predicted'][_dm_row5] - _dm_row2['actual'], 0) END))}).list_transform(
-          lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_2_inputs_with_levels_weighted
-      (
+      avg(list_transform(
+        [{
+          'actual': TRY_CAST(actual AS DOUBLE), 'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights)}],
+        lambda _dm_row2: {
+          'weights': _dm_row2['weights'],
+          'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
+            _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
+          'cell_mean': list_avg(list_transform(
+            _dm_row2['quantiles'],
+            lambda _dm_row4, _dm_row5: _duckmetrics_priced(
+              CASE
+                WHEN (0 < (0.5e0 - _dm_row4)) THEN 2e0
+                ELSE CASE WHEN ((0.5e0 - _dm_row4) < 0) THEN 0e0 ELSE 1e0 END END,
+              greatest(_dm_row2['predicted'][_dm_row5] - _dm_row2['actual'], 0))))})
+      .list_transform(lambda _dm_row3:
+        CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
         actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights),
-      'nan'::DOUBLE));
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_overprediction_agg IS
   'Over rows: The part of the weighted interval score that comes of forecasts that are too high. (duckmetrics)';
 
 -- The part of the weighted interval score that comes of forecasts that are too low.
 -- mean over points and quantiles of max(e, 0), times 2 if q > 0.5, 1 if q = 0.5, and else 0
-CREATE OR REPLACE TEMP MACRO ts_underprediction(actual, predicted, quantiles, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_underprediction(
+    actual, predicted, quantiles, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_quantiles_weights('ts_underprediction', actual, predicted, quantiles, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: {
-            'weights': _dm3[3],
-            'cell_mean': list_avg(
-              list_transform(
-                _dm1['quantiles'],
-                lambda _dm5, _dm6: CASE
-                  WHEN CASE
-                    WHEN (0 < (_dm5 - 0.5e0)) THEN 2e0
-                    ELSE CASE WHEN ((_dm5 - 0.5e0) < 0) THEN 0e0 ELSE 1e0 END END = 0 AND
-                    isinf(greatest(_dm3[1] - _dm3[2][_dm6], 0)) THEN 0
-                  ELSE CASE
-                    WHEN (0 < (_dm5 - 0.5e0)) THEN 2e0
-                    ELSE CASE WHEN ((_dm5 - 0.5e0) < 0) THEN 0e0 ELSE 1e0 END END * greatest(_dm3[1] - _dm3[2][_dm6], 0) END))}).list_transform
-        (
-          lambda _dm4: _dm4['weights'] * _dm4['cell_mean']))}).list_transform(
-    lambda _dm2: nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE))[1];
+      'checked': CAST('ts_underprediction: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: {
+          'weights': _dm3[3],
+          'cell_mean': list_avg(list_transform(
+            _dm1['quantiles'],
+            lambda _dm5, _dm6: _duckmetrics_priced(
+              CASE WHEN (0 < (_dm5 - 0.5e0)) THEN 2e0 ELSE CASE WHEN ((_dm5 - 0.5e0) < 0) THEN 0e0 ELSE 1e0 END END,
+              greatest(_dm3[1] - _dm3[2][_dm6], 0))))})
+      .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_underprediction IS
   'The part of the weighted interval score that comes of forecasts that are too low. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_underprediction_agg(actual, predicted, quantiles, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_underprediction_agg(
+    actual, predicted, quantiles, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_underprediction_agg: ' ||
-        _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
+    CAST('ts_underprediction_agg: ' ||
+      _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
     nullif(
-      avg(
-        list_transform(
-          [{
-            'actual': TRY_CAST(actual AS DOUBLE),
-            'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-            'quantiles': TRY_CAST(quantiles AS DOUBLE[]),
-            'weights': _duckmetrics_weight(weights)}],
-          lambda _dm_row2: {
-            'weights': _dm_row2['weights'],
-            'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
-              _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
-            'cell_mean': list_avg(
-              list_transform(
-                _dm_row2['quantiles'],
-                lambda _dm_row4, _dm_row5: CASE
-                  WHEN CASE
-                    WHEN (0 < (_dm_row4 - 0.5e0)) THEN 2e0
-                    ELSE CASE WHEN ((_dm_row4 - 0.5e0) < 0) THEN 0e0 ELSE 1e0 END END = 0 AND
-                    isinf(greatest(_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5], 0)) THEN 0
-                  ELSE CASE
-                    WHEN (0 < (_dm_row4 - 0.5e0)) THEN 2e0
-                    ELSE CASE WHEN ((_dm_row4 - 0.5e0) < 0) THEN 0e0 ELSE 1e0 END END *
-                    greatest(_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5], 0) END))}).list_transform(
-          lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_2_inputs_with_levels_weighted
-      (
+      avg(list_transform(
+        [{
+          'actual': TRY_CAST(actual AS DOUBLE), 'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights)}],
+        lambda _dm_row2: {
+          'weights': _dm_row2['weights'],
+          'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
+            _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
+          'cell_mean': list_avg(list_transform(
+            _dm_row2['quantiles'],
+            lambda _dm_row4, _dm_row5: _duckmetrics_priced(
+              CASE
+                WHEN (0 < (_dm_row4 - 0.5e0)) THEN 2e0
+                ELSE CASE WHEN ((_dm_row4 - 0.5e0) < 0) THEN 0e0 ELSE 1e0 END END,
+              greatest(_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5], 0))))})
+      .list_transform(lambda _dm_row3:
+        CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
         actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights),
-      'nan'::DOUBLE));
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_underprediction_agg IS
   'Over rows: The part of the weighted interval score that comes of forecasts that are too low. (duckmetrics)';
 
 -- The part of the weighted interval score that comes of the intervals' width.
 -- WIS - overprediction - underprediction
 -- It can be negative only if quantiles cross, or their levels do not pair up around 0.5.
-CREATE OR REPLACE TEMP MACRO ts_dispersion(actual, predicted, quantiles, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_dispersion(
+    actual, predicted, quantiles, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_quantiles_weights('ts_dispersion', actual, predicted, quantiles, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: {
-            'weights': _dm3[3],
-            'cell_mean': list_avg(
-              list_transform(
-                _dm1['quantiles'],
-                lambda _dm5, _dm6: CASE
-                  WHEN CASE
-                    WHEN (_dm5 < 0.5e0) THEN _dm5
-                    ELSE CASE WHEN (0.5e0 < _dm5) THEN (_dm5 - 1) ELSE 0e0 END END = 0 AND
-                    isinf(_dm3[1] - _dm3[2][_dm6]) THEN 0
-                  ELSE CASE
-                    WHEN (_dm5 < 0.5e0) THEN _dm5
-                    ELSE CASE WHEN (0.5e0 < _dm5) THEN (_dm5 - 1) ELSE 0e0 END END * (_dm3[1] - _dm3[2][_dm6]) END))}).list_transform
-        (
-          lambda _dm4: _dm4['weights'] * _dm4['cell_mean']))}).list_transform(
-    lambda _dm2: nullif(2 * (_dm2['mean_2'] / _dm2['mean']), 'nan'::DOUBLE))[1];
+      'checked': CAST('ts_dispersion: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: {
+          'weights': _dm3[3],
+          'cell_mean': list_avg(list_transform(
+            _dm1['quantiles'],
+            lambda _dm5, _dm6: _duckmetrics_priced(
+              CASE WHEN (_dm5 < 0.5e0) THEN _dm5 ELSE CASE WHEN (0.5e0 < _dm5) THEN (_dm5 - 1) ELSE 0e0 END END,
+              _dm3[1] - _dm3[2][_dm6])))})
+      .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(2 * _dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_dispersion IS
   'The part of the weighted interval score that comes of the intervals'' width. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_dispersion_agg(actual, predicted, quantiles, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_dispersion_agg(
+    actual, predicted, quantiles, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_dispersion_agg: ' ||
-        _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
+    CAST('ts_dispersion_agg: ' ||
+      _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
     nullif(
-      2 * (
-        avg(
-          list_transform(
-            [{
-              'actual': TRY_CAST(actual AS DOUBLE),
-              'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-              'quantiles': TRY_CAST(quantiles AS DOUBLE[]),
-              'weights': _duckmetrics_weight(weights)}],
-            lambda _dm_row2: {
-              'weights': _dm_row2['weights'],
-              'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
-                _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
-              'cell_mean': list_avg(
-                list_transform(
-                  _dm_row2['quantiles'],
-                  lambda _dm_row4, _dm_row5: CASE
-                    WHEN CASE
-                      WHEN (_dm_row4 < 0.5e0) THEN _dm_row4
-                      ELSE CASE WHEN (0.5e0 < _dm_row4) THEN (_dm_row4 - 1) ELSE 0e0 END END = 0 AND
-                      isinf(_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) THEN 0
-                    ELSE CASE
-                      WHEN (_dm_row4 < 0.5e0) THEN _dm_row4
-                      ELSE CASE WHEN (0.5e0 < _dm_row4) THEN (_dm_row4 - 1) ELSE 0e0 END END *
-                      (_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) END))}).list_transform(
-            lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_2_inputs_with_levels_weighted
-        (
-          actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)),
-      'nan'::DOUBLE));
+      2 * (avg(list_transform(
+        [{
+          'actual': TRY_CAST(actual AS DOUBLE), 'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights)}],
+        lambda _dm_row2: {
+          'weights': _dm_row2['weights'],
+          'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
+            _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
+          'cell_mean': list_avg(list_transform(
+            _dm_row2['quantiles'],
+            lambda _dm_row4, _dm_row5: _duckmetrics_priced(
+              CASE
+                WHEN (_dm_row4 < 0.5e0) THEN _dm_row4
+                ELSE CASE WHEN (0.5e0 < _dm_row4) THEN (_dm_row4 - 1) ELSE 0e0 END END,
+              _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5])))})
+      .list_transform(lambda _dm_row3:
+        CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
+        actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)),
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_dispersion_agg IS
   'Over rows: The part of the weighted interval score that comes of the intervals'' width. (duckmetrics)';
 
@@ -4553,293 +4006,221 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_quantiles_must_have_the_median_0_5_as_
 -- mean (1 - 2 q), where q is the highest level whose forecast is at most the actual (or 0) if the actual is below the
 -- median, the lowest whose forecast is at least the actual (or 1) if it is above, and 0.5 if it is the median
 -- The quantiles must include 0.5.
-CREATE OR REPLACE TEMP MACRO ts_quantile_bias(actual, predicted, quantiles, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_quantile_bias(
+    actual, predicted, quantiles, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_quantiles_weights('ts_quantile_bias', actual, predicted, quantiles, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'largest': list_max(
+      'checked': CAST('ts_quantile_bias: ' || _dm1['problem'] AS DOUBLE),
+      'largest': list_max(list_transform(
+        _dm1['points'],
+        lambda _dm3:
+          {'cell_smallest': list_min(list_transform(_dm1['quantiles'], lambda _dm6, _dm7: abs(_dm6 - 0.5e0)))})
+      .list_transform(lambda _dm4: {'cell_largest': list_max(
         list_transform(
-          _dm1['points'],
-          lambda _dm3:
-            {'cell_smallest': list_min(list_transform(_dm1['quantiles'], lambda _dm6, _dm7: abs(_dm6 - 0.5e0)))}).list_transform
-        (
-          lambda _dm4: {
-            'cell_largest': list_max(
-              list_transform(
-                _dm1['quantiles'],
-                lambda _dm8, _dm9: CASE WHEN (abs(_dm8 - 0.5e0) = _dm4['cell_smallest']) THEN _dm8 ELSE 0e0 END))}).list_transform
-        (
-          lambda _dm5: _dm5['cell_largest'])),
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm10: {
-            'actual': _dm10[1],
-            'weights': _dm10[3],
-            'cell_largest': list_max(
-              list_transform(
-                _dm1['quantiles'],
-                lambda _dm12, _dm13: CASE WHEN (_dm12 = 0.5e0) THEN _dm10[2][_dm13] ELSE '-inf'::DOUBLE END)),
-            'cell_largest_2': list_max(
-              list_transform(
-                _dm10[2], lambda _dm14, _dm15: CASE WHEN (_dm14 <= _dm10[1]) THEN _dm1['quantiles'][_dm15] ELSE 0e0 END)),
-            'cell_smallest': list_min(
-              list_transform(
-                _dm10[2], lambda _dm16, _dm17: CASE WHEN (_dm10[1] <= _dm16) THEN _dm1['quantiles'][_dm17] ELSE 1e0 END))}).list_transform
-        (
-          lambda _dm11: _dm11['weights'] * (
-            1 - (
-              2 * CASE
-                WHEN (_dm11['actual'] < _dm11['cell_largest']) THEN _dm11['cell_largest_2']
-                ELSE CASE WHEN (_dm11['cell_largest'] < _dm11['actual']) THEN _dm11['cell_smallest'] ELSE 0.5e0 END END))))}).list_transform
-  (
-    lambda _dm2: coalesce(
-      CAST(
-        'ts_quantile_bias: ' ||
-          _duckmetrics_quantiles_must_have_the_median_0_5_as_their_most_central_level(_dm2['largest']) AS DOUBLE),
-      nullif(CASE WHEN (_dm2['largest'] = 0.5e0) THEN (_dm2['mean_2'] / _dm2['mean']) ELSE NULL END, 'nan'::DOUBLE)))[1];
+          _dm1['quantiles'],
+          lambda _dm8, _dm9: CASE WHEN (abs(_dm8 - 0.5e0) = _dm4['cell_smallest']) THEN _dm8 ELSE 0e0 END))})
+      .list_transform(lambda _dm5: _dm5['cell_largest'])),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm10: {
+          'actual': _dm10[1], 'weights': _dm10[3],
+          'cell_largest': list_max(list_transform(
+            _dm1['quantiles'],
+            lambda _dm12, _dm13: CASE WHEN (_dm12 = 0.5e0) THEN _dm10[2][_dm13] ELSE '-inf'::DOUBLE END)),
+          'cell_largest_2': list_max(list_transform(
+            _dm10[2], lambda _dm14, _dm15: CASE WHEN (_dm14 <= _dm10[1]) THEN _dm1['quantiles'][_dm15] ELSE 0e0 END)),
+          'cell_smallest': list_min(list_transform(
+            _dm10[2], lambda _dm16, _dm17: CASE WHEN (_dm10[1] <= _dm16) THEN _dm1['quantiles'][_dm17] ELSE 1e0 END))})
+      .list_transform(lambda _dm11: _dm11['weights'] * (1 - (
+        2 * CASE
+          WHEN (_dm11['actual'] < _dm11['cell_largest']) THEN _dm11['cell_largest_2']
+          ELSE CASE WHEN (_dm11['cell_largest'] < _dm11['actual']) THEN _dm11['cell_smallest'] ELSE 0.5e0 END END)))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: coalesce(
+    CAST('ts_quantile_bias: ' ||
+      _duckmetrics_quantiles_must_have_the_median_0_5_as_their_most_central_level(_dm2['largest']) AS DOUBLE),
+    nullif(CASE WHEN (_dm2['largest'] = 0.5e0) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO ts_quantile_bias IS
   'How far out among its quantiles an actual lies: positive when the forecast is too high. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_quantile_bias_agg(actual, predicted, quantiles, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_quantile_bias_agg(
+    actual, predicted, quantiles, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_quantile_bias_agg: ' ||
-        _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
+    CAST('ts_quantile_bias_agg: ' ||
+      _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
     list_transform(
       [{
-        'largest': max(
-          list_transform(
-            [{
-              'actual': TRY_CAST(actual AS DOUBLE),
-              'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-              'quantiles': TRY_CAST(quantiles AS DOUBLE[]),
-              'weights': _duckmetrics_weight(weights)}],
-            lambda _dm_row2: {
-              'quantiles': _dm_row2['quantiles'],
-              'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
-                _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
-              'cell_smallest':
-                list_min(list_transform(_dm_row2['quantiles'], lambda _dm_row5, _dm_row6: abs(_dm_row5 - 0.5e0)))}).list_transform
-          (
-            lambda _dm_row3: {
-              'counts': _dm_row3['counts'],
-              'cell_largest': list_max(
-                list_transform(
-                  _dm_row3['quantiles'],
-                  lambda _dm_row7, _dm_row8:
-                    CASE WHEN (abs(_dm_row7 - 0.5e0) = _dm_row3['cell_smallest']) THEN _dm_row7 ELSE 0e0 END))}).list_transform
-          (
-            lambda _dm_row4: CASE WHEN _dm_row4['counts'] THEN _dm_row4['cell_largest'] END)[1]),
-        'mean': avg(
-          list_transform(
-            [{
-              'actual': TRY_CAST(actual AS DOUBLE),
-              'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-              'quantiles': TRY_CAST(quantiles AS DOUBLE[]),
-              'weights': _duckmetrics_weight(weights)}],
-            lambda _dm_row2: {
-              'actual': _dm_row2['actual'],
-              'weights': _dm_row2['weights'],
-              'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
-                _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
-              'cell_largest': list_max(
-                list_transform(
-                  _dm_row2['quantiles'],
-                  lambda _dm_row4, _dm_row5:
-                    CASE WHEN (_dm_row4 = 0.5e0) THEN _dm_row2['predicted'][_dm_row5] ELSE '-inf'::DOUBLE END)),
-              'cell_largest_2': list_max(
-                list_transform(
-                  _dm_row2['predicted'],
-                  lambda _dm_row6, _dm_row7:
-                    CASE WHEN (_dm_row6 <= _dm_row2['actual']) THEN _dm_row2['quantiles'][_dm_row7] ELSE 0e0 END)),
-              'cell_smallest': list_min(
-                list_transform(
-                  _dm_row2['predicted'],
-                  lambda _dm_row8, _dm_row9:
-                    CASE WHEN (_dm_row2['actual'] <= _dm_row8) THEN _dm_row2['quantiles'][_dm_row9] ELSE 1e0 END))}).list_transform
-          (
-            lambda _dm_row3: CASE
-              WHEN _dm_row3['counts'] THEN (
-                _dm_row3['weights'] * (
-                  1 - (
-                    2 * CASE
-                      WHEN (_dm_row3['actual'] < _dm_row3['cell_largest']) THEN _dm_row3['cell_largest_2']
-                      ELSE CASE
-                        WHEN (_dm_row3['cell_largest'] < _dm_row3['actual']) THEN _dm_row3['cell_smallest']
-                        ELSE 0.5e0 END END))) END)[1]),
-        'mean_2': _duckmetrics_mean_weight_2_inputs_with_levels_weighted(
+        'largest': max(list_transform(
+          [{
+            'actual': TRY_CAST(actual AS DOUBLE), 'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
+            'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights)}],
+          lambda _dm_row2: {
+            'quantiles': _dm_row2['quantiles'],
+            'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
+              _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
+            'cell_smallest':
+              list_min(list_transform(_dm_row2['quantiles'], lambda _dm_row5, _dm_row6: abs(_dm_row5 - 0.5e0)))})
+        .list_transform(lambda _dm_row3: {
+          'counts': _dm_row3['counts'],
+          'cell_largest': list_max(list_transform(
+            _dm_row3['quantiles'],
+            lambda _dm_row7, _dm_row8:
+              CASE WHEN (abs(_dm_row7 - 0.5e0) = _dm_row3['cell_smallest']) THEN _dm_row7 ELSE 0e0 END))})
+        .list_transform(lambda _dm_row4: CASE WHEN _dm_row4['counts'] THEN _dm_row4['cell_largest'] END)[1]),
+        'mean': avg(list_transform(
+          [{
+            'actual': TRY_CAST(actual AS DOUBLE), 'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
+            'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights)}],
+          lambda _dm_row2: {
+            'actual': _dm_row2['actual'], 'weights': _dm_row2['weights'],
+            'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
+              _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
+            'cell_largest': list_max(list_transform(
+              _dm_row2['quantiles'],
+              lambda _dm_row4, _dm_row5:
+                CASE WHEN (_dm_row4 = 0.5e0) THEN _dm_row2['predicted'][_dm_row5] ELSE '-inf'::DOUBLE END)),
+            'cell_largest_2': list_max(list_transform(
+              _dm_row2['predicted'],
+              lambda _dm_row6, _dm_row7:
+                CASE WHEN (_dm_row6 <= _dm_row2['actual']) THEN _dm_row2['quantiles'][_dm_row7] ELSE 0e0 END)),
+            'cell_smallest': list_min(list_transform(
+              _dm_row2['predicted'],
+              lambda _dm_row8, _dm_row9:
+                CASE WHEN (_dm_row2['actual'] <= _dm_row8) THEN _dm_row2['quantiles'][_dm_row9] ELSE 1e0 END))})
+        .list_transform(lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN (
+          _dm_row3['weights'] * (1 - (2 * CASE
+            WHEN (_dm_row3['actual'] < _dm_row3['cell_largest']) THEN _dm_row3['cell_largest_2']
+            ELSE CASE
+              WHEN (_dm_row3['cell_largest'] < _dm_row3['actual']) THEN _dm_row3['cell_smallest']
+              ELSE 0.5e0 END END))) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
           actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)}],
       lambda _dm2: coalesce(
-        CAST(
-          'ts_quantile_bias_agg: ' ||
-            _duckmetrics_quantiles_must_have_the_median_0_5_as_their_most_central_level(_dm2['largest']) AS DOUBLE),
-        nullif(CASE WHEN (_dm2['largest'] = 0.5e0) THEN (_dm2['mean'] / _dm2['mean_2']) ELSE NULL END, 'nan'::DOUBLE)))[1]);
+        CAST('ts_quantile_bias_agg: ' ||
+          _duckmetrics_quantiles_must_have_the_median_0_5_as_their_most_central_level(_dm2['largest']) AS DOUBLE),
+        nullif(CASE WHEN (_dm2['largest'] = 0.5e0) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1]) END;
 COMMENT ON MACRO ts_quantile_bias_agg IS
   'Over rows: How far out among its quantiles an actual lies: positive when the forecast is too high. (duckmetrics)';
 
 -- Weighted quantile loss: pinball loss relative to the size of the actuals.
 -- 2 MQLoss / mean |actual|
 -- NULL when every actual is zero.
-CREATE OR REPLACE TEMP MACRO ts_wql(actual, predicted, quantiles, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_wql(
+    actual, predicted, quantiles, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_quantiles_weights('ts_wql', actual, predicted, quantiles, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: {
-            'weights': _dm3[3],
-            'cell_mean': list_avg(
-              list_transform(
-                _dm1['quantiles'],
-                lambda _dm5, _dm6: greatest(
-                  CASE
-                    WHEN _dm5 = 0 AND isinf(_dm3[1] - _dm3[2][_dm6]) THEN 0
-                    ELSE _dm5 * (_dm3[1] - _dm3[2][_dm6]) END,
-                  CASE
-                    WHEN (_dm5 - 1) = 0 AND isinf(_dm3[1] - _dm3[2][_dm6]) THEN 0
-                    ELSE (_dm5 - 1) * (_dm3[1] - _dm3[2][_dm6]) END)))}).list_transform(
-          lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])),
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * abs(_dm7[1])))}).list_transform(
-    lambda _dm2: nullif(
-      (2 * (_dm2['mean_2'] / _dm2['mean'])) / nullif(_dm2['mean_3'] / _dm2['mean'], 0), 'nan'::DOUBLE))[1];
+      'checked': CAST('ts_wql: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: {
+          'weights': _dm3[3],
+          'cell_mean': list_avg(list_transform(
+            _dm1['quantiles'],
+            lambda _dm5, _dm6: greatest(
+              _duckmetrics_priced(_dm5, _dm3[1] - _dm3[2][_dm6]),
+              _duckmetrics_priced(_dm5 - 1, _dm3[1] - _dm3[2][_dm6]))))})
+      .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight'],
+      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * abs(_dm7[1]))) / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif((2 * _dm2['mean_2']) / nullif(_dm2['mean_3'], 0), 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_wql IS 'Weighted quantile loss: pinball loss relative to the size of the actuals. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_wql_agg(actual, predicted, quantiles, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_wql_agg(
+    actual, predicted, quantiles, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_wql_agg: ' ||
-        _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
-    list_transform(
-      [{
-        'mean': avg(
-          list_transform(
-            [{
-              'actual': TRY_CAST(actual AS DOUBLE),
-              'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-              'quantiles': TRY_CAST(quantiles AS DOUBLE[]),
-              'weights': _duckmetrics_weight(weights)}],
-            lambda _dm_row2: {
-              'weights': _dm_row2['weights'],
-              'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
-                _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
-              'cell_mean': list_avg(
-                list_transform(
-                  _dm_row2['quantiles'],
-                  lambda _dm_row4, _dm_row5: greatest(
-                    CASE
-                      WHEN _dm_row4 = 0 AND isinf(_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) THEN 0
-                      ELSE _dm_row4 * (_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) END,
-                    CASE
-                      WHEN (_dm_row4 - 1) = 0 AND isinf(_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) THEN 0
-                      ELSE (_dm_row4 - 1) * (_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) END)))}).list_transform
-          (
-            lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]),
-        'mean_2': _duckmetrics_mean_weight_2_inputs_with_levels_weighted(
+    CAST('ts_wql_agg: ' ||
+      _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
+    nullif(
+      (2 * (avg(list_transform(
+        [{
+          'actual': TRY_CAST(actual AS DOUBLE), 'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights)}],
+        lambda _dm_row2: {
+          'weights': _dm_row2['weights'],
+          'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
+            _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
+          'cell_mean': list_avg(list_transform(
+            _dm_row2['quantiles'],
+            lambda _dm_row4, _dm_row5: greatest(
+              _duckmetrics_priced(_dm_row4, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]),
+              _duckmetrics_priced(_dm_row4 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]))))})
+      .list_transform(lambda _dm_row3:
+        CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
+        actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights))) / nullif(
+        avg(CASE WHEN _duckmetrics_counts_2_inputs_with_levels_weighted(
+          actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
           actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights),
-        'mean_3': avg(
-          CASE
-            WHEN _duckmetrics_counts_2_inputs_with_levels_weighted(
-              actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), _duckmetrics_weight(weights)) THEN
-              (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END)}],
-      lambda _dm2:
-        nullif((2 * (_dm2['mean'] / _dm2['mean_2'])) / nullif(_dm2['mean_3'] / _dm2['mean_2'], 0), 'nan'::DOUBLE))[1]);
+        0),
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_wql_agg IS
   'Over rows: Weighted quantile loss: pinball loss relative to the size of the actuals. (duckmetrics)';
 
 -- MQLoss / mean |d|
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_scaled_mqloss(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_scaled_mqloss(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'seasonal_period': _dm1['seasonal_period'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: {
-            'weights': _dm3[3],
-            'cell_mean': list_avg(
-              list_transform(
-                _dm1['quantiles'],
-                lambda _dm5, _dm6: greatest(
-                  CASE
-                    WHEN _dm5 = 0 AND isinf(_dm3[1] - _dm3[2][_dm6]) THEN 0
-                    ELSE _dm5 * (_dm3[1] - _dm3[2][_dm6]) END,
-                  CASE
-                    WHEN (_dm5 - 1) = 0 AND isinf(_dm3[1] - _dm3[2][_dm6]) THEN 0
-                    ELSE (_dm5 - 1) * (_dm3[1] - _dm3[2][_dm6]) END)))}).list_transform(
-          lambda _dm4: _dm4['weights'] * (_dm4['cell_mean'] / nullif(_dm1['absolute_scale'], 0))))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(
-        caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
-          DOUBLE),
-      nullif(
-        CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN (_dm2['mean_2'] / _dm2['mean']) ELSE NULL END,
-        'nan'::DOUBLE)))[1];
+      'seasonal_period': _dm1['settings']['seasonal_period'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: {
+          'weights': _dm3[3],
+          'cell_mean': list_avg(list_transform(
+            _dm1['quantiles'],
+            lambda _dm5, _dm6: greatest(
+              _duckmetrics_priced(_dm5, _dm3[1] - _dm3[2][_dm6]),
+              _duckmetrics_priced(_dm5 - 1, _dm3[1] - _dm3[2][_dm6]))))})
+      .list_transform(lambda _dm4: _dm4['weights'] * (_dm4['cell_mean'] / nullif(_dm1['absolute_scale'], 0)))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: coalesce(
+    CAST(caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
+      DOUBLE),
+    nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_quantiles_seasonal_period_weights_absolute(
-  caller, problem, actual, predicted, quantiles, seasonal_period, history, order_by, weights, has_history,
-  has_order_by, has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_quantiles_history_order_by_weights_absolute(
+    caller, problem, actual, predicted, quantiles, history, order_by, weights, has_history, has_order_by, has_weights, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE),
-      'seasonal_period': nullif(seasonal_period, 'nan'::DOUBLE),
-      'has_history': has_history,
-      'has_order_by': has_order_by,
-      'has_weights': has_weights,
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_history': has_history,
+      'has_order_by': has_order_by, 'has_weights': has_weights,
       'absolute_scale': _duckmetrics_absolute_scale(
-        _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by), seasonal_period),
-      'actual': actual,
-      'predicted': predicted,
-      'quantiles': quantiles,
-      'history': history,
-      'order_by': order_by,
+        _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
+        settings['seasonal_period']),
+      'actual': actual, 'predicted': predicted, 'quantiles': quantiles, 'history': history, 'order_by': order_by,
       'weights': weights}],
-    lambda _dm_series2: {
-      'seasonal_period': _dm_series2['seasonal_period'],
-      'has_weights': _dm_series2['has_weights'],
-      'absolute_scale': _dm_series2['absolute_scale'],
-      'quantiles': _dm_series2['quantiles'],
-      'points': CASE
-        WHEN CAST(
-          caller || ': ' || CASE
-            WHEN (_dm_series2['history'] IS NOT NULL OR NOT _dm_series2['has_history']) AND
-              (_dm_series2['order_by'] IS NOT NULL OR NOT _dm_series2['has_order_by']) THEN _duckmetrics_check_lengths_actual_predicted_quantiles_weights
-            (
-              _dm_series2['actual'], _dm_series2['predicted'], _dm_series2['quantiles'], _dm_series2['weights'],
-              _dm_series2['has_weights']) END AS DOUBLE) IS NULL AND _dm_series2['actual'] IS NOT NULL AND
-          list_count(_dm_series2['predicted']) = len(_dm_series2['predicted']) AND _dm_series2['quantiles'] IS NOT NULL
-          AND (_dm_series2['history'] IS NOT NULL OR NOT _dm_series2['has_history']) AND
-          (_dm_series2['order_by'] IS NOT NULL OR NOT _dm_series2['has_order_by']) AND
-          (_dm_series2['weights'] IS NOT NULL OR NOT _dm_series2['has_weights']) THEN _duckmetrics_points_of_2_inputs_with_levels_weighted
-        (
-          _dm_series2['actual'], _duckmetrics_by_point(_dm_series2['predicted']), _dm_series2['weights'],
-          _dm_series2['has_weights']) END}).list_transform(
-    lambda _dm_series3: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series3['has_weights'] THEN
-              list_min(list_transform(_dm_series3['points'], lambda _dm_series4: _dm_series4[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series3['points'],
-      'quantiles': _dm_series3['quantiles'],
-      'seasonal_period': _dm_series3['seasonal_period'],
-      'has_weights': _dm_series3['has_weights'],
-      'absolute_scale': _dm_series3['absolute_scale'],
-      'mean_weight': CASE
-        WHEN _dm_series3['has_weights'] THEN
-          list_avg(list_transform(_dm_series3['points'], lambda _dm_series4: _dm_series4[3]))
-        ELSE 1 END});
+    lambda _dm_s2: {
+      'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'], 'absolute_scale': _dm_s2['absolute_scale'],
+      'quantiles': _dm_s2['quantiles'],
+      'points': CASE WHEN CAST(caller || ': ' || CASE WHEN (_dm_s2['history'] IS NOT NULL OR NOT _dm_s2['has_history'])
+        AND (_dm_s2['order_by'] IS NOT NULL OR NOT _dm_s2['has_order_by']) THEN _duckmetrics_check_lengths_actual_predicted_quantiles_weights(
+        _dm_s2['actual'], _dm_s2['predicted'], _dm_s2['quantiles'], _dm_s2['weights'], _dm_s2['has_weights']) END AS
+        DOUBLE) IS NULL AND _dm_s2['actual'] IS NOT NULL AND list_count(_dm_s2['predicted']) = len(_dm_s2['predicted'])
+        AND _dm_s2['quantiles'] IS NOT NULL AND (_dm_s2['history'] IS NOT NULL OR NOT _dm_s2['has_history']) AND
+        (_dm_s2['order_by'] IS NOT NULL OR NOT _dm_s2['has_order_by']) AND
+        (_dm_s2['weights'] IS NOT NULL OR NOT _dm_s2['has_weights']) THEN _duckmetrics_points_of_2_inputs_with_levels_weighted(
+        _dm_s2['actual'], _duckmetrics_by_point(_dm_s2['predicted']), _dm_s2['weights'], _dm_s2['has_weights']) END})
+  .list_transform(lambda _dm_s3: {
+    'points': _dm_s3['points'],
+    'problem': _duckmetrics_weights_must_be_at_least_0(CASE
+      WHEN _dm_s3['has_weights'] THEN list_min(list_transform(_dm_s3['points'], lambda _dm_s4: _dm_s4[3]))
+      ELSE 1 END),
+    'settings': _dm_s3['settings'], 'quantiles': _dm_s3['quantiles'], 'absolute_scale': _dm_s3['absolute_scale'],
+    'has_weights': _dm_s3['has_weights'],
+    'mean_weight': CASE
+      WHEN _dm_s3['has_weights'] THEN list_avg(list_transform(_dm_s3['points'], lambda _dm_s4: _dm_s4[3]))
+      ELSE 1 END}) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_quantiles_seasonal_period_history_order_by_weights_absolute
-(
-  caller, actual, predicted, quantiles, seasonal_period, history, order_by, weights) AS
-  _duckmetrics_series_actual_predicted_quantiles_seasonal_period_weights_absolute(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_quantiles_seasonal_period_history_order_by_weights_absolute(
+    caller, actual, predicted, quantiles, seasonal_period, history, order_by, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_quantiles_history_order_by_weights_absolute(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)),
@@ -4868,47 +4249,46 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_quantiles_seaso
             _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)]),
             _duckmetrics_unpaired([alias(history), alias(order_by)]))
           ELSE _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights), alias(order_by)]) END END,
-      CASE
-        WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE
-          WHEN _duckmetrics_unordered(
-            CASE
-              WHEN typeof(history) <> '"NULL"' THEN [alias(history)]
-              ELSE [alias(actual), alias(predicted), alias(weights)] END,
-            CASE
-              WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
-              ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN CASE
-            WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(alias(history))
-            ELSE _duckmetrics_order_refusal(
-              caller, [alias(actual), alias(predicted), alias(quantiles), alias(seasonal_period)]) END END END),
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
+        CASE
+          WHEN typeof(history) <> '"NULL"' THEN [alias(history)]
+          ELSE [alias(actual), alias(predicted), alias(weights)] END,
+        CASE
+          WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
+          ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN CASE
+        WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(alias(history))
+        ELSE _duckmetrics_order_refusal(
+          caller, [alias(actual), alias(predicted), alias(quantiles), alias(seasonal_period)]) END END END),
     TRY_CAST(actual AS DOUBLE[]), _duckmetrics_as_lists_by_level(predicted, quantiles),
-    TRY_CAST(quantiles AS DOUBLE[]), TRY_CAST(seasonal_period AS DOUBLE), TRY_CAST(history AS DOUBLE[]),
-    _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"',
-    typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"');
+    TRY_CAST(quantiles AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by),
+    TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"', typeof(order_by) <> '"NULL"',
+    typeof(weights) <> '"NULL"', {'seasonal_period': nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 -- Mean pinball loss on the scale of MASE.
 -- MQLoss / mean |d|
-CREATE OR REPLACE TEMP MACRO
-  ts_scaled_mqloss(actual, predicted, quantiles, seasonal_period, history := NULL, order_by := NULL, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_scaled_mqloss(
+    actual, predicted, quantiles, seasonal_period, history := NULL, order_by := NULL, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_scaled_mqloss(
     'ts_scaled_mqloss',
     _duckmetrics_lists_actual_predicted_quantiles_seasonal_period_history_order_by_weights_absolute(
-      'ts_scaled_mqloss', actual, predicted, quantiles, seasonal_period, history, order_by, weights));
+      'ts_scaled_mqloss', actual, predicted, quantiles, seasonal_period, history, order_by, weights)) END;
 COMMENT ON MACRO ts_scaled_mqloss IS 'Mean pinball loss on the scale of MASE. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_3_inputs_with_levels_weighted(x1, x2, x3, x4) AS
   TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND list_count(x2) = len(x2) AND list_max(x2) <= 'inf'::DOUBLE AND
     TRY_CAST(x3 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x4 AS DOUBLE) <= 'inf'::DOUBLE AND x4 <> 0;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_3_inputs_with_levels_weighted(x1, x2, x3, x4) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_3_inputs_with_levels(x1, x2, x3, x4) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x4) <> '"NULL"' THEN min(
-      CASE
-        WHEN _duckmetrics_counts_3_inputs_with_levels_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN
-          _duckmetrics_weight(x4) END)
+    WHEN _duckmetrics_type_in_rows(x4) <> '"NULL"' THEN min(CASE
+      WHEN _duckmetrics_counts_3_inputs_with_levels_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN
+        _duckmetrics_weight(x4) END)
     ELSE 1 END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_quantiles_weights_absolute_scale(
-  actual, predicted, quantiles, weights, seasonal_period, history, order_by) AS
+    actual, predicted, quantiles, weights, seasonal_period, history, order_by) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number_or_numbers('predicted', _duckmetrics_type_in_rows(predicted)),
@@ -4916,24 +4296,20 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_quantiles_
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_varying('quantiles', TRY_CAST(quantiles AS DOUBLE[])),
     _duckmetrics_not_scales('seasonal_period', _duckmetrics_type_in_rows(seasonal_period)),
-    CASE
-      WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN
-        'history and order_by do not go with a scale, which is already made from them' END,
+    CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN
+      'history and order_by do not go with a scale, which is already made from them' END,
     _duckmetrics_check_quantiles(first(TRY_CAST(quantiles AS DOUBLE[]))),
-    any_value(
-      _duckmetrics_miscounted_levels(
-        len(_duckmetrics_as_numbers_by_level(predicted, quantiles)), len(TRY_CAST(quantiles AS DOUBLE[])))),
-    _duckmetrics_weights_must_be_at_least_0(
-      _duckmetrics_smallest_weight_3_inputs_with_levels_weighted(
-        actual, _duckmetrics_as_numbers_by_level(predicted, quantiles),
-        _duckmetrics_scale_in(seasonal_period, 'absolute'), weights)));
+    any_value(_duckmetrics_miscounted_levels(
+      len(_duckmetrics_as_numbers_by_level(predicted, quantiles)), len(TRY_CAST(quantiles AS DOUBLE[])))),
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_3_inputs_with_levels(
+      actual, _duckmetrics_as_numbers_by_level(predicted, quantiles),
+      _duckmetrics_scale_in(seasonal_period, 'absolute'), weights))) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_3_inputs_with_levels_weighted(x1, x2, x3, x4) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_3_inputs_with_levels(x1, x2, x3, x4) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x4) <> '"NULL"' THEN avg(
-      CASE
-        WHEN _duckmetrics_counts_3_inputs_with_levels_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN
-          _duckmetrics_weight(x4) END)
+    WHEN _duckmetrics_type_in_rows(x4) <> '"NULL"' THEN avg(CASE
+      WHEN _duckmetrics_counts_3_inputs_with_levels_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN
+        _duckmetrics_weight(x4) END)
     ELSE 1 END;
 
 -- A list for each point, turned into a list for each level.
@@ -4944,15 +4320,14 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_by_level(points, levels) AS
       range(
         1,
         coalesce(
-          len(
-            list_filter(_dm_by_level2['points'], lambda _dm_by_level3: len(_dm_by_level3) <> _dm_by_level2['size'])[1]),
+          len(list_filter(_dm_by_level2['points'], lambda _dm_by_level3: len(_dm_by_level3) <> _dm_by_level2['size'])[1]),
           _dm_by_level2['size']) + 1),
       lambda _dm_by_level4: list_transform(_dm_by_level2['points'], lambda _dm_by_level5: _dm_by_level5[_dm_by_level4])))[1];
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_quantiles_seasonal_period_history_order_by_weights_absolute
-(
-  caller, actual, predicted, quantiles, seasonal_period, history, order_by, weights) AS
-  _duckmetrics_series_actual_predicted_quantiles_seasonal_period_weights_absolute(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_quantiles_seasonal_period_history_order_by_weights_absolute(
+    caller, actual, predicted, quantiles, seasonal_period, history, order_by, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_predicted_quantiles_history_order_by_weights_absolute(
     caller,
     coalesce(
       _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
@@ -4964,153 +4339,129 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_quantiles_season
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
       _duckmetrics_varying('quantiles', TRY_CAST(quantiles AS DOUBLE[])),
       _duckmetrics_varying('seasonal_period', TRY_CAST(seasonal_period AS DOUBLE)),
-      CASE
-        WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN
-          _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
-      CASE
-        WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
-          THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
-      CASE
-        WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
-          CASE
-            WHEN _duckmetrics_unordered([alias(history)], len(TRY_CAST(history AS DOUBLE[]))) THEN
-              _duckmetrics_history_refusal(alias(history)) END) END),
+      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN
+        _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
+      CASE WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
+        THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
+      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
+        CASE WHEN _duckmetrics_unordered([alias(history)], len(TRY_CAST(history AS DOUBLE[]))) THEN
+          _duckmetrics_history_refusal(alias(history)) END) END),
     list(TRY_CAST(actual AS DOUBLE)),
     _duckmetrics_by_level(
       list(_duckmetrics_as_numbers_by_level(predicted, quantiles)), first(TRY_CAST(quantiles AS DOUBLE[]))),
-    first(TRY_CAST(quantiles AS DOUBLE[])), first(TRY_CAST(seasonal_period AS DOUBLE)),
+    first(TRY_CAST(quantiles AS DOUBLE[])),
     CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN first(TRY_CAST(history AS DOUBLE[])) END,
-    CASE
-      WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"') THEN
-        list(_duckmetrics_as_time(order_by)) END,
+    CASE WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"')
+      THEN list(_duckmetrics_as_time(order_by)) END,
     CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
     _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"',
-    _duckmetrics_type_in_rows(weights) <> '"NULL"');
+    _duckmetrics_type_in_rows(weights) <> '"NULL"',
+    {'seasonal_period': nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'::DOUBLE)}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_scaled_mqloss_agg(
-  actual, predicted, quantiles, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
+    actual, predicted, quantiles, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   CASE
     WHEN _duckmetrics_type_in_rows(seasonal_period) LIKE 'STRUCT%' THEN coalesce(
-      CAST(
-        'ts_scaled_mqloss_agg: ' || _duckmetrics_check_rows_actual_predicted_quantiles_weights_absolute_scale(
-          actual, predicted, quantiles, weights, seasonal_period, history, order_by) AS DOUBLE),
+      CAST('ts_scaled_mqloss_agg: ' || _duckmetrics_check_rows_actual_predicted_quantiles_weights_absolute_scale(
+        actual, predicted, quantiles, weights, seasonal_period, history, order_by) AS DOUBLE),
       coalesce(
-        CAST(
-          'ts_scaled_mqloss_agg: ' || coalesce(
-            _duckmetrics_absolute_scale_must_be_above_0(
-              min(
-                CASE
-                  WHEN _duckmetrics_counts_3_inputs_with_levels_weighted(
-                    actual, _duckmetrics_as_numbers_by_level(predicted, quantiles),
-                    _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
-                    _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END)),
-            _duckmetrics_absolute_scale_must_be_above_0(
-              max(
-                CASE
-                  WHEN _duckmetrics_counts_3_inputs_with_levels_weighted(
-                    actual, _duckmetrics_as_numbers_by_level(predicted, quantiles),
-                    _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
-                    _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END))) AS DOUBLE),
+        CAST('ts_scaled_mqloss_agg: ' || coalesce(
+          _duckmetrics_absolute_scale_must_be_above_0(min(CASE WHEN _duckmetrics_counts_3_inputs_with_levels_weighted(
+            actual, _duckmetrics_as_numbers_by_level(predicted, quantiles),
+            _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
+            _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END)),
+          _duckmetrics_absolute_scale_must_be_above_0(max(CASE WHEN _duckmetrics_counts_3_inputs_with_levels_weighted(
+            actual, _duckmetrics_as_numbers_by_level(predicted, quantiles),
+            _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
+            _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END))) AS DOUBLE),
         nullif(
-          avg(
-            list_transform(
-              [{
-                'actual': TRY_CAST(actual AS DOUBLE),
-                'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-                'quantiles': TRY_CAST(quantiles AS DOUBLE[]),
-                'weights': _duckmetrics_weight(weights),
-                'absolute_scale': TRY_CAST(_duckmetrics_scale_in(seasonal_period, 'absolute') AS DOUBLE)}],
-              lambda _dm_row2: {
-                'weights': _dm_row2['weights'],
-                'absolute_scale': _dm_row2['absolute_scale'],
-                'counts': _duckmetrics_counts_3_inputs_with_levels_weighted(
-                  _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['absolute_scale'], _dm_row2['weights']),
-                'cell_mean': list_avg(
-                  list_transform(
-                    _dm_row2['quantiles'],
-                    lambda _dm_row4, _dm_row5: greatest(
-                      CASE
-                        WHEN _dm_row4 = 0 AND isinf(_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) THEN 0
-                        ELSE _dm_row4 * (_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) END,
-                      CASE
-                        WHEN (_dm_row4 - 1) = 0 AND isinf(_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) THEN 0
-                        ELSE (_dm_row4 - 1) * (_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]) END)))}).list_transform
-            (
-              lambda _dm_row3: CASE
-                WHEN _dm_row3['counts'] THEN
-                  (_dm_row3['weights'] * (_dm_row3['cell_mean'] / _dm_row3['absolute_scale'])) END)[1]) / _duckmetrics_mean_weight_3_inputs_with_levels_weighted
-          (
+          avg(list_transform(
+            [{
+              'actual': TRY_CAST(actual AS DOUBLE),
+              'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
+              'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights),
+              'absolute_scale': TRY_CAST(_duckmetrics_scale_in(seasonal_period, 'absolute') AS DOUBLE)}],
+            lambda _dm_row2: {
+              'weights': _dm_row2['weights'], 'absolute_scale': _dm_row2['absolute_scale'],
+              'counts': _duckmetrics_counts_3_inputs_with_levels_weighted(
+                _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['absolute_scale'], _dm_row2['weights']),
+              'cell_mean': list_avg(list_transform(
+                _dm_row2['quantiles'],
+                lambda _dm_row4, _dm_row5: greatest(
+                  _duckmetrics_priced(_dm_row4, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]),
+                  _duckmetrics_priced(_dm_row4 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]))))})
+          .list_transform(lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN
+            (_dm_row3['weights'] * _duckmetrics_divide(_dm_row3['cell_mean'], _dm_row3['absolute_scale'])) END)[1]) / _duckmetrics_mean_weight_of_3_inputs_with_levels(
             actual, _duckmetrics_as_numbers_by_level(predicted, quantiles),
             _duckmetrics_scale_in(seasonal_period, 'absolute'), weights),
           'nan'::DOUBLE)))
     ELSE _duckmetrics_ts_scaled_mqloss(
       'ts_scaled_mqloss_agg',
       _duckmetrics_rows_actual_predicted_quantiles_seasonal_period_history_order_by_weights_absolute(
-        'ts_scaled_mqloss_agg', actual, predicted, quantiles, seasonal_period, history, order_by, weights)) END;
+        'ts_scaled_mqloss_agg', actual, predicted, quantiles, seasonal_period, history, order_by, weights)) END END;
 COMMENT ON MACRO ts_scaled_mqloss_agg IS 'Over rows: Mean pinball loss on the scale of MASE. (duckmetrics)';
 
 -- Share of actuals at or below a quantile forecast.
 -- share of actual ≤ predicted
-CREATE OR REPLACE TEMP MACRO ts_calibration(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_calibration(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_predicted_weights('ts_calibration', actual, predicted, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(_dm1['points'], lambda _dm3: _dm3[3] * CASE WHEN (_dm3[1] <= _dm3[2]) THEN 1e0 ELSE 0e0 END))}).list_transform
-  (
-    lambda _dm2: nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE))[1];
+      'checked': CAST('ts_calibration: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'], lambda _dm3: _dm3[3] * CASE WHEN (_dm3[1] <= _dm3[2]) THEN 1e0 ELSE 0e0 END)) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_calibration IS 'Share of actuals at or below a quantile forecast. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_calibration_agg(actual, predicted, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_calibration_agg(
+    actual, predicted, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_calibration_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
+    CAST('ts_calibration_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS
+      DOUBLE),
     nullif(
-      avg(
-        CASE
-          WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-            (_duckmetrics_weight(weights) * CASE WHEN (actual::DOUBLE <= predicted::DOUBLE) THEN 1e0 ELSE 0e0 END) END)
-        / _duckmetrics_mean_weight_2_inputs_weighted(actual, predicted, weights),
-      'nan'::DOUBLE));
+      avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+        (_duckmetrics_weight(weights) * CASE WHEN (actual::DOUBLE <= predicted::DOUBLE) THEN 1e0 ELSE 0e0 END) END) /
+        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_calibration_agg IS 'Over rows: Share of actuals at or below a quantile forecast. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_check_lengths_actual_lower_upper_weights(actual, lower, upper, weights, has_weights) AS
-  CASE
-    WHEN actual IS NOT NULL AND lower IS NOT NULL AND upper IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights)
-      THEN coalesce(
-      _duckmetrics_too_many_points('actual', len(actual)),
-      _duckmetrics_unequal_lengths('actual', 'lower', len(actual), len(lower)),
-      _duckmetrics_unequal_lengths('actual', 'upper', len(actual), len(upper)),
-      _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_lower_upper_weights(
+    actual, lower, upper, weights, has_weights) AS
+  CASE WHEN actual IS NOT NULL AND lower IS NOT NULL AND upper IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights)
+    THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'lower', len(actual), len(lower)),
+    _duckmetrics_unequal_lengths('actual', 'upper', len(actual), len(upper)),
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_series_actual_lower_upper_weights(caller, problem, actual, lower, upper, weights, has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_lower_upper_weights(
+    caller, problem, actual, lower, upper, weights, has_weights, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem, _duckmetrics_check_lengths_actual_lower_upper_weights(actual, lower, upper, weights, has_weights)) AS
-          DOUBLE),
-      'points': _duckmetrics_points_of_3_inputs_weighted(actual, lower, upper, weights, has_weights),
-      'has_weights': has_weights}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[4]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'has_weights': _dm_series2['has_weights'],
+      'settings': settings, 'has_weights': has_weights,
+      'problem': coalesce(
+        problem, _duckmetrics_check_lengths_actual_lower_upper_weights(actual, lower, upper, weights, has_weights)),
+      'points': _duckmetrics_points_of_3_inputs_weighted(actual, lower, upper, weights, has_weights)}],
+    lambda _dm_s2: {
+      'points': _dm_s2['points'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_weights_must_be_at_least_0(CASE
+          WHEN _dm_s2['has_weights'] THEN list_min(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[4]))
+          ELSE 1 END)),
+      'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'],
       'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[4]))
-        ELSE 1 END});
+        WHEN _dm_s2['has_weights'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[4]))
+        ELSE 1 END}) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_lower_upper_weights(caller, actual, lower, upper, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_lower_upper_weights(
+    caller, actual, lower, upper, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_actual_lower_upper_weights(
     caller,
     coalesce(
@@ -5118,21 +4469,20 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_lower_upper_weights(calle
       _duckmetrics_not_numbers('upper', typeof(upper)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([alias(actual), alias(lower), alias(upper), alias(weights)])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]),
-    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"');
+    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
 -- Share of actuals inside their interval, bounds included.
 -- share of lower ≤ actual ≤ upper
-CREATE OR REPLACE TEMP MACRO ts_coverage(actual, lower, upper, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_coverage(actual, lower, upper, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_lower_upper_weights('ts_coverage', actual, lower, upper, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[4] * CASE WHEN ((_dm3[2] <= _dm3[1]) AND (_dm3[1] <= _dm3[3])) THEN 1e0 ELSE 0e0 END))}).list_transform
-  (
-    lambda _dm2: nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE))[1];
+      'checked': CAST('ts_coverage: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[4] * CASE WHEN ((_dm3[2] <= _dm3[1]) AND (_dm3[1] <= _dm3[3])) THEN 1e0 ELSE 0e0 END)) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_coverage IS 'Share of actuals inside their interval, bounds included. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_lower_upper_weights(actual, lower, upper, weights) AS
@@ -5141,61 +4491,59 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_lower_upper_weights(
     _duckmetrics_not_number('lower', _duckmetrics_type_in_rows(lower)),
     _duckmetrics_not_number('upper', _duckmetrics_type_in_rows(upper)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
-    _duckmetrics_weights_must_be_at_least_0(
-      _duckmetrics_smallest_weight_3_inputs_weighted(actual, lower, upper, weights)));
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_3_inputs(actual, lower, upper, weights)));
 
-CREATE OR REPLACE TEMP MACRO ts_coverage_agg(actual, lower, upper, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_coverage_agg(
+    actual, lower, upper, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_coverage_agg: ' || _duckmetrics_check_rows_actual_lower_upper_weights(actual, lower, upper, weights) AS DOUBLE),
+    CAST('ts_coverage_agg: ' || _duckmetrics_check_rows_actual_lower_upper_weights(actual, lower, upper, weights) AS
+      DOUBLE),
     nullif(
-      avg(
-        CASE
-          WHEN _duckmetrics_counts_3_inputs_weighted(actual, lower, upper, _duckmetrics_weight(weights)) THEN (
-            _duckmetrics_weight(weights) *
-              CASE WHEN ((lower::DOUBLE <= actual::DOUBLE) AND (actual::DOUBLE <= upper::DOUBLE)) THEN 1e0 ELSE 0e0 END) END)
-        / _duckmetrics_mean_weight_3_inputs_weighted(actual, lower, upper, weights),
-      'nan'::DOUBLE));
+      avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(actual, lower, upper, _duckmetrics_weight(weights)) THEN (
+        _duckmetrics_weight(weights) *
+          CASE WHEN ((lower::DOUBLE <= actual::DOUBLE) AND (actual::DOUBLE <= upper::DOUBLE)) THEN 1e0 ELSE 0e0 END) END)
+        / _duckmetrics_mean_weight_of_3_inputs(actual, lower, upper, weights),
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_coverage_agg IS 'Over rows: Share of actuals inside their interval, bounds included. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_coverage(actual, lower, upper, weights := NULL) AS
-  ts_coverage(actual, lower, upper, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_coverage(
+    actual, lower, upper, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '_duckmetrics_' THEN
+  ts_coverage(actual, lower, upper, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_coverage IS 'The same as ts_coverage. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_coverage_agg(actual, lower, upper, weights := NULL) AS
-  ts_coverage_agg(actual, lower, upper, weights);
+CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_coverage_agg(
+    actual, lower, upper, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '_duckmetrics_' THEN
+  ts_coverage_agg(actual, lower, upper, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_coverage_agg IS 'The same as ts_coverage_agg. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_lower_upper_weights(lower, upper, weights, has_weights) AS
-  CASE
-    WHEN lower IS NOT NULL AND upper IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
-      _duckmetrics_too_many_points('lower', len(lower)),
-      _duckmetrics_unequal_lengths('lower', 'upper', len(lower), len(upper)),
-      _duckmetrics_unequal_lengths('lower', 'weights', len(lower), len(weights))) END;
+  CASE WHEN lower IS NOT NULL AND upper IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
+    _duckmetrics_too_many_points('lower', len(lower)),
+    _duckmetrics_unequal_lengths('lower', 'upper', len(lower), len(upper)),
+    _duckmetrics_unequal_lengths('lower', 'weights', len(lower), len(weights))) END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_series_lower_upper_weights(caller, problem, lower, upper, weights, has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_lower_upper_weights(
+    caller, problem, lower, upper, weights, has_weights, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(
-        caller || ': ' ||
-          coalesce(problem, _duckmetrics_check_lengths_lower_upper_weights(lower, upper, weights, has_weights)) AS
-          DOUBLE),
-      'points': _duckmetrics_points_of_2_inputs_weighted(lower, upper, weights, has_weights),
-      'has_weights': has_weights}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'has_weights': _dm_series2['has_weights'],
+      'settings': settings, 'has_weights': has_weights,
+      'problem': coalesce(problem, _duckmetrics_check_lengths_lower_upper_weights(lower, upper, weights, has_weights)),
+      'points': _duckmetrics_points_of_2_inputs_weighted(lower, upper, weights, has_weights)}],
+    lambda _dm_s2: {
+      'points': _dm_s2['points'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_weights_must_be_at_least_0(CASE
+          WHEN _dm_s2['has_weights'] THEN list_min(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[3]))
+          ELSE 1 END)),
+      'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'],
       'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-        ELSE 1 END});
+        WHEN _dm_s2['has_weights'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[3]))
+        ELSE 1 END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_lower_upper_weights(caller, lower, upper, weights) AS
   _duckmetrics_series_lower_upper_weights(
@@ -5205,17 +4553,18 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_lower_upper_weights(caller, lowe
       _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([alias(lower), alias(upper), alias(weights)])),
     TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"');
+    typeof(weights) <> '"NULL"', 0);
 
 -- Mean width of the intervals. Read it beside their coverage.
 -- mean |upper - lower|
-CREATE OR REPLACE TEMP MACRO ts_interval_width(lower, upper, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_interval_width(lower, upper, weights := NULL) AS CASE WHEN typeof([lower]) <> '' THEN
   list_transform(
     _duckmetrics_lists_lower_upper_weights('ts_interval_width', lower, upper, weights),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[2] - _dm3[1])))}).list_transform(
-    lambda _dm2: nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE))[1];
+      'checked': CAST('ts_interval_width: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[2] - _dm3[1]))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_interval_width IS 'Mean width of the intervals. Read it beside their coverage. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_lower_upper_weights(lower, upper, weights) AS
@@ -5223,58 +4572,34 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_lower_upper_weights(lower, 
     _duckmetrics_not_number('lower', _duckmetrics_type_in_rows(lower)),
     _duckmetrics_not_number('upper', _duckmetrics_type_in_rows(upper)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
-    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_2_inputs_weighted(lower, upper, weights)));
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs(lower, upper, weights)));
 
-CREATE OR REPLACE TEMP MACRO ts_interval_width_agg(lower, upper, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_interval_width_agg(
+    lower, upper, weights := NULL) AS
+CASE WHEN typeof([first(lower)]) <> '' THEN
   coalesce(
     CAST('ts_interval_width_agg: ' || _duckmetrics_check_rows_lower_upper_weights(lower, upper, weights) AS DOUBLE),
     nullif(
-      avg(
-        CASE
-          WHEN _duckmetrics_counts_2_inputs_weighted(lower, upper, _duckmetrics_weight(weights)) THEN
-            (_duckmetrics_weight(weights) * abs(upper::DOUBLE - lower::DOUBLE)) END) /
-        _duckmetrics_mean_weight_2_inputs_weighted(lower, upper, weights),
-      'nan'::DOUBLE));
+      avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(lower, upper, _duckmetrics_weight(weights)) THEN
+        (_duckmetrics_weight(weights) * abs(upper::DOUBLE - lower::DOUBLE)) END) /
+        _duckmetrics_mean_weight_of_2_inputs(lower, upper, weights),
+      'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_interval_width_agg IS
   'Over rows: Mean width of the intervals. Read it beside their coverage. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_lower_upper_level_weights(
-  caller, problem, actual, lower, upper, level, weights, has_weights) AS
-  list_transform(
-    [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem, _duckmetrics_check_lengths_actual_lower_upper_weights(actual, lower, upper, weights, has_weights)) AS
-          DOUBLE),
-      'points': _duckmetrics_points_of_3_inputs_weighted(actual, lower, upper, weights, has_weights),
-      'level': nullif(level, 'nan'::DOUBLE),
-      'has_weights': has_weights}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[4]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'level': _dm_series2['level'],
-      'has_weights': _dm_series2['has_weights'],
-      'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[4]))
-        ELSE 1 END});
-
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_lists_actual_lower_upper_level_weights(caller, actual, lower, upper, level, weights) AS
-  _duckmetrics_series_actual_lower_upper_level_weights(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_lower_upper_level_weights(
+    caller, actual, lower, upper, level, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_lower_upper_weights(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('lower', typeof(lower)),
       _duckmetrics_not_numbers('upper', typeof(upper)), _duckmetrics_not_number('level', typeof(level)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([alias(actual), alias(lower), alias(upper), alias(weights)])),
-    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]), TRY_CAST(level AS DOUBLE),
-    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"');
+    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]),
+    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"',
+    {'level': nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_level_must_be_above_0_and_below_1(x1) AS
   format(
@@ -5283,28 +4608,27 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_level_must_be_above_0_and_below_1(x1) 
 
 -- Winkler score: an interval's width, plus a penalty for each actual outside it.
 -- mean (upper - lower + 2 / (1 - level) * distance outside the interval)
-CREATE OR REPLACE TEMP MACRO ts_interval_score(actual, lower, upper, level, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_interval_score(
+    actual, lower, upper, level, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_lower_upper_level_weights('ts_interval_score', actual, lower, upper, level, weights),
     lambda _dm1: {
-      'level': _dm1['level'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[4] * (
-            (_dm3[3] - _dm3[2]) +
-              ((2 * (greatest(_dm3[2] - _dm3[1], 0) + greatest(_dm3[1] - _dm3[3], 0))) / nullif(1 - _dm1['level'], 0)))))}).list_transform
-  (
-    lambda _dm2: coalesce(
-      CAST('ts_interval_score: ' || _duckmetrics_level_must_be_above_0_and_below_1(_dm2['level']) AS DOUBLE),
-      nullif(
-        CASE WHEN (_dm2['level'] <= 'inf'::DOUBLE) THEN (_dm2['mean_2'] / _dm2['mean']) ELSE NULL END, 'nan'::DOUBLE)))[1];
+      'level': _dm1['settings']['level'], 'checked': CAST('ts_interval_score: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[4] * ((_dm3[3] - _dm3[2]) + ((2 *
+          (greatest(_dm3[2] - _dm3[1], 0) + greatest(_dm3[1] - _dm3[3], 0))) / nullif(1 - _dm1['settings']['level'], 0)))))
+        / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: coalesce(
+    CAST('ts_interval_score: ' || _duckmetrics_level_must_be_above_0_and_below_1(_dm2['level']) AS DOUBLE),
+    nullif(CASE WHEN (_dm2['level'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO ts_interval_score IS
   'Winkler score: an interval''s width, plus a penalty for each actual outside it. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_check_rows_actual_lower_upper_level_weights(actual, lower, upper, level, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_lower_upper_level_weights(
+    actual, lower, upper, level, weights) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number('lower', _duckmetrics_type_in_rows(lower)),
@@ -5312,104 +4636,83 @@ CREATE OR REPLACE TEMP MACRO
     _duckmetrics_not_number('level', _duckmetrics_type_in_rows(level)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_varying('level', TRY_CAST(level AS DOUBLE)),
-    _duckmetrics_weights_must_be_at_least_0(
-      _duckmetrics_smallest_weight_3_inputs_weighted(actual, lower, upper, weights)));
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_3_inputs(actual, lower, upper, weights))) END;
 
-CREATE OR REPLACE TEMP MACRO ts_interval_score_agg(actual, lower, upper, level, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_interval_score_agg(
+    actual, lower, upper, level, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_interval_score_agg: ' ||
-        _duckmetrics_check_rows_actual_lower_upper_level_weights(actual, lower, upper, level, weights) AS DOUBLE),
+    CAST('ts_interval_score_agg: ' ||
+      _duckmetrics_check_rows_actual_lower_upper_level_weights(actual, lower, upper, level, weights) AS DOUBLE),
     coalesce(
-      CAST(
-        'ts_interval_score_agg: ' ||
-          _duckmetrics_level_must_be_above_0_and_below_1(nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE)) AS
-          DOUBLE),
+      CAST('ts_interval_score_agg: ' ||
+        _duckmetrics_level_must_be_above_0_and_below_1(nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE)) AS
+        DOUBLE),
       nullif(
         CASE
           WHEN (nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE) <= 'inf'::DOUBLE) THEN (
-            avg(
-              CASE
-                WHEN _duckmetrics_counts_3_inputs_weighted(actual, lower, upper, _duckmetrics_weight(weights)) THEN (
-                  _duckmetrics_weight(weights) * (
-                    (upper::DOUBLE - lower::DOUBLE) + (
-                      (2 * (greatest(lower::DOUBLE - actual::DOUBLE, 0) + greatest(actual::DOUBLE - upper::DOUBLE, 0)))
-                        / nullif(1 - nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE), 0)))) END) /
-              _duckmetrics_mean_weight_3_inputs_weighted(actual, lower, upper, weights))
+            avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(actual, lower, upper, _duckmetrics_weight(weights)) THEN (
+              _duckmetrics_weight(weights) * ((upper::DOUBLE - lower::DOUBLE) + (
+                (2 * (greatest(lower::DOUBLE - actual::DOUBLE, 0) + greatest(actual::DOUBLE - upper::DOUBLE, 0))) /
+                  nullif(1 - nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE), 0)))) END) /
+              _duckmetrics_mean_weight_of_3_inputs(actual, lower, upper, weights))
           ELSE NULL END,
-        'nan'::DOUBLE)));
+        'nan'::DOUBLE))) END;
 COMMENT ON MACRO ts_interval_score_agg IS
   'Over rows: Winkler score: an interval''s width, plus a penalty for each actual outside it. (duckmetrics)';
 
 -- interval score / mean |d|
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msis(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msis(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'level': _dm1['level'],
-      'seasonal_period': _dm1['seasonal_period'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[4] * (
-            (
-              (_dm3[3] - _dm3[2]) + (
-                (2 * (greatest(_dm3[2] - _dm3[1], 0) + greatest(_dm3[1] - _dm3[3], 0))) / nullif(1 - _dm1['level'], 0)))
-              / nullif(_dm1['absolute_scale'], 0))))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(
-        caller || ': ' || coalesce(
-          _duckmetrics_level_must_be_above_0_and_below_1(_dm2['level']),
-          _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period'])) AS DOUBLE),
-      nullif(
-        CASE
-          WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN
-            CASE WHEN (_dm2['level'] <= 'inf'::DOUBLE) THEN (_dm2['mean_2'] / _dm2['mean']) ELSE NULL END
-          ELSE NULL END,
-        'nan'::DOUBLE)))[1];
+      'level': _dm1['settings']['level'], 'seasonal_period': _dm1['settings']['seasonal_period'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[4] * (((_dm3[3] - _dm3[2]) + ((2 *
+          (greatest(_dm3[2] - _dm3[1], 0) + greatest(_dm3[1] - _dm3[3], 0))) / nullif(1 - _dm1['settings']['level'], 0)))
+          / nullif(_dm1['absolute_scale'], 0)))) / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: coalesce(
+    CAST(caller || ': ' || coalesce(
+      _duckmetrics_level_must_be_above_0_and_below_1(_dm2['level']),
+      _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period'])) AS DOUBLE),
+    nullif(
+      CASE
+        WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN
+          CASE WHEN (_dm2['level'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END
+        ELSE NULL END,
+      'nan'::DOUBLE)))[1] END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_lower_upper_level_seasonal_period_weights_absolute(
-  caller, problem, actual, lower, upper, level, seasonal_period, history, order_by, weights, has_history, has_order_by,
-  has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_lower_upper_history_order_by_weights_absolute(
+    caller, problem, actual, lower, upper, history, order_by, weights, has_history, has_order_by, has_weights, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem,
-          CASE
-            WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
-              _duckmetrics_check_lengths_actual_lower_upper_weights(actual, lower, upper, weights, has_weights) END) AS
-          DOUBLE),
-      'points': CASE
-        WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
-          _duckmetrics_points_of_3_inputs_weighted(actual, lower, upper, weights, has_weights) END,
-      'level': nullif(level, 'nan'::DOUBLE),
-      'seasonal_period': nullif(seasonal_period, 'nan'::DOUBLE),
-      'has_weights': has_weights,
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_weights': has_weights,
       'absolute_scale': _duckmetrics_absolute_scale(
-        _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by), seasonal_period)}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[4]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'level': _dm_series2['level'],
-      'seasonal_period': _dm_series2['seasonal_period'],
-      'has_weights': _dm_series2['has_weights'],
-      'absolute_scale': _dm_series2['absolute_scale'],
+        _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
+        settings['seasonal_period']),
+      'problem': CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
+        _duckmetrics_check_lengths_actual_lower_upper_weights(actual, lower, upper, weights, has_weights) END,
+      'points': CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
+        _duckmetrics_points_of_3_inputs_weighted(actual, lower, upper, weights, has_weights) END}],
+    lambda _dm_s2: {
+      'points': _dm_s2['points'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_weights_must_be_at_least_0(CASE
+          WHEN _dm_s2['has_weights'] THEN list_min(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[4]))
+          ELSE 1 END)),
+      'settings': _dm_s2['settings'], 'absolute_scale': _dm_s2['absolute_scale'], 'has_weights': _dm_s2['has_weights'],
       'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[4]))
-        ELSE 1 END});
+        WHEN _dm_s2['has_weights'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[4]))
+        ELSE 1 END}) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_lower_upper_level_seasonal_period_history_order_by_weights_absolute
-(
-  caller, actual, lower, upper, level, seasonal_period, history, order_by, weights) AS
-  _duckmetrics_series_actual_lower_upper_level_seasonal_period_weights_absolute(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_lower_upper_level_seasonal_period_history_order_by_weights_absolute(
+    caller, actual, lower, upper, level, seasonal_period, history, order_by, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_lower_upper_history_order_by_weights_absolute(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('lower', typeof(lower)),
@@ -5422,46 +4725,47 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_lower_upper_level_seasona
           _duckmetrics_unpaired([alias(actual), alias(lower), alias(upper), alias(weights)]),
           _duckmetrics_unpaired([alias(history), alias(order_by)]))
         ELSE _duckmetrics_unpaired([alias(actual), alias(lower), alias(upper), alias(weights), alias(order_by)]) END,
-      CASE
-        WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE
-          WHEN _duckmetrics_unordered(
-            CASE
-              WHEN typeof(history) <> '"NULL"' THEN [alias(history)]
-              ELSE [alias(actual), alias(lower), alias(upper), alias(weights)] END,
-            CASE
-              WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
-              ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN CASE
-            WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(alias(history))
-            ELSE _duckmetrics_order_refusal(
-              caller, [alias(actual), alias(lower), alias(upper), alias(level), alias(seasonal_period)]) END END END),
-    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]), TRY_CAST(level AS DOUBLE),
-    TRY_CAST(seasonal_period AS DOUBLE), TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by),
-    TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"', typeof(order_by) <> '"NULL"',
-    typeof(weights) <> '"NULL"');
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
+        CASE
+          WHEN typeof(history) <> '"NULL"' THEN [alias(history)]
+          ELSE [alias(actual), alias(lower), alias(upper), alias(weights)] END,
+        CASE
+          WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
+          ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN CASE
+        WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(alias(history))
+        ELSE _duckmetrics_order_refusal(
+          caller, [alias(actual), alias(lower), alias(upper), alias(level), alias(seasonal_period)]) END END END),
+    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]),
+    TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]),
+    typeof(history) <> '"NULL"', typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
+    {
+      'level': nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE),
+      'seasonal_period': nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 -- Mean scaled interval score, the interval measure of the M4 competition.
 -- interval score / mean |d|
-CREATE OR REPLACE TEMP MACRO
-  ts_msis(actual, lower, upper, level, seasonal_period, history := NULL, order_by := NULL, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_msis(
+    actual, lower, upper, level, seasonal_period, history := NULL, order_by := NULL, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_msis(
     'ts_msis',
     _duckmetrics_lists_actual_lower_upper_level_seasonal_period_history_order_by_weights_absolute(
-      'ts_msis', actual, lower, upper, level, seasonal_period, history, order_by, weights));
+      'ts_msis', actual, lower, upper, level, seasonal_period, history, order_by, weights)) END;
 COMMENT ON MACRO ts_msis IS 'Mean scaled interval score, the interval measure of the M4 competition. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_4_inputs_weighted(x1, x2, x3, x4, x5) AS
   TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x2 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x3 AS DOUBLE) <=
     'inf'::DOUBLE AND TRY_CAST(x4 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x5 AS DOUBLE) <= 'inf'::DOUBLE AND x5 <> 0;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_4_inputs_weighted(x1, x2, x3, x4, x5) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_4_inputs(x1, x2, x3, x4, x5) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x5) <> '"NULL"' THEN min(
-      CASE
-        WHEN _duckmetrics_counts_4_inputs_weighted(x1, x2, x3, x4, _duckmetrics_weight(x5)) THEN _duckmetrics_weight(x5) END)
+    WHEN _duckmetrics_type_in_rows(x5) <> '"NULL"' THEN min(CASE
+      WHEN _duckmetrics_counts_4_inputs_weighted(x1, x2, x3, x4, _duckmetrics_weight(x5)) THEN _duckmetrics_weight(x5) END)
     ELSE 1 END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_lower_upper_level_weights_absolute_scale(
-  actual, lower, upper, level, weights, seasonal_period, history, order_by) AS
+    actual, lower, upper, level, weights, seasonal_period, history, order_by) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number('lower', _duckmetrics_type_in_rows(lower)),
@@ -5470,24 +4774,21 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_lower_upper_level_we
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_varying('level', TRY_CAST(level AS DOUBLE)),
     _duckmetrics_not_scales('seasonal_period', _duckmetrics_type_in_rows(seasonal_period)),
-    CASE
-      WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN
-        'history and order_by do not go with a scale, which is already made from them' END,
-    _duckmetrics_weights_must_be_at_least_0(
-      _duckmetrics_smallest_weight_4_inputs_weighted(
-        actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights)));
+    CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN
+      'history and order_by do not go with a scale, which is already made from them' END,
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_4_inputs(
+      actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights))) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_4_inputs_weighted(x1, x2, x3, x4, x5) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_4_inputs(x1, x2, x3, x4, x5) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x5) <> '"NULL"' THEN avg(
-      CASE
-        WHEN _duckmetrics_counts_4_inputs_weighted(x1, x2, x3, x4, _duckmetrics_weight(x5)) THEN _duckmetrics_weight(x5) END)
+    WHEN _duckmetrics_type_in_rows(x5) <> '"NULL"' THEN avg(CASE
+      WHEN _duckmetrics_counts_4_inputs_weighted(x1, x2, x3, x4, _duckmetrics_weight(x5)) THEN _duckmetrics_weight(x5) END)
     ELSE 1 END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_lower_upper_level_seasonal_period_history_order_by_weights_absolute
-(
-  caller, actual, lower, upper, level, seasonal_period, history, order_by, weights) AS
-  _duckmetrics_series_actual_lower_upper_level_seasonal_period_weights_absolute(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_lower_upper_level_seasonal_period_history_order_by_weights_absolute(
+    caller, actual, lower, upper, level, seasonal_period, history, order_by, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_lower_upper_history_order_by_weights_absolute(
     caller,
     coalesce(
       _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
@@ -5500,87 +4801,68 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_lower_upper_level_seasonal
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
       _duckmetrics_varying('level', TRY_CAST(level AS DOUBLE)),
       _duckmetrics_varying('seasonal_period', TRY_CAST(seasonal_period AS DOUBLE)),
-      CASE
-        WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN
-          _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
-      CASE
-        WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
-          THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
-      CASE
-        WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
-          CASE
-            WHEN _duckmetrics_unordered([alias(history)], len(TRY_CAST(history AS DOUBLE[]))) THEN
-              _duckmetrics_history_refusal(alias(history)) END) END),
+      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN
+        _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
+      CASE WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
+        THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
+      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
+        CASE WHEN _duckmetrics_unordered([alias(history)], len(TRY_CAST(history AS DOUBLE[]))) THEN
+          _duckmetrics_history_refusal(alias(history)) END) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(lower AS DOUBLE)), list(TRY_CAST(upper AS DOUBLE)),
-    first(TRY_CAST(level AS DOUBLE)), first(TRY_CAST(seasonal_period AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN first(TRY_CAST(history AS DOUBLE[])) END,
-    CASE
-      WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"') THEN
-        list(_duckmetrics_as_time(order_by)) END,
+    CASE WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"')
+      THEN list(_duckmetrics_as_time(order_by)) END,
     CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
     _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"',
-    _duckmetrics_type_in_rows(weights) <> '"NULL"');
+    _duckmetrics_type_in_rows(weights) <> '"NULL"',
+    {
+      'level': nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE),
+      'seasonal_period': nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'::DOUBLE)}) END;
 
-CREATE OR REPLACE TEMP MACRO
-  ts_msis_agg(actual, lower, upper, level, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_msis_agg(
+    actual, lower, upper, level, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   CASE
     WHEN _duckmetrics_type_in_rows(seasonal_period) LIKE 'STRUCT%' THEN coalesce(
-      CAST(
-        'ts_msis_agg: ' || _duckmetrics_check_rows_actual_lower_upper_level_weights_absolute_scale(
-          actual, lower, upper, level, weights, seasonal_period, history, order_by) AS DOUBLE),
+      CAST('ts_msis_agg: ' || _duckmetrics_check_rows_actual_lower_upper_level_weights_absolute_scale(
+        actual, lower, upper, level, weights, seasonal_period, history, order_by) AS DOUBLE),
       coalesce(
-        CAST(
-          'ts_msis_agg: ' || coalesce(
-            _duckmetrics_level_must_be_above_0_and_below_1(nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE)),
-            _duckmetrics_absolute_scale_must_be_above_0(
-              min(
-                CASE
-                  WHEN _duckmetrics_counts_4_inputs_weighted(
-                    actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'),
-                    _duckmetrics_weight(weights)) THEN _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END)),
-            _duckmetrics_absolute_scale_must_be_above_0(
-              max(
-                CASE
-                  WHEN _duckmetrics_counts_4_inputs_weighted(
-                    actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'),
-                    _duckmetrics_weight(weights)) THEN _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END)))
-            AS DOUBLE),
+        CAST('ts_msis_agg: ' || coalesce(
+          _duckmetrics_level_must_be_above_0_and_below_1(nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE)),
+          _duckmetrics_absolute_scale_must_be_above_0(min(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
+            actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
+            _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END)),
+          _duckmetrics_absolute_scale_must_be_above_0(max(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
+            actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
+            _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END))) AS DOUBLE),
         nullif(
           CASE
             WHEN (nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE) <= 'inf'::DOUBLE) THEN (
-              avg(
-                CASE
-                  WHEN _duckmetrics_counts_4_inputs_weighted(
-                    actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'),
-                    _duckmetrics_weight(weights)) THEN (
-                    _duckmetrics_weight(weights) * (
-                      (
-                        (upper::DOUBLE - lower::DOUBLE) + (
-                          (
-                            2 * (
-                              greatest(lower::DOUBLE - actual::DOUBLE, 0) + greatest(actual::DOUBLE - upper::DOUBLE, 0)))
-                            / nullif(1 - nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE), 0))) /
-                        _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE)) END) / _duckmetrics_mean_weight_4_inputs_weighted
-              (
+              avg(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
+                actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights))
+                THEN (_duckmetrics_weight(weights) * _duckmetrics_divide(
+                (upper::DOUBLE - lower::DOUBLE) + ((2 *
+                  (greatest(lower::DOUBLE - actual::DOUBLE, 0) + greatest(actual::DOUBLE - upper::DOUBLE, 0))) /
+                  nullif(1 - nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE), 0)),
+                _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE)) END) / _duckmetrics_mean_weight_of_4_inputs(
                 actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights))
             ELSE NULL END,
           'nan'::DOUBLE)))
     ELSE _duckmetrics_ts_msis(
       'ts_msis_agg',
       _duckmetrics_rows_actual_lower_upper_level_seasonal_period_history_order_by_weights_absolute(
-        'ts_msis_agg', actual, lower, upper, level, seasonal_period, history, order_by, weights)) END;
+        'ts_msis_agg', actual, lower, upper, level, seasonal_period, history, order_by, weights)) END END;
 COMMENT ON MACRO ts_msis_agg IS
   'Over rows: Mean scaled interval score, the interval measure of the M4 competition. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_samples_weights(actual, samples, weights, has_weights) AS
-  CASE
-    WHEN actual IS NOT NULL AND samples IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
-      _duckmetrics_too_many_points('actual', len(actual)),
-      _duckmetrics_unequal_lengths('actual', 'samples', len(actual), len(samples)),
-      _duckmetrics_too_many_cells(
-        'each list in samples', list_max(list_transform(samples, lambda _dm_draws1: len(_dm_draws1)))),
-      _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+  CASE WHEN actual IS NOT NULL AND samples IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'samples', len(actual), len(samples)),
+    _duckmetrics_too_many_cells(
+      'each list in samples', list_max(list_transform(samples, lambda _dm_draws1: len(_dm_draws1)))),
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_inputs_with_draws_weighted(x1, x2, x3) AS
   TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND list_min(x2) <= 'inf'::DOUBLE AND TRY_CAST(x3 AS DOUBLE) <= 'inf'::DOUBLE
@@ -5598,60 +4880,48 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_with_draws_weighted
           _dm_point1[1], _dm_point1[2], _dm_point1[3])) END,
     []);
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_series_actual_samples_weights_fair(caller, problem, actual, samples, weights, fair, has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_samples_weights(
+    caller, problem, actual, samples, weights, has_weights, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE),
-      'fair': nullif(fair, 'nan'::DOUBLE),
-      'has_weights': has_weights,
-      'actual': actual,
-      'samples': samples,
-      'weights': weights}],
-    lambda _dm_series2: {
-      'fair': _dm_series2['fair'],
-      'has_weights': _dm_series2['has_weights'],
-      'points': CASE
-        WHEN CAST(
-          caller || ': ' || _duckmetrics_check_lengths_actual_samples_weights(
-            _dm_series2['actual'], _dm_series2['samples'], _dm_series2['weights'], _dm_series2['has_weights']) AS DOUBLE)
-          IS NULL AND _dm_series2['actual'] IS NOT NULL AND _dm_series2['samples'] IS NOT NULL AND
-          (_dm_series2['weights'] IS NOT NULL OR NOT _dm_series2['has_weights']) THEN _duckmetrics_points_of_2_inputs_with_draws_weighted
-        (
-          _dm_series2['actual'], _dm_series2['samples'], _dm_series2['weights'], _dm_series2['has_weights']) END}).list_transform
-  (
-    lambda _dm_series3: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series3['has_weights'] THEN
-              list_min(list_transform(_dm_series3['points'], lambda _dm_series4: _dm_series4[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series3['points'],
-      'fair': _dm_series3['fair'],
-      'has_weights': _dm_series3['has_weights'],
-      'mean_weight': CASE
-        WHEN _dm_series3['has_weights'] THEN
-          list_avg(list_transform(_dm_series3['points'], lambda _dm_series4: _dm_series4[3]))
-        ELSE 1 END});
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_weights': has_weights,
+      'actual': actual, 'samples': samples, 'weights': weights}],
+    lambda _dm_s2: {
+      'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'],
+      'points': CASE WHEN CAST(caller || ': ' || _duckmetrics_check_lengths_actual_samples_weights(
+        _dm_s2['actual'], _dm_s2['samples'], _dm_s2['weights'], _dm_s2['has_weights']) AS DOUBLE) IS NULL AND
+        _dm_s2['actual'] IS NOT NULL AND _dm_s2['samples'] IS NOT NULL AND
+        (_dm_s2['weights'] IS NOT NULL OR NOT _dm_s2['has_weights']) THEN _duckmetrics_points_of_2_inputs_with_draws_weighted(
+        _dm_s2['actual'], _dm_s2['samples'], _dm_s2['weights'], _dm_s2['has_weights']) END})
+  .list_transform(lambda _dm_s3: {
+    'points': _dm_s3['points'],
+    'problem': _duckmetrics_weights_must_be_at_least_0(CASE
+      WHEN _dm_s3['has_weights'] THEN list_min(list_transform(_dm_s3['points'], lambda _dm_s4: _dm_s4[3]))
+      ELSE 1 END),
+    'settings': _dm_s3['settings'], 'has_weights': _dm_s3['has_weights'],
+    'mean_weight': CASE
+      WHEN _dm_s3['has_weights'] THEN list_avg(list_transform(_dm_s3['points'], lambda _dm_s4: _dm_s4[3]))
+      ELSE 1 END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_not_lists(name, type) AS
-  CASE
-    WHEN NOT regexp_full_match(
-      type,
-      '((U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ' ||
-        ']+\)|BOOLEAN|BIGNUM|"NULL")\[\d*\]|"NULL")\[\d*\]|"NULL"') THEN
-      format('{} must be a list of numeric lists, got {}', name, type) END;
+  CASE WHEN NOT regexp_full_match(
+    type,
+    '((U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ' ||
+      ']+\)|BOOLEAN|BIGNUM|"NULL")\[\d*\]|"NULL")\[\d*\]|"NULL"') THEN
+    format('{} must be a list of numeric lists, got {}', name, type) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_samples_weights_fair(caller, actual, samples, weights, fair) AS
-  _duckmetrics_series_actual_samples_weights_fair(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_samples_weights_fair(
+    caller, actual, samples, weights, fair) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_samples_weights(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_lists('samples', typeof(samples)),
       _duckmetrics_not_numbers('weights', typeof(weights)), _duckmetrics_not_number('fair', typeof(fair)),
       _duckmetrics_unpaired([alias(actual), alias(samples), alias(weights)])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(samples AS DOUBLE[][]), TRY_CAST(weights AS DOUBLE[]),
-    TRY_CAST(fair AS DOUBLE), typeof(weights) <> '"NULL"');
+    typeof(weights) <> '"NULL"', {'fair': nullif(TRY_CAST(fair AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sorted_draws(draws) AS
   list_sort(list_filter(draws, lambda _dm_draw1: _dm_draw1 <= 'inf'::DOUBLE), 'ASC', 'NULLS LAST');
@@ -5665,77 +4935,64 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_fair_must_be_true_or_false(x1) AS
 -- mean (E|X - actual| - E|X - X'| / 2), over all M² pairs of a point's M draws
 -- With fair, over the M(M - 1) pairs of different draws, so that a few draws score as many would on average. It is then
 -- NULL if a point has only one draw.
-CREATE OR REPLACE TEMP MACRO ts_crps(actual, samples, weights := NULL, fair := false) AS
+CREATE OR REPLACE TEMP MACRO ts_crps(
+    actual, samples, weights := NULL, fair := false) AS
+CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_samples_weights_fair('ts_crps', actual, samples, weights, fair),
     lambda _dm1: {
-      'fair': _dm1['fair'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: {'actual': _dm3[1], 'samples': _duckmetrics_sorted_draws(_dm3[2]), 'weights': _dm3[3]}).list_transform
-        (
-          lambda _dm4: {
-            'actual': _dm4['actual'],
-            'samples': _dm4['samples'],
-            'weights': _dm4['weights'],
-            'cell_count': len(_dm4['samples'])::DOUBLE}).list_transform(
-          lambda _dm5: {
-            'weights': _dm5['weights'],
-            'cell_mean': list_avg(
-              list_transform(
-                _dm5['samples'],
-                lambda _dm7, _dm8: greatest(
-                  coalesce(
-                    CASE
-                      WHEN (
-                        (_dm8 - ((1 + _dm1['fair']) / 2)) / CASE
-                          WHEN (0 < nullif(_dm5['cell_count'] - _dm1['fair'], 'nan'::DOUBLE)) THEN
-                            coalesce(_dm5['cell_count'] - _dm1['fair'], 'nan'::DOUBLE)
-                          ELSE 'nan'::DOUBLE END) = 0 AND isinf(_dm5['actual'] - _dm7) THEN 0
-                      ELSE (
-                        (_dm8 - ((1 + _dm1['fair']) / 2)) / CASE
-                          WHEN (0 < nullif(_dm5['cell_count'] - _dm1['fair'], 'nan'::DOUBLE)) THEN
-                            coalesce(_dm5['cell_count'] - _dm1['fair'], 'nan'::DOUBLE)
-                          ELSE 'nan'::DOUBLE END) * (_dm5['actual'] - _dm7) END,
-                    'nan'::DOUBLE),
-                  coalesce(
-                    CASE
-                      WHEN (
-                        (
-                          (_dm8 - ((1 + _dm1['fair']) / 2)) / CASE
-                            WHEN (0 < nullif(_dm5['cell_count'] - _dm1['fair'], 'nan'::DOUBLE)) THEN
-                              coalesce(_dm5['cell_count'] - _dm1['fair'], 'nan'::DOUBLE)
-                            ELSE 'nan'::DOUBLE END) - 1) = 0 AND isinf(_dm5['actual'] - _dm7) THEN 0
-                      ELSE (
-                        (
-                          (_dm8 - ((1 + _dm1['fair']) / 2)) / CASE
-                            WHEN (0 < nullif(_dm5['cell_count'] - _dm1['fair'], 'nan'::DOUBLE)) THEN
-                              coalesce(_dm5['cell_count'] - _dm1['fair'], 'nan'::DOUBLE)
-                            ELSE 'nan'::DOUBLE END) - 1) * (_dm5['actual'] - _dm7) END,
-                    'nan'::DOUBLE))))}).list_transform(lambda _dm6: _dm6['weights'] * _dm6['cell_mean']))}).list_transform
-  (
-    lambda _dm2: coalesce(
-      CAST('ts_crps: ' || _duckmetrics_fair_must_be_true_or_false(_dm2['fair']) AS DOUBLE),
-      nullif(
-        CASE WHEN (_dm2['fair'] <= 'inf'::DOUBLE) THEN (2 * (_dm2['mean_2'] / _dm2['mean'])) ELSE NULL END,
-        'nan'::DOUBLE)))[1];
+      'fair': _dm1['settings']['fair'], 'checked': CAST('ts_crps: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: {'actual': _dm3[1], 'samples': _duckmetrics_sorted_draws(_dm3[2]), 'weights': _dm3[3]})
+      .list_transform(lambda _dm4: {
+        'actual': _dm4['actual'], 'samples': _dm4['samples'], 'weights': _dm4['weights'],
+        'cell_count': len(_dm4['samples'])::DOUBLE})
+      .list_transform(lambda _dm5: {
+        'weights': _dm5['weights'],
+        'cell_mean': list_avg(list_transform(
+          _dm5['samples'],
+          lambda _dm7, _dm8: greatest(
+            coalesce(
+              _duckmetrics_priced(
+                _duckmetrics_divide(
+                  _dm8::DOUBLE - ((1 + _dm1['settings']['fair']) / 2),
+                  CASE
+                    WHEN (0 < nullif(_dm5['cell_count'] - _dm1['settings']['fair'], 'nan'::DOUBLE)) THEN
+                      coalesce(_dm5['cell_count'] - _dm1['settings']['fair'], 'nan'::DOUBLE)
+                    ELSE 'nan'::DOUBLE END),
+                _dm5['actual'] - _dm7),
+              'nan'::DOUBLE),
+            coalesce(
+              _duckmetrics_priced(
+                _duckmetrics_divide(
+                  _dm8::DOUBLE - ((1 + _dm1['settings']['fair']) / 2),
+                  CASE
+                    WHEN (0 < nullif(_dm5['cell_count'] - _dm1['settings']['fair'], 'nan'::DOUBLE)) THEN
+                      coalesce(_dm5['cell_count'] - _dm1['settings']['fair'], 'nan'::DOUBLE)
+                    ELSE 'nan'::DOUBLE END) - 1,
+                _dm5['actual'] - _dm7),
+              'nan'::DOUBLE))))})
+      .list_transform(lambda _dm6: _dm6['weights'] * _dm6['cell_mean'])) / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: coalesce(
+    CAST('ts_crps: ' || _duckmetrics_fair_must_be_true_or_false(_dm2['fair']) AS DOUBLE),
+    nullif(CASE WHEN (_dm2['fair'] <= 'inf'::DOUBLE) THEN (2 * _dm2['mean_2']) ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO ts_crps IS 'Continuous ranked probability score of draws from the forecast distribution. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_2_inputs_with_draws_weighted(x1, x2, x3) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_2_inputs_with_draws(x1, x2, x3) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN min(
-      CASE
-        WHEN _duckmetrics_counts_2_inputs_with_draws_weighted(x1, x2, _duckmetrics_weight(x3)) THEN
-          _duckmetrics_weight(x3) END)
+    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN min(CASE
+      WHEN _duckmetrics_counts_2_inputs_with_draws_weighted(x1, x2, _duckmetrics_weight(x3)) THEN
+        _duckmetrics_weight(x3) END)
     ELSE 1 END;
 
 -- NULL for too many draws, which are refused once the group is complete.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_few_enough(draws) AS
   CASE WHEN len(draws) <= 10000000 THEN draws END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_samples_weights_fair(actual, samples, weights, fair) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_samples_weights_fair(
+    actual, samples, weights, fair) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_numbers('samples', _duckmetrics_type_in_rows(samples)),
@@ -5743,197 +5000,135 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_samples_weights_fair
     _duckmetrics_not_number('fair', _duckmetrics_type_in_rows(fair)),
     _duckmetrics_varying('fair', TRY_CAST(fair AS DOUBLE)),
     _duckmetrics_too_many_cells('each list in samples', max(len(TRY_CAST(samples AS DOUBLE[])))),
-    _duckmetrics_weights_must_be_at_least_0(
-      _duckmetrics_smallest_weight_2_inputs_with_draws_weighted(
-        actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights)));
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs_with_draws(
+      actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights))) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_2_inputs_with_draws_weighted(x1, x2, x3) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_2_inputs_with_draws(x1, x2, x3) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN avg(
-      CASE
-        WHEN _duckmetrics_counts_2_inputs_with_draws_weighted(x1, x2, _duckmetrics_weight(x3)) THEN
-          _duckmetrics_weight(x3) END)
+    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN avg(CASE
+      WHEN _duckmetrics_counts_2_inputs_with_draws_weighted(x1, x2, _duckmetrics_weight(x3)) THEN
+        _duckmetrics_weight(x3) END)
     ELSE 1 END;
 
-CREATE OR REPLACE TEMP MACRO ts_crps_agg(actual, samples, weights := NULL, fair := false) AS
+CREATE OR REPLACE TEMP MACRO ts_crps_agg(
+    actual, samples, weights := NULL, fair := false) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_crps_agg: ' || _duckmetrics_check_rows_actual_samples_weights_fair(actual, samples, weights, fair) AS DOUBLE),
+    CAST('ts_crps_agg: ' || _duckmetrics_check_rows_actual_samples_weights_fair(actual, samples, weights, fair) AS
+      DOUBLE),
     coalesce(
-      CAST(
-        'ts_crps_agg: ' ||
-          _duckmetrics_fair_must_be_true_or_false(nullif(first(TRY_CAST(fair AS DOUBLE)), 'nan'::DOUBLE)) AS DOUBLE),
+      CAST('ts_crps_agg: ' ||
+        _duckmetrics_fair_must_be_true_or_false(nullif(first(TRY_CAST(fair AS DOUBLE)), 'nan'::DOUBLE)) AS DOUBLE),
       nullif(
         CASE
           WHEN (nullif(first(TRY_CAST(fair AS DOUBLE)), 'nan'::DOUBLE) <= 'inf'::DOUBLE) THEN (
-            2 * (
-              avg(
-                list_transform(
-                  [{
-                    'actual': TRY_CAST(actual AS DOUBLE),
-                    'samples': _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])),
-                    'weights': _duckmetrics_weight(weights),
-                    'fair': nullif(TRY_CAST(fair AS DOUBLE), 'nan'::DOUBLE)}],
-                  lambda _dm_row2: {
-                    'actual': _dm_row2['actual'],
-                    'samples': _duckmetrics_sorted_draws(_dm_row2['samples']),
-                    'weights': _dm_row2['weights'],
-                    'fair': _dm_row2['fair'],
-                    'counts': _duckmetrics_counts_2_inputs_with_draws_weighted(
-                      _dm_row2['actual'], _dm_row2['samples'], _dm_row2['weights'])}).list_transform(
-                  lambda _dm_row3: {
-                    'actual': _dm_row3['actual'],
-                    'samples': _dm_row3['samples'],
-                    'weights': _dm_row3['weights'],
-                    'fair': _dm_row3['fair'],
-                    'counts': _dm_row3['counts'],
-                    'cell_count': len(_dm_row3['samples'])::DOUBLE}).list_transform(
-                  lambda _dm_row4: {
-                    'weights': _dm_row4['weights'],
-                    'counts': _dm_row4['counts'],
-                    'cell_mean': list_avg(
-                      list_transform(
-                        _dm_row4['samples'],
-                        lambda _dm_row6, _dm_row7: greatest(
-                          coalesce(
-                            CASE
-                              WHEN (
-                                (_dm_row7 - ((1 + _dm_row4['fair']) / 2)) / CASE
-                                  WHEN (0 < nullif(_dm_row4['cell_count'] - _dm_row4['fair'], 'nan'::DOUBLE)) THEN
-                                    coalesce(_dm_row4['cell_count'] - _dm_row4['fair'], 'nan'::DOUBLE)
-                                  ELSE 'nan'::DOUBLE END) = 0 AND isinf(_dm_row4['actual'] - _dm_row6) THEN 0
-                              ELSE (
-                                (_dm_row7 - ((1 + _dm_row4['fair']) / 2)) / CASE
-                                  WHEN (0 < nullif(_dm_row4['cell_count'] - _dm_row4['fair'], 'nan'::DOUBLE)) THEN
-                                    coalesce(_dm_row4['cell_count'] - _dm_row4['fair'], 'nan'::DOUBLE)
-                                  ELSE 'nan'::DOUBLE END) * (_dm_row4['actual'] - _dm_row6) END,
-                            'nan'::DOUBLE),
-                          coalesce(
-                            CASE
-                              WHEN (
-                                (
-                                  (_dm_row7 - ((1 + _dm_row4['fair']) / 2)) / CASE
-                                    WHEN (0 < nullif(_dm_row4['cell_count'] - _dm_row4['fair'], 'nan'::DOUBLE)) THEN
-                                      coalesce(_dm_row4['cell_count'] - _dm_row4['fair'], 'nan'::DOUBLE)
-                                    ELSE 'nan'::DOUBLE END) - 1) = 0 AND isinf(_dm_row4['actual'] - _dm_row6) THEN 0
-                              ELSE (
-                                (
-                                  (_dm_row7 - ((1 + _dm_row4['fair']) / 2)) / CASE
-                                    WHEN (0 < nullif(_dm_row4['cell_count'] - _dm_row4['fair'], 'nan'::DOUBLE)) THEN
-                                      coalesce(_dm_row4['cell_count'] - _dm_row4['fair'], 'nan'::DOUBLE)
-                                    ELSE 'nan'::DOUBLE END) - 1) * (_dm_row4['actual'] - _dm_row6) END,
-                            'nan'::DOUBLE))))}).list_transform(
-                  lambda _dm_row5: CASE WHEN _dm_row5['counts'] THEN (_dm_row5['weights'] * _dm_row5['cell_mean']) END)[1])
-                / _duckmetrics_mean_weight_2_inputs_with_draws_weighted(
-                actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights)))
+            2 * (avg(list_transform(
+              [{
+                'actual': TRY_CAST(actual AS DOUBLE),
+                'samples': _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])),
+                'weights': _duckmetrics_weight(weights), 'fair': nullif(TRY_CAST(fair AS DOUBLE), 'nan'::DOUBLE)}],
+              lambda _dm_row2: {
+                'actual': _dm_row2['actual'], 'samples': _duckmetrics_sorted_draws(_dm_row2['samples']),
+                'weights': _dm_row2['weights'], 'fair': _dm_row2['fair'],
+                'counts': _duckmetrics_counts_2_inputs_with_draws_weighted(
+                  _dm_row2['actual'], _dm_row2['samples'], _dm_row2['weights'])})
+            .list_transform(lambda _dm_row3: {
+              'actual': _dm_row3['actual'], 'samples': _dm_row3['samples'], 'weights': _dm_row3['weights'],
+              'fair': _dm_row3['fair'], 'counts': _dm_row3['counts'], 'cell_count': len(_dm_row3['samples'])::DOUBLE})
+            .list_transform(lambda _dm_row4: {
+              'weights': _dm_row4['weights'], 'counts': _dm_row4['counts'],
+              'cell_mean': list_avg(list_transform(
+                _dm_row4['samples'],
+                lambda _dm_row6, _dm_row7: greatest(
+                  coalesce(
+                    _duckmetrics_priced(
+                      _duckmetrics_divide(
+                        _dm_row7::DOUBLE - ((1 + _dm_row4['fair']) / 2),
+                        CASE
+                          WHEN (0 < nullif(_dm_row4['cell_count'] - _dm_row4['fair'], 'nan'::DOUBLE)) THEN
+                            coalesce(_dm_row4['cell_count'] - _dm_row4['fair'], 'nan'::DOUBLE)
+                          ELSE 'nan'::DOUBLE END),
+                      _dm_row4['actual'] - _dm_row6),
+                    'nan'::DOUBLE),
+                  coalesce(
+                    _duckmetrics_priced(
+                      _duckmetrics_divide(
+                        _dm_row7::DOUBLE - ((1 + _dm_row4['fair']) / 2),
+                        CASE
+                          WHEN (0 < nullif(_dm_row4['cell_count'] - _dm_row4['fair'], 'nan'::DOUBLE)) THEN
+                            coalesce(_dm_row4['cell_count'] - _dm_row4['fair'], 'nan'::DOUBLE)
+                          ELSE 'nan'::DOUBLE END) - 1,
+                      _dm_row4['actual'] - _dm_row6),
+                    'nan'::DOUBLE))))})
+            .list_transform(lambda _dm_row5:
+              CASE WHEN _dm_row5['counts'] THEN (_dm_row5['weights'] * _dm_row5['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_draws(
+              actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights)))
           ELSE NULL END,
-        'nan'::DOUBLE)));
+        'nan'::DOUBLE))) END;
 COMMENT ON MACRO ts_crps_agg IS
   'Over rows: Continuous ranked probability score of draws from the forecast distribution. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_series_actual_samples_level_weights(caller, problem, actual, samples, level, weights, has_weights) AS
-  list_transform(
-    [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE),
-      'level': nullif(level, 'nan'::DOUBLE),
-      'has_weights': has_weights,
-      'actual': actual,
-      'samples': samples,
-      'weights': weights}],
-    lambda _dm_series2: {
-      'level': _dm_series2['level'],
-      'has_weights': _dm_series2['has_weights'],
-      'points': CASE
-        WHEN CAST(
-          caller || ': ' || _duckmetrics_check_lengths_actual_samples_weights(
-            _dm_series2['actual'], _dm_series2['samples'], _dm_series2['weights'], _dm_series2['has_weights']) AS DOUBLE)
-          IS NULL AND _dm_series2['actual'] IS NOT NULL AND _dm_series2['samples'] IS NOT NULL AND
-          (_dm_series2['weights'] IS NOT NULL OR NOT _dm_series2['has_weights']) THEN _duckmetrics_points_of_2_inputs_with_draws_weighted
-        (
-          _dm_series2['actual'], _dm_series2['samples'], _dm_series2['weights'], _dm_series2['has_weights']) END}).list_transform
-  (
-    lambda _dm_series3: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series3['has_weights'] THEN
-              list_min(list_transform(_dm_series3['points'], lambda _dm_series4: _dm_series4[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series3['points'],
-      'level': _dm_series3['level'],
-      'has_weights': _dm_series3['has_weights'],
-      'mean_weight': CASE
-        WHEN _dm_series3['has_weights'] THEN
-          list_avg(list_transform(_dm_series3['points'], lambda _dm_series4: _dm_series4[3]))
-        ELSE 1 END});
-
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_samples_level_weights(caller, actual, samples, level, weights) AS
-  _duckmetrics_series_actual_samples_level_weights(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_samples_level_weights(
+    caller, actual, samples, level, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_actual_samples_weights(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_lists('samples', typeof(samples)),
       _duckmetrics_not_number('level', typeof(level)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([alias(actual), alias(samples), alias(weights)])),
-    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(samples AS DOUBLE[][]), TRY_CAST(level AS DOUBLE),
-    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"');
+    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(samples AS DOUBLE[][]), TRY_CAST(weights AS DOUBLE[]),
+    typeof(weights) <> '"NULL"', {'level': nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 -- Share of actuals inside the central interval of their draws.
 -- coverage between the linear (1 - level)/2 and (1 + level)/2 quantiles of the draws
-CREATE OR REPLACE TEMP MACRO ts_sample_coverage(actual, samples, level, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_sample_coverage(
+    actual, samples, level, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_samples_level_weights('ts_sample_coverage', actual, samples, level, weights),
     lambda _dm1: {
-      'level': _dm1['level'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: {'actual': _dm3[1], 'samples': _duckmetrics_sorted_draws(_dm3[2]), 'weights': _dm3[3]}).list_transform
-        (
-          lambda _dm4: {
-            'actual': _dm4['actual'],
-            'samples': _dm4['samples'],
-            'weights': _dm4['weights'],
-            'cell_count': len(_dm4['samples'])::DOUBLE}).list_transform(
-          lambda _dm5: {
-            'actual': _dm5['actual'],
-            'samples': _dm5['samples'],
-            'weights': _dm5['weights'],
-            'cell_count': _dm5['cell_count'],
-            'part':
-              floor(floor(((_dm5['cell_count'] - 1) * ((1 - _dm1['level']) * 500000000)) + 0.5e0) / 1000000000.0e0)}).list_transform
-        (
-          lambda _dm6: {
-            'actual': _dm6['actual'],
-            'weights': _dm6['weights'],
-            'part_2': (floor(((_dm6['cell_count'] - 1) * ((1 - _dm1['level']) * 500000000)) + 0.5e0) / 1000000000.0e0) -
-              _dm6['part'],
-            'nth': _dm6['samples'][TRY_CAST((_dm6['part'] + 1) AS BIGINT)],
-            'nth_2': _dm6['samples'][TRY_CAST((_dm6['part'] + 2) AS BIGINT)],
-            'nth_3': _dm6['samples'][TRY_CAST((_dm6['cell_count'] - _dm6['part']) AS BIGINT)],
-            'nth_4': _dm6['samples'][TRY_CAST(((_dm6['cell_count'] - _dm6['part']) - 1) AS BIGINT)]}).list_transform(
-          lambda _dm7: _dm7['weights'] * CASE
-            WHEN (
-              (
-                CASE
-                  WHEN ((0 < nullif(_dm7['part_2'], 'nan'::DOUBLE)) AND (abs(_dm7['nth']) < 'inf'::DOUBLE)) THEN
-                    coalesce(_dm7['nth'] + (_dm7['part_2'] * (_dm7['nth_2'] - _dm7['nth'])), 'nan'::DOUBLE)
-                  ELSE coalesce(_dm7['nth'], 'nan'::DOUBLE) END <= _dm7['actual']) AND (
-                _dm7['actual'] <= nullif(
-                  CASE
-                    WHEN ((0 < nullif(_dm7['part_2'], 'nan'::DOUBLE)) AND (abs(_dm7['nth_3']) < 'inf'::DOUBLE)) THEN
-                      coalesce(_dm7['nth_3'] + (_dm7['part_2'] * (_dm7['nth_4'] - _dm7['nth_3'])), 'nan'::DOUBLE)
-                    ELSE coalesce(_dm7['nth_3'], 'nan'::DOUBLE) END,
-                  'nan'::DOUBLE))) THEN 1e0
-            ELSE 0e0 END))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST('ts_sample_coverage: ' || _duckmetrics_level_must_be_above_0_and_below_1(_dm2['level']) AS DOUBLE),
-      nullif(
-        CASE WHEN (_dm2['level'] <= 'inf'::DOUBLE) THEN (_dm2['mean_2'] / _dm2['mean']) ELSE NULL END, 'nan'::DOUBLE)))[1];
+      'level': _dm1['settings']['level'], 'checked': CAST('ts_sample_coverage: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: {'actual': _dm3[1], 'samples': _duckmetrics_sorted_draws(_dm3[2]), 'weights': _dm3[3]})
+      .list_transform(lambda _dm4: {
+        'actual': _dm4['actual'], 'samples': _dm4['samples'], 'weights': _dm4['weights'],
+        'cell_count': len(_dm4['samples'])::DOUBLE})
+      .list_transform(lambda _dm5: {
+        'actual': _dm5['actual'], 'samples': _dm5['samples'], 'weights': _dm5['weights'],
+        'cell_count': _dm5['cell_count'],
+        'part': floor(floor(((_dm5['cell_count'] - 1) * ((1 - _dm1['settings']['level']) * 500000000)) + 0.5e0) /
+          1000000000.0e0)})
+      .list_transform(lambda _dm6: {
+        'actual': _dm6['actual'], 'weights': _dm6['weights'],
+        'part_2':
+          (floor(((_dm6['cell_count'] - 1) * ((1 - _dm1['settings']['level']) * 500000000)) + 0.5e0) / 1000000000.0e0) -
+          _dm6['part'],
+        'nth': _dm6['samples'][TRY_CAST((_dm6['part'] + 1) AS BIGINT)],
+        'nth_2': _dm6['samples'][TRY_CAST((_dm6['part'] + 2) AS BIGINT)],
+        'nth_3': _dm6['samples'][TRY_CAST((_dm6['cell_count'] - _dm6['part']) AS BIGINT)],
+        'nth_4': _dm6['samples'][TRY_CAST(((_dm6['cell_count'] - _dm6['part']) - 1) AS BIGINT)]})
+      .list_transform(lambda _dm7: _dm7['weights'] * CASE
+        WHEN ((CASE
+          WHEN ((0 < nullif(_dm7['part_2'], 'nan'::DOUBLE)) AND (abs(_dm7['nth']) < 'inf'::DOUBLE)) THEN
+            coalesce(_dm7['nth'] + (_dm7['part_2'] * (_dm7['nth_2'] - _dm7['nth'])), 'nan'::DOUBLE)
+          ELSE coalesce(_dm7['nth'], 'nan'::DOUBLE) END <= _dm7['actual']) AND (
+          _dm7['actual'] <= nullif(
+            CASE
+              WHEN ((0 < nullif(_dm7['part_2'], 'nan'::DOUBLE)) AND (abs(_dm7['nth_3']) < 'inf'::DOUBLE)) THEN
+                coalesce(_dm7['nth_3'] + (_dm7['part_2'] * (_dm7['nth_4'] - _dm7['nth_3'])), 'nan'::DOUBLE)
+              ELSE coalesce(_dm7['nth_3'], 'nan'::DOUBLE) END,
+            'nan'::DOUBLE))) THEN 1e0
+        ELSE 0e0 END)) / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: coalesce(
+    CAST('ts_sample_coverage: ' || _duckmetrics_level_must_be_above_0_and_below_1(_dm2['level']) AS DOUBLE),
+    nullif(CASE WHEN (_dm2['level'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO ts_sample_coverage IS 'Share of actuals inside the central interval of their draws. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_samples_level_weights(actual, samples, level, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_samples_level_weights(
+    actual, samples, level, weights) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_numbers('samples', _duckmetrics_type_in_rows(samples)),
@@ -5941,206 +5136,148 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_samples_level_weight
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_varying('level', TRY_CAST(level AS DOUBLE)),
     _duckmetrics_too_many_cells('each list in samples', max(len(TRY_CAST(samples AS DOUBLE[])))),
-    _duckmetrics_weights_must_be_at_least_0(
-      _duckmetrics_smallest_weight_2_inputs_with_draws_weighted(
-        actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights)));
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs_with_draws(
+      actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights))) END;
 
-CREATE OR REPLACE TEMP MACRO ts_sample_coverage_agg(actual, samples, level, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_sample_coverage_agg(
+    actual, samples, level, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
-    CAST(
-      'ts_sample_coverage_agg: ' ||
-        _duckmetrics_check_rows_actual_samples_level_weights(actual, samples, level, weights) AS DOUBLE),
+    CAST('ts_sample_coverage_agg: ' ||
+      _duckmetrics_check_rows_actual_samples_level_weights(actual, samples, level, weights) AS DOUBLE),
     coalesce(
-      CAST(
-        'ts_sample_coverage_agg: ' ||
-          _duckmetrics_level_must_be_above_0_and_below_1(nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE)) AS
-          DOUBLE),
+      CAST('ts_sample_coverage_agg: ' ||
+        _duckmetrics_level_must_be_above_0_and_below_1(nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE)) AS
+        DOUBLE),
       nullif(
         CASE
           WHEN (nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE) <= 'inf'::DOUBLE) THEN (
-            avg(
-              list_transform(
-                [{
-                  'actual': TRY_CAST(actual AS DOUBLE),
-                  'samples': _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])),
-                  'level': nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE),
-                  'weights': _duckmetrics_weight(weights)}],
-                lambda _dm_row2: {
-                  'actual': _dm_row2['actual'],
-                  'samples': _duckmetrics_sorted_draws(_dm_row2['samples']),
-                  'level': _dm_row2['level'],
-                  'weights': _dm_row2['weights'],
-                  'counts': _duckmetrics_counts_2_inputs_with_draws_weighted(
-                    _dm_row2['actual'], _dm_row2['samples'], _dm_row2['weights'])}).list_transform(
-                lambda _dm_row3: {
-                  'actual': _dm_row3['actual'],
-                  'samples': _dm_row3['samples'],
-                  'level': _dm_row3['level'],
-                  'weights': _dm_row3['weights'],
-                  'counts': _dm_row3['counts'],
-                  'cell_count': len(_dm_row3['samples'])::DOUBLE}).list_transform(
-                lambda _dm_row4: {
-                  'actual': _dm_row4['actual'],
-                  'samples': _dm_row4['samples'],
-                  'level': _dm_row4['level'],
-                  'weights': _dm_row4['weights'],
-                  'counts': _dm_row4['counts'],
-                  'cell_count': _dm_row4['cell_count'],
-                  'part': floor(
-                    floor(((_dm_row4['cell_count'] - 1) * ((1 - _dm_row4['level']) * 500000000)) + 0.5e0) /
-                      1000000000.0e0)}).list_transform(
-                lambda _dm_row5: {
-                  'actual': _dm_row5['actual'],
-                  'weights': _dm_row5['weights'],
-                  'counts': _dm_row5['counts'],
-                  'part_2': (
-                    floor(((_dm_row5['cell_count'] - 1) * ((1 - _dm_row5['level']) * 500000000)) + 0.5e0) /
-                      1000000000.0e0) - _dm_row5['part'],
-                  'nth': _dm_row5['samples'][TRY_CAST((_dm_row5['part'] + 1) AS BIGINT)],
-                  'nth_2': _dm_row5['samples'][TRY_CAST((_dm_row5['part'] + 2) AS BIGINT)],
-                  'nth_3': _dm_row5['samples'][TRY_CAST((_dm_row5['cell_count'] - _dm_row5['part']) AS BIGINT)],
-                  'nth_4': _dm_row5['samples'][TRY_CAST(((_dm_row5['cell_count'] - _dm_row5['part']) - 1) AS BIGINT)]}).list_transform
-              (
-                lambda _dm_row6: CASE
-                  WHEN _dm_row6['counts'] THEN (
-                    _dm_row6['weights'] * CASE
-                      WHEN (
-                        (
-                          CASE
-                            WHEN (
-                              (0 < nullif(_dm_row6['part_2'], 'nan'::DOUBLE)) AND (
-                                abs(_dm_row6['nth']) < 'inf'::DOUBLE)) THEN coalesce(
-                              _dm_row6['nth'] + (_dm_row6['part_2'] * (_dm_row6['nth_2'] - _dm_row6['nth'])),
-                              'nan'::DOUBLE)
-                            ELSE coalesce(_dm_row6['nth'], 'nan'::DOUBLE) END <= _dm_row6['actual']) AND (
-                          _dm_row6['actual'] <= nullif(
-                            CASE
-                              WHEN (
-                                (0 < nullif(_dm_row6['part_2'], 'nan'::DOUBLE)) AND
-                                  (abs(_dm_row6['nth_3']) < 'inf'::DOUBLE)) THEN coalesce(
-                                _dm_row6['nth_3'] + (_dm_row6['part_2'] * (_dm_row6['nth_4'] - _dm_row6['nth_3'])),
-                                'nan'::DOUBLE)
-                              ELSE coalesce(_dm_row6['nth_3'], 'nan'::DOUBLE) END,
-                            'nan'::DOUBLE))) THEN 1e0
-                      ELSE 0e0 END) END)[1]) / _duckmetrics_mean_weight_2_inputs_with_draws_weighted(
+            avg(list_transform(
+              [{
+                'actual': TRY_CAST(actual AS DOUBLE),
+                'samples': _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])),
+                'level': nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE), 'weights': _duckmetrics_weight(weights)}],
+              lambda _dm_row2: {
+                'actual': _dm_row2['actual'], 'samples': _duckmetrics_sorted_draws(_dm_row2['samples']),
+                'level': _dm_row2['level'], 'weights': _dm_row2['weights'],
+                'counts': _duckmetrics_counts_2_inputs_with_draws_weighted(
+                  _dm_row2['actual'], _dm_row2['samples'], _dm_row2['weights'])})
+            .list_transform(lambda _dm_row3: {
+              'actual': _dm_row3['actual'], 'samples': _dm_row3['samples'], 'level': _dm_row3['level'],
+              'weights': _dm_row3['weights'], 'counts': _dm_row3['counts'],
+              'cell_count': len(_dm_row3['samples'])::DOUBLE})
+            .list_transform(lambda _dm_row4: {
+              'actual': _dm_row4['actual'], 'samples': _dm_row4['samples'], 'level': _dm_row4['level'],
+              'weights': _dm_row4['weights'], 'counts': _dm_row4['counts'], 'cell_count': _dm_row4['cell_count'],
+              'part': floor(floor(((_dm_row4['cell_count'] - 1) * ((1 - _dm_row4['level']) * 500000000)) + 0.5e0) /
+                1000000000.0e0)})
+            .list_transform(lambda _dm_row5: {
+              'actual': _dm_row5['actual'], 'weights': _dm_row5['weights'], 'counts': _dm_row5['counts'],
+              'part_2': (floor(((_dm_row5['cell_count'] - 1) * ((1 - _dm_row5['level']) * 500000000)) + 0.5e0) /
+                1000000000.0e0) - _dm_row5['part'],
+              'nth': _dm_row5['samples'][TRY_CAST((_dm_row5['part'] + 1) AS BIGINT)],
+              'nth_2': _dm_row5['samples'][TRY_CAST((_dm_row5['part'] + 2) AS BIGINT)],
+              'nth_3': _dm_row5['samples'][TRY_CAST((_dm_row5['cell_count'] - _dm_row5['part']) AS BIGINT)],
+              'nth_4': _dm_row5['samples'][TRY_CAST(((_dm_row5['cell_count'] - _dm_row5['part']) - 1) AS BIGINT)]})
+            .list_transform(lambda _dm_row6: CASE WHEN _dm_row6['counts'] THEN (
+              _dm_row6['weights'] * CASE
+                WHEN ((CASE
+                  WHEN ((0 < nullif(_dm_row6['part_2'], 'nan'::DOUBLE)) AND (abs(_dm_row6['nth']) < 'inf'::DOUBLE)) THEN coalesce(
+                    _dm_row6['nth'] + (_dm_row6['part_2'] * (_dm_row6['nth_2'] - _dm_row6['nth'])), 'nan'::DOUBLE)
+                  ELSE coalesce(_dm_row6['nth'], 'nan'::DOUBLE) END <= _dm_row6['actual']) AND (
+                  _dm_row6['actual'] <= nullif(
+                    CASE
+                      WHEN
+                        ((0 < nullif(_dm_row6['part_2'], 'nan'::DOUBLE)) AND (abs(_dm_row6['nth_3']) < 'inf'::DOUBLE))
+                        THEN coalesce(
+                        _dm_row6['nth_3'] + (_dm_row6['part_2'] * (_dm_row6['nth_4'] - _dm_row6['nth_3'])),
+                        'nan'::DOUBLE)
+                      ELSE coalesce(_dm_row6['nth_3'], 'nan'::DOUBLE) END,
+                    'nan'::DOUBLE))) THEN 1e0
+                ELSE 0e0 END) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_draws(
               actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights))
           ELSE NULL END,
-        'nan'::DOUBLE)));
+        'nan'::DOUBLE))) END;
 COMMENT ON MACRO ts_sample_coverage_agg IS
   'Over rows: Share of actuals inside the central interval of their draws. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_mills_ratio(z) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_mills_ratio(z) AS CASE WHEN typeof([z]) <> '' THEN
   list_transform(
     [coalesce(z::DOUBLE, 'nan'::DOUBLE)],
     lambda _dm_mills_ratio1: CASE
-      WHEN (1000000000000000.0e0 < nullif(_dm_mills_ratio1, 'nan'::DOUBLE)) THEN (1 / _dm_mills_ratio1)
-      ELSE (
-        (
-          1.2533141373155168e0 + (
-            _dm_mills_ratio1 * (
-              1.86323390130298e0 + (
-                _dm_mills_ratio1 * (
-                  1.3608151645343227e0 + (
-                    _dm_mills_ratio1 * (
-                      0.6242433166776009e0 + (
-                        _dm_mills_ratio1 * (
-                          0.19502859308969767e0 + (
-                            _dm_mills_ratio1 * (
-                              0.04241421382771302e0 + (
-                                _dm_mills_ratio1 * (
-                                  0.006292644596082233e0 + (
-                                    _dm_mills_ratio1 *
-                                      (0.0005880347062550144e0 + (_dm_mills_ratio1 * 2.7071681585705138e-05))))))))))))))))
-          / (
-          1 + (
-            _dm_mills_ratio1 * (
-              2.284530123819112e0 + (
-                _dm_mills_ratio1 * (
-                  2.4085647243185573e0 + (
-                    _dm_mills_ratio1 * (
-                      1.5435271706869964e0 + (
-                        _dm_mills_ratio1 * (
-                          0.6654815418610505e0 + (
-                            _dm_mills_ratio1 * (
-                              0.2012670921717174e0 + (
-                                _dm_mills_ratio1 * (
-                                  0.04300224856854694e0 + (
-                                    _dm_mills_ratio1 * (
-                                      0.006319716277380369e0 + (
-                                        _dm_mills_ratio1 *
-                                          (0.0005880347062559339e0 + (_dm_mills_ratio1 * 2.7071681585704667e-05))))))))))))))))))) END)[1];
+      WHEN (1000000000000000.0e0 < nullif(_dm_mills_ratio1, 'nan'::DOUBLE)) THEN
+        _duckmetrics_divide(1, _dm_mills_ratio1)
+      ELSE _duckmetrics_divide(
+        1.2533141373155168e0 + (_dm_mills_ratio1 * (1.86323390130298e0 + (
+          _dm_mills_ratio1 * (1.3608151645343227e0 + (_dm_mills_ratio1 * (
+            0.6242433166776009e0 + (_dm_mills_ratio1 * (0.19502859308969767e0 + (
+              _dm_mills_ratio1 * (0.04241421382771302e0 + (_dm_mills_ratio1 * (
+                0.006292644596082233e0 +
+                  (_dm_mills_ratio1 * (0.0005880347062550144e0 + (_dm_mills_ratio1 * 2.7071681585705138e-05))))))))))))))),
+        1 + (_dm_mills_ratio1 * (2.284530123819112e0 + (_dm_mills_ratio1 * (
+          2.4085647243185573e0 + (_dm_mills_ratio1 * (1.5435271706869964e0 + (
+            _dm_mills_ratio1 * (0.6654815418610505e0 + (_dm_mills_ratio1 * (
+              0.2012670921717174e0 + (_dm_mills_ratio1 * (0.04300224856854694e0 + (
+                _dm_mills_ratio1 * (0.006319716277380369e0 +
+                  (_dm_mills_ratio1 * (0.0005880347062559339e0 + (_dm_mills_ratio1 * 2.7071681585704667e-05)))))))))))))))))) END)[1] END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_normal_crps(miss, sd) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_normal_crps(miss, sd) AS CASE WHEN typeof([miss]) <> '' THEN
   list_transform(
     [{'miss': coalesce(miss::DOUBLE, 'nan'::DOUBLE), 'sd': coalesce(sd::DOUBLE, 'nan'::DOUBLE)}],
-    lambda _dm_normal_crps2: _dm_normal_crps2['miss'] + (
-      _dm_normal_crps2['sd'] * (
-        (
-          2 * CASE
-            WHEN ((40 * _dm_normal_crps2['sd']) <= nullif(_dm_normal_crps2['miss'], 'nan'::DOUBLE)) THEN 0e0
-            ELSE (
-              exp(
-                -0.9189385332046727e0 - (
-                  (
-                    (_dm_normal_crps2['miss'] / _dm_normal_crps2['sd']) *
-                      (_dm_normal_crps2['miss'] / _dm_normal_crps2['sd'])) / 2)) * (
-                1 - (
-                  (_dm_normal_crps2['miss'] / _dm_normal_crps2['sd']) *
-                    _duckmetrics_mills_ratio(_dm_normal_crps2['miss'] / _dm_normal_crps2['sd'])))) END) -
-          0.5641895835477563e0)))[1];
+    lambda _dm_normal_crps2: _dm_normal_crps2['miss'] + (_dm_normal_crps2['sd'] * (
+      (2 * CASE
+        WHEN ((40 * _dm_normal_crps2['sd']) <= nullif(_dm_normal_crps2['miss'], 'nan'::DOUBLE)) THEN 0e0
+        ELSE (exp(-0.9189385332046727e0 -
+          (_duckmetrics_square(_duckmetrics_divide(_dm_normal_crps2['miss'], _dm_normal_crps2['sd'])) / 2)) * (
+          1 - (_duckmetrics_divide(_dm_normal_crps2['miss'], _dm_normal_crps2['sd']) *
+            _duckmetrics_mills_ratio(_duckmetrics_divide(_dm_normal_crps2['miss'], _dm_normal_crps2['sd']))))) END) -
+        0.5641895835477563e0)))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sd_must_be_at_least_0(x1) AS
-  format(
-    'sd must be at least 0, got {}',
-    nullif(CASE WHEN (0 <= nullif(x1, 'nan'::DOUBLE)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('sd must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 -- mean sd (z (2Φ(z) - 1) + 2φ(z) - 1/√π), where z = (actual - mean) / sd
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_crps_normal(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_crps_normal(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'], lambda _dm3: _dm3[4] * _duckmetrics_normal_crps(abs(_dm3[1] - _dm3[2]), _dm3[3]))),
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(caller || ': ' || _duckmetrics_sd_must_be_at_least_0(_dm2['smallest']) AS DOUBLE),
-      nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE)))[1];
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'], lambda _dm3: _dm3[4] * _duckmetrics_normal_crps(abs(_dm3[1] - _dm3[2]), _dm3[3]))) /
+        _dm1['mean_weight'],
+      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
+  .list_transform(lambda _dm2: coalesce(
+    CAST(caller || ': ' || _duckmetrics_sd_must_be_at_least_0(_dm2['smallest']) AS DOUBLE),
+    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_sd_weights(actual, mean, sd, weights, has_weights)
-  AS
-  CASE
-    WHEN actual IS NOT NULL AND mean IS NOT NULL AND sd IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce
-    (
-      _duckmetrics_too_many_points('actual', len(actual)),
-      _duckmetrics_unequal_lengths('actual', 'mean', len(actual), len(mean)),
-      _duckmetrics_unequal_lengths('actual', 'sd', len(actual), len(sd)),
-      _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_sd_weights(
+    actual, mean, sd, weights, has_weights) AS
+  CASE WHEN actual IS NOT NULL AND mean IS NOT NULL AND sd IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'mean', len(actual), len(mean)),
+    _duckmetrics_unequal_lengths('actual', 'sd', len(actual), len(sd)),
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_series_actual_mean_sd_weights(caller, problem, actual, mean, sd, weights, has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_mean_sd_weights(
+    caller, problem, actual, mean, sd, weights, has_weights, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(
-        caller || ': ' ||
-          coalesce(problem, _duckmetrics_check_lengths_actual_mean_sd_weights(actual, mean, sd, weights, has_weights))
-          AS DOUBLE),
-      'points': _duckmetrics_points_of_3_inputs_weighted(actual, mean, sd, weights, has_weights),
-      'has_weights': has_weights}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[4]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'has_weights': _dm_series2['has_weights'],
+      'settings': settings, 'has_weights': has_weights,
+      'problem':
+        coalesce(problem, _duckmetrics_check_lengths_actual_mean_sd_weights(actual, mean, sd, weights, has_weights)),
+      'points': _duckmetrics_points_of_3_inputs_weighted(actual, mean, sd, weights, has_weights)}],
+    lambda _dm_s2: {
+      'points': _dm_s2['points'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_weights_must_be_at_least_0(CASE
+          WHEN _dm_s2['has_weights'] THEN list_min(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[4]))
+          ELSE 1 END)),
+      'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'],
       'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[4]))
-        ELSE 1 END});
+        WHEN _dm_s2['has_weights'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[4]))
+        ELSE 1 END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_mean_sd_weights(caller, actual, mean, sd, weights) AS
   _duckmetrics_series_actual_mean_sd_weights(
@@ -6150,17 +5287,19 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_mean_sd_weights(caller, a
       _duckmetrics_not_numbers('sd', typeof(sd)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([alias(actual), alias(mean), alias(sd), alias(weights)])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(sd AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"');
+    typeof(weights) <> '"NULL"', 0);
 
 -- Continuous ranked probability score of a normal forecast.
 -- mean sd (z (2Φ(z) - 1) + 2φ(z) - 1/√π), where z = (actual - mean) / sd
 -- An sd of 0 is a point forecast, and one below 0 is an error.
-CREATE OR REPLACE TEMP MACRO ts_crps_normal(actual, mean, sd, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_crps_normal(actual, mean, sd, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_crps_normal(
-    'ts_crps_normal', _duckmetrics_lists_actual_mean_sd_weights('ts_crps_normal', actual, mean, sd, weights));
+    'ts_crps_normal', _duckmetrics_lists_actual_mean_sd_weights('ts_crps_normal', actual, mean, sd, weights)) END;
 COMMENT ON MACRO ts_crps_normal IS 'Continuous ranked probability score of a normal forecast. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_mean_sd_weights(caller, actual, mean, sd, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_mean_sd_weights(
+    caller, actual, mean, sd, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_actual_mean_sd_weights(
     caller,
     coalesce(
@@ -6170,11 +5309,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_mean_sd_weights(caller, ac
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights))),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(mean AS DOUBLE)), list(TRY_CAST(sd AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(weights) <> '"NULL"');
+    _duckmetrics_type_in_rows(weights) <> '"NULL"', 0) END;
 
-CREATE OR REPLACE TEMP MACRO ts_crps_normal_agg(actual, mean, sd, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_crps_normal_agg(
+    actual, mean, sd, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_crps_normal(
-    'ts_crps_normal_agg', _duckmetrics_rows_actual_mean_sd_weights('ts_crps_normal_agg', actual, mean, sd, weights));
+    'ts_crps_normal_agg', _duckmetrics_rows_actual_mean_sd_weights('ts_crps_normal_agg', actual, mean, sd, weights)) END;
 COMMENT ON MACRO ts_crps_normal_agg IS
   'Over rows: Continuous ranked probability score of a normal forecast. (duckmetrics)';
 
@@ -6184,99 +5325,89 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_normal_log_cdf(z) AS
     lambda _dm_normal_log_cdf1: {
       'z': _dm_normal_log_cdf1,
       'part': (-0.9189385332046727e0 - ((_dm_normal_log_cdf1 * _dm_normal_log_cdf1) / 2)) +
-        _duckmetrics_log(_duckmetrics_mills_ratio(abs(_dm_normal_log_cdf1)))}).list_transform(
-    lambda _dm_normal_log_cdf2: CASE
-      WHEN (_dm_normal_log_cdf2['z'] < 0) THEN _dm_normal_log_cdf2['part']
-      ELSE _duckmetrics_log1p(0 - exp(_dm_normal_log_cdf2['part'])) END)[1];
+        _duckmetrics_log(_duckmetrics_mills_ratio(abs(_dm_normal_log_cdf1)))})
+  .list_transform(lambda _dm_normal_log_cdf2: CASE
+    WHEN (_dm_normal_log_cdf2['z'] < 0) THEN _dm_normal_log_cdf2['part']
+    ELSE _duckmetrics_log1p(0 - exp(_dm_normal_log_cdf2['part'])) END)[1];
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lognormal_crps(y, meanlog, sdlog) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lognormal_crps(y, meanlog, sdlog) AS CASE WHEN typeof([y]) <> '' THEN
   list_transform(
     [{
-      'y': coalesce(y::DOUBLE, 'nan'::DOUBLE),
-      'meanlog': coalesce(meanlog::DOUBLE, 'nan'::DOUBLE),
+      'y': coalesce(y::DOUBLE, 'nan'::DOUBLE), 'meanlog': coalesce(meanlog::DOUBLE, 'nan'::DOUBLE),
       'sdlog': coalesce(sdlog::DOUBLE, 'nan'::DOUBLE)}],
     lambda _dm_lognormal_crps2: {
-      'y': _dm_lognormal_crps2['y'],
-      'meanlog': _dm_lognormal_crps2['meanlog'],
-      'sdlog': _dm_lognormal_crps2['sdlog'],
-      'part': (_duckmetrics_log(greatest(_dm_lognormal_crps2['y'], 0)) - _dm_lognormal_crps2['meanlog']) /
-        CASE WHEN (_dm_lognormal_crps2['sdlog'] = 0) THEN 1e0 ELSE _dm_lognormal_crps2['sdlog'] END,
-      'part_2': _dm_lognormal_crps2['meanlog'] + ((_dm_lognormal_crps2['sdlog'] * _dm_lognormal_crps2['sdlog']) / 2)}).list_transform
-  (
-    lambda _dm_lognormal_crps3: CASE
-      WHEN ((_dm_lognormal_crps3['sdlog'] = 0) OR (abs(_dm_lognormal_crps3['meanlog']) = 'inf'::DOUBLE)) THEN
-        abs(_dm_lognormal_crps3['y'] - exp(_dm_lognormal_crps3['meanlog']))
-      ELSE CASE
-        WHEN ((_dm_lognormal_crps3['sdlog'] = 'inf'::DOUBLE) OR (_dm_lognormal_crps3['y'] = 'inf'::DOUBLE)) THEN
-          'inf'::DOUBLE
-        ELSE greatest(
-          (_dm_lognormal_crps3['y'] * ((2 * exp(_duckmetrics_normal_log_cdf(_dm_lognormal_crps3['part']))) - 1)) + (
-            2 * (
-              exp(
-                _dm_lognormal_crps3['part_2'] +
-                  _duckmetrics_normal_log_cdf((0 - _dm_lognormal_crps3['sdlog']) / 1.4142135623730951e0)) - (
-                0 - greatest(
-                  0 - exp(
-                    _dm_lognormal_crps3['part_2'] +
-                      _duckmetrics_normal_log_cdf(_dm_lognormal_crps3['part'] - _dm_lognormal_crps3['sdlog'])),
-                  0 - abs(_dm_lognormal_crps3['y']))))),
-          0) END END)[1];
+      'y': _dm_lognormal_crps2['y'], 'meanlog': _dm_lognormal_crps2['meanlog'], 'sdlog': _dm_lognormal_crps2['sdlog'],
+      'part': _duckmetrics_divide(
+        _duckmetrics_log(greatest(_dm_lognormal_crps2['y'], 0)) - _dm_lognormal_crps2['meanlog'],
+        CASE WHEN (_dm_lognormal_crps2['sdlog'] = 0) THEN 1e0 ELSE _dm_lognormal_crps2['sdlog'] END),
+      'part_2': _dm_lognormal_crps2['meanlog'] + ((_dm_lognormal_crps2['sdlog'] * _dm_lognormal_crps2['sdlog']) / 2)})
+  .list_transform(lambda _dm_lognormal_crps3: CASE
+    WHEN ((_dm_lognormal_crps3['sdlog'] = 0) OR (abs(_dm_lognormal_crps3['meanlog']) = 'inf'::DOUBLE)) THEN
+      abs(_dm_lognormal_crps3['y'] - exp(_dm_lognormal_crps3['meanlog']))
+    ELSE CASE
+      WHEN ((_dm_lognormal_crps3['sdlog'] = 'inf'::DOUBLE) OR (_dm_lognormal_crps3['y'] = 'inf'::DOUBLE)) THEN
+        'inf'::DOUBLE
+      ELSE greatest(
+        (_dm_lognormal_crps3['y'] * ((2 * exp(_duckmetrics_normal_log_cdf(_dm_lognormal_crps3['part']))) - 1)) + (
+          2 * (exp(_dm_lognormal_crps3['part_2'] +
+            _duckmetrics_normal_log_cdf((0 - _dm_lognormal_crps3['sdlog']) / 1.4142135623730951e0)) - (
+            0 - greatest(
+              0 - exp(_dm_lognormal_crps3['part_2'] +
+                _duckmetrics_normal_log_cdf(_dm_lognormal_crps3['part'] - _dm_lognormal_crps3['sdlog'])),
+              0 - abs(_dm_lognormal_crps3['y']))))),
+        0) END END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sdlog_must_be_at_least_0(x1) AS
-  format(
-    'sdlog must be at least 0, got {}',
-    nullif(CASE WHEN (0 <= nullif(x1, 'nan'::DOUBLE)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('sdlog must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 -- mean (actual (2Φ(z) - 1) + 2 exp(meanlog + sdlog²/2) (Φ(-sdlog/√2) - Φ(z - sdlog))), where z = (ln actual - meanlog)
 -- / sdlog
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_crps_lognormal(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_crps_lognormal(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(_dm1['points'], lambda _dm3: _dm3[4] * _duckmetrics_lognormal_crps(_dm3[1], _dm3[2], _dm3[3]))),
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(caller || ': ' || _duckmetrics_sdlog_must_be_at_least_0(_dm2['smallest']) AS DOUBLE),
-      nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE)))[1];
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'], lambda _dm3: _dm3[4] * _duckmetrics_lognormal_crps(_dm3[1], _dm3[2], _dm3[3]))) /
+        _dm1['mean_weight'],
+      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
+  .list_transform(lambda _dm2: coalesce(
+    CAST(caller || ': ' || _duckmetrics_sdlog_must_be_at_least_0(_dm2['smallest']) AS DOUBLE),
+    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_check_lengths_actual_meanlog_sdlog_weights(actual, meanlog, sdlog, weights, has_weights) AS
-  CASE
-    WHEN actual IS NOT NULL AND meanlog IS NOT NULL AND sdlog IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights)
-      THEN coalesce(
-      _duckmetrics_too_many_points('actual', len(actual)),
-      _duckmetrics_unequal_lengths('actual', 'meanlog', len(actual), len(meanlog)),
-      _duckmetrics_unequal_lengths('actual', 'sdlog', len(actual), len(sdlog)),
-      _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_meanlog_sdlog_weights(
+    actual, meanlog, sdlog, weights, has_weights) AS
+  CASE WHEN actual IS NOT NULL AND meanlog IS NOT NULL AND sdlog IS NOT NULL AND
+    (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'meanlog', len(actual), len(meanlog)),
+    _duckmetrics_unequal_lengths('actual', 'sdlog', len(actual), len(sdlog)),
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_series_actual_meanlog_sdlog_weights(caller, problem, actual, meanlog, sdlog, weights, has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_meanlog_sdlog_weights(
+    caller, problem, actual, meanlog, sdlog, weights, has_weights, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem,
-          _duckmetrics_check_lengths_actual_meanlog_sdlog_weights(actual, meanlog, sdlog, weights, has_weights)) AS
-          DOUBLE),
-      'points': _duckmetrics_points_of_3_inputs_weighted(actual, meanlog, sdlog, weights, has_weights),
-      'has_weights': has_weights}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[4]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'has_weights': _dm_series2['has_weights'],
+      'settings': settings, 'has_weights': has_weights,
+      'problem': coalesce(
+        problem, _duckmetrics_check_lengths_actual_meanlog_sdlog_weights(actual, meanlog, sdlog, weights, has_weights)),
+      'points': _duckmetrics_points_of_3_inputs_weighted(actual, meanlog, sdlog, weights, has_weights)}],
+    lambda _dm_s2: {
+      'points': _dm_s2['points'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_weights_must_be_at_least_0(CASE
+          WHEN _dm_s2['has_weights'] THEN list_min(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[4]))
+          ELSE 1 END)),
+      'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'],
       'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[4]))
-        ELSE 1 END});
+        WHEN _dm_s2['has_weights'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[4]))
+        ELSE 1 END}) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_meanlog_sdlog_weights(caller, actual, meanlog, sdlog, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_meanlog_sdlog_weights(
+    caller, actual, meanlog, sdlog, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_actual_meanlog_sdlog_weights(
     caller,
     coalesce(
@@ -6284,19 +5415,23 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_meanlog_sdlog_weights(cal
       _duckmetrics_not_numbers('sdlog', typeof(sdlog)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([alias(actual), alias(meanlog), alias(sdlog), alias(weights)])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(meanlog AS DOUBLE[]), TRY_CAST(sdlog AS DOUBLE[]),
-    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"');
+    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
 -- Continuous ranked probability score of a lognormal forecast.
 -- mean (actual (2Φ(z) - 1) + 2 exp(meanlog + sdlog²/2) (Φ(-sdlog/√2) - Φ(z - sdlog))), where z = (ln actual - meanlog)
 -- / sdlog
 -- An sdlog of 0 is a point forecast of exp(meanlog), and one below 0 is an error.
-CREATE OR REPLACE TEMP MACRO ts_crps_lognormal(actual, meanlog, sdlog, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_crps_lognormal(
+    actual, meanlog, sdlog, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_crps_lognormal(
     'ts_crps_lognormal',
-    _duckmetrics_lists_actual_meanlog_sdlog_weights('ts_crps_lognormal', actual, meanlog, sdlog, weights));
+    _duckmetrics_lists_actual_meanlog_sdlog_weights('ts_crps_lognormal', actual, meanlog, sdlog, weights)) END;
 COMMENT ON MACRO ts_crps_lognormal IS 'Continuous ranked probability score of a lognormal forecast. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_meanlog_sdlog_weights(caller, actual, meanlog, sdlog, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_meanlog_sdlog_weights(
+    caller, actual, meanlog, sdlog, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_actual_meanlog_sdlog_weights(
     caller,
     coalesce(
@@ -6306,54 +5441,60 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_meanlog_sdlog_weights(call
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights))),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(meanlog AS DOUBLE)), list(TRY_CAST(sdlog AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(weights) <> '"NULL"');
+    _duckmetrics_type_in_rows(weights) <> '"NULL"', 0) END;
 
-CREATE OR REPLACE TEMP MACRO ts_crps_lognormal_agg(actual, meanlog, sdlog, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_crps_lognormal_agg(
+    actual, meanlog, sdlog, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_crps_lognormal(
     'ts_crps_lognormal_agg',
-    _duckmetrics_rows_actual_meanlog_sdlog_weights('ts_crps_lognormal_agg', actual, meanlog, sdlog, weights));
+    _duckmetrics_rows_actual_meanlog_sdlog_weights('ts_crps_lognormal_agg', actual, meanlog, sdlog, weights)) END;
 COMMENT ON MACRO ts_crps_lognormal_agg IS
   'Over rows: Continuous ranked probability score of a lognormal forecast. (duckmetrics)';
 
 -- mean (ln sd + ln √(2π) + z²/2), where z = (actual - mean) / sd
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_normal(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_normal(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[4] * CASE
-            WHEN (_dm3[3] = 0) THEN
-              CASE WHEN ((_dm3[1] - _dm3[2]) = 0) THEN '-inf'::DOUBLE ELSE (abs(_dm3[1] - _dm3[2]) * 'inf'::DOUBLE) END
-            ELSE (
-              _duckmetrics_log(_dm3[3]) -
-                (-0.9189385332046727e0 - ((((_dm3[1] - _dm3[2]) / _dm3[3]) * ((_dm3[1] - _dm3[2]) / _dm3[3])) / 2))) END)),
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(caller || ': ' || _duckmetrics_sd_must_be_at_least_0(_dm2['smallest']) AS DOUBLE),
-      nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE)))[1];
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[4] * CASE
+          WHEN (_dm3[3] = 0) THEN
+            CASE WHEN ((_dm3[1] - _dm3[2]) = 0) THEN '-inf'::DOUBLE ELSE (abs(_dm3[1] - _dm3[2]) * 'inf'::DOUBLE) END
+          ELSE (_duckmetrics_log(_dm3[3]) -
+            (-0.9189385332046727e0 - (_duckmetrics_square(_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[3])) / 2))) END))
+        / _dm1['mean_weight'],
+      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
+  .list_transform(lambda _dm2: coalesce(
+    CAST(caller || ': ' || _duckmetrics_sd_must_be_at_least_0(_dm2['smallest']) AS DOUBLE),
+    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
 
 -- Log score of a normal forecast: lower is better.
 -- mean (ln sd + ln √(2π) + z²/2), where z = (actual - mean) / sd
 -- With an sd of 0, a miss is infinite and a hit is minus infinity. An sd below 0 is an error.
-CREATE OR REPLACE TEMP MACRO ts_log_score_normal(actual, mean, sd, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_log_score_normal(
+    actual, mean, sd, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_log_score_normal(
-    'ts_log_score_normal', _duckmetrics_lists_actual_mean_sd_weights('ts_log_score_normal', actual, mean, sd, weights));
+    'ts_log_score_normal', _duckmetrics_lists_actual_mean_sd_weights('ts_log_score_normal', actual, mean, sd, weights)) END;
 COMMENT ON MACRO ts_log_score_normal IS 'Log score of a normal forecast: lower is better. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_log_score_normal_agg(actual, mean, sd, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_log_score_normal_agg(
+    actual, mean, sd, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_log_score_normal(
     'ts_log_score_normal_agg',
-    _duckmetrics_rows_actual_mean_sd_weights('ts_log_score_normal_agg', actual, mean, sd, weights));
+    _duckmetrics_rows_actual_mean_sd_weights('ts_log_score_normal_agg', actual, mean, sd, weights)) END;
 COMMENT ON MACRO ts_log_score_normal_agg IS 'Over rows: Log score of a normal forecast: lower is better. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lognormal_log_score(log_y, meanlog, sdlog) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lognormal_log_score(
+    log_y, meanlog, sdlog) AS
+CASE WHEN typeof([log_y]) <> '' THEN
   list_transform(
     [{
-      'log_y': coalesce(log_y::DOUBLE, 'nan'::DOUBLE),
-      'meanlog': coalesce(meanlog::DOUBLE, 'nan'::DOUBLE),
+      'log_y': coalesce(log_y::DOUBLE, 'nan'::DOUBLE), 'meanlog': coalesce(meanlog::DOUBLE, 'nan'::DOUBLE),
       'sdlog': coalesce(sdlog::DOUBLE, 'nan'::DOUBLE)}],
     lambda _dm_lognormal_log_score2: CASE
       WHEN (abs(_dm_lognormal_log_score2['log_y']) < 'inf'::DOUBLE) THEN (
@@ -6361,125 +5502,109 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lognormal_log_score(log_y, meanlog, sd
           WHEN (_dm_lognormal_log_score2['sdlog'] = 0) THEN CASE
             WHEN ((_dm_lognormal_log_score2['log_y'] - _dm_lognormal_log_score2['meanlog']) = 0) THEN '-inf'::DOUBLE
             ELSE (abs(_dm_lognormal_log_score2['log_y'] - _dm_lognormal_log_score2['meanlog']) * 'inf'::DOUBLE) END
-          ELSE (
-            _duckmetrics_log(_dm_lognormal_log_score2['sdlog']) - (
-              -0.9189385332046727e0 - (
-                (
-                  (
-                    (_dm_lognormal_log_score2['log_y'] - _dm_lognormal_log_score2['meanlog']) /
-                      _dm_lognormal_log_score2['sdlog']) * (
-                    (_dm_lognormal_log_score2['log_y'] - _dm_lognormal_log_score2['meanlog']) /
-                      _dm_lognormal_log_score2['sdlog'])) / 2))) END)
-      ELSE 'inf'::DOUBLE END)[1];
+          ELSE (_duckmetrics_log(_dm_lognormal_log_score2['sdlog']) - (
+            -0.9189385332046727e0 - (_duckmetrics_square(_duckmetrics_divide(
+              _dm_lognormal_log_score2['log_y'] - _dm_lognormal_log_score2['meanlog'],
+              _dm_lognormal_log_score2['sdlog'])) / 2))) END)
+      ELSE 'inf'::DOUBLE END)[1] END;
 
 -- mean (ln actual + ln sdlog + ln √(2π) + z²/2), where z = (ln actual - meanlog) / sdlog
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_lognormal(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_lognormal(
+    caller, series) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[4] * _duckmetrics_lognormal_log_score(_duckmetrics_log(_dm3[1]), _dm3[2], _dm3[3]))),
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(caller || ': ' || _duckmetrics_sdlog_must_be_at_least_0(_dm2['smallest']) AS DOUBLE),
-      nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE)))[1];
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[4] * _duckmetrics_lognormal_log_score(_duckmetrics_log(_dm3[1]), _dm3[2], _dm3[3]))) /
+        _dm1['mean_weight'],
+      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
+  .list_transform(lambda _dm2: coalesce(
+    CAST(caller || ': ' || _duckmetrics_sdlog_must_be_at_least_0(_dm2['smallest']) AS DOUBLE),
+    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
 
 -- Log score of a lognormal forecast: lower is better.
 -- mean (ln actual + ln sdlog + ln √(2π) + z²/2), where z = (ln actual - meanlog) / sdlog
 -- Infinite at an actual of 0 or less. An sdlog below 0 is an error.
-CREATE OR REPLACE TEMP MACRO ts_log_score_lognormal(actual, meanlog, sdlog, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_log_score_lognormal(
+    actual, meanlog, sdlog, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_log_score_lognormal(
     'ts_log_score_lognormal',
-    _duckmetrics_lists_actual_meanlog_sdlog_weights('ts_log_score_lognormal', actual, meanlog, sdlog, weights));
+    _duckmetrics_lists_actual_meanlog_sdlog_weights('ts_log_score_lognormal', actual, meanlog, sdlog, weights)) END;
 COMMENT ON MACRO ts_log_score_lognormal IS 'Log score of a lognormal forecast: lower is better. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO ts_log_score_lognormal_agg(actual, meanlog, sdlog, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_log_score_lognormal_agg(
+    actual, meanlog, sdlog, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_log_score_lognormal(
     'ts_log_score_lognormal_agg',
-    _duckmetrics_rows_actual_meanlog_sdlog_weights('ts_log_score_lognormal_agg', actual, meanlog, sdlog, weights));
+    _duckmetrics_rows_actual_meanlog_sdlog_weights('ts_log_score_lognormal_agg', actual, meanlog, sdlog, weights)) END;
 COMMENT ON MACRO ts_log_score_lognormal_agg IS
   'Over rows: Log score of a lognormal forecast: lower is better. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_poisson_log_score(y, mu) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_poisson_log_score(y, mu) AS CASE WHEN typeof([y]) <> '' THEN
   list_transform(
     [{'y': coalesce(y::DOUBLE, 'nan'::DOUBLE), 'mu': coalesce(mu::DOUBLE, 'nan'::DOUBLE)}],
     lambda _dm_poisson_log_score2: {
-      'y': _dm_poisson_log_score2['y'],
-      'mu': _dm_poisson_log_score2['mu'],
-      'part': (_dm_poisson_log_score2['y'] - _dm_poisson_log_score2['mu']) < 0}).list_transform(
-    lambda _dm_poisson_log_score3: CASE
-      WHEN (
-        (
-          (
-            (
-              (0 < nullif(_dm_poisson_log_score3['y'], 'nan'::DOUBLE)) AND (
-                _dm_poisson_log_score3['y'] < 'inf'::DOUBLE)) AND
-              (_dm_poisson_log_score3['y'] = nullif(floor(_dm_poisson_log_score3['y']), 'nan'::DOUBLE))) AND
-            (0 < nullif(_dm_poisson_log_score3['mu'], 'nan'::DOUBLE))) AND
-          (_dm_poisson_log_score3['mu'] < 'inf'::DOUBLE)) THEN (
-        (
-          (
-            _dm_poisson_log_score3['y'] * (
-              CASE WHEN _dm_poisson_log_score3['part'] THEN -1e0 ELSE 1e0 END * _duckmetrics_log1p(
-                abs(_dm_poisson_log_score3['y'] - _dm_poisson_log_score3['mu']) / CASE
-                  WHEN _dm_poisson_log_score3['part'] THEN _dm_poisson_log_score3['y']
-                  ELSE _dm_poisson_log_score3['mu'] END))) -
-            (_dm_poisson_log_score3['y'] - _dm_poisson_log_score3['mu'])) + (
-          (0.9189385332046727e0 + (_duckmetrics_log(_dm_poisson_log_score3['y']) / 2)) +
-            _duckmetrics_stirling_error(_dm_poisson_log_score3['y'])))
-      ELSE CASE WHEN (_dm_poisson_log_score3['y'] = 0) THEN _dm_poisson_log_score3['mu'] ELSE 'inf'::DOUBLE END END)[1];
+      'y': _dm_poisson_log_score2['y'], 'mu': _dm_poisson_log_score2['mu'],
+      'part': (_dm_poisson_log_score2['y'] - _dm_poisson_log_score2['mu']) < 0})
+  .list_transform(lambda _dm_poisson_log_score3: CASE
+    WHEN (((((0 < nullif(_dm_poisson_log_score3['y'], 'nan'::DOUBLE)) AND (_dm_poisson_log_score3['y'] < 'inf'::DOUBLE))
+      AND (_dm_poisson_log_score3['y'] = nullif(floor(_dm_poisson_log_score3['y']), 'nan'::DOUBLE))) AND
+      (0 < nullif(_dm_poisson_log_score3['mu'], 'nan'::DOUBLE))) AND (_dm_poisson_log_score3['mu'] < 'inf'::DOUBLE))
+      THEN (((_dm_poisson_log_score3['y'] * (CASE WHEN _dm_poisson_log_score3['part'] THEN -1e0 ELSE 1e0 END * _duckmetrics_log1p(
+      _duckmetrics_divide(
+        abs(_dm_poisson_log_score3['y'] - _dm_poisson_log_score3['mu']),
+        CASE WHEN _dm_poisson_log_score3['part'] THEN _dm_poisson_log_score3['y'] ELSE _dm_poisson_log_score3['mu'] END))))
+      - (_dm_poisson_log_score3['y'] - _dm_poisson_log_score3['mu'])) + (
+      (0.9189385332046727e0 + (_duckmetrics_log(_dm_poisson_log_score3['y']) / 2)) +
+        _duckmetrics_stirling_error(_dm_poisson_log_score3['y'])))
+    ELSE CASE WHEN (_dm_poisson_log_score3['y'] = 0) THEN _dm_poisson_log_score3['mu'] ELSE 'inf'::DOUBLE END END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_must_be_at_least_0(x1) AS
-  format(
-    'mean must be at least 0, got {}',
-    nullif(CASE WHEN (0 <= nullif(x1, 'nan'::DOUBLE)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('mean must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 -- mean (mean - actual ln mean + ln actual!)
 CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_poisson(caller, series) AS
   list_transform(
     series,
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_poisson_log_score(_dm3[1], _dm3[2]))),
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[2]))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(caller || ': ' || _duckmetrics_mean_must_be_at_least_0(_dm2['smallest']) AS DOUBLE),
-      nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE)))[1];
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_poisson_log_score(_dm3[1], _dm3[2]))) / _dm1['mean_weight'],
+      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[2]))})
+  .list_transform(lambda _dm2: coalesce(
+    CAST(caller || ': ' || _duckmetrics_mean_must_be_at_least_0(_dm2['smallest']) AS DOUBLE),
+    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1];
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_weights(actual, mean, weights, has_weights) AS
-  CASE
-    WHEN actual IS NOT NULL AND mean IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
-      _duckmetrics_too_many_points('actual', len(actual)),
-      _duckmetrics_unequal_lengths('actual', 'mean', len(actual), len(mean)),
-      _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+  CASE WHEN actual IS NOT NULL AND mean IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'mean', len(actual), len(mean)),
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_series_actual_mean_weights(caller, problem, actual, mean, weights, has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_mean_weights(
+    caller, problem, actual, mean, weights, has_weights, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(
-        caller || ': ' ||
-          coalesce(problem, _duckmetrics_check_lengths_actual_mean_weights(actual, mean, weights, has_weights)) AS
-          DOUBLE),
-      'points': _duckmetrics_points_of_2_inputs_weighted(actual, mean, weights, has_weights),
-      'has_weights': has_weights}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'has_weights': _dm_series2['has_weights'],
+      'settings': settings, 'has_weights': has_weights,
+      'problem': coalesce(problem, _duckmetrics_check_lengths_actual_mean_weights(actual, mean, weights, has_weights)),
+      'points': _duckmetrics_points_of_2_inputs_weighted(actual, mean, weights, has_weights)}],
+    lambda _dm_s2: {
+      'points': _dm_s2['points'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_weights_must_be_at_least_0(CASE
+          WHEN _dm_s2['has_weights'] THEN list_min(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[3]))
+          ELSE 1 END)),
+      'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'],
       'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-        ELSE 1 END});
+        WHEN _dm_s2['has_weights'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[3]))
+        ELSE 1 END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_mean_weights(caller, actual, mean, weights) AS
   _duckmetrics_series_actual_mean_weights(
@@ -6489,14 +5614,16 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_mean_weights(caller, actu
       _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([alias(actual), alias(mean), alias(weights)])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"');
+    typeof(weights) <> '"NULL"', 0);
 
 -- Log score of a Poisson forecast of counts: lower is better.
 -- mean (mean - actual ln mean + ln actual!)
 -- Infinite at an actual that is not a whole number from 0 up. A mean below 0 is an error.
-CREATE OR REPLACE TEMP MACRO ts_log_score_poisson(actual, mean, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_log_score_poisson(
+    actual, mean, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_log_score_poisson(
-    'ts_log_score_poisson', _duckmetrics_lists_actual_mean_weights('ts_log_score_poisson', actual, mean, weights));
+    'ts_log_score_poisson', _duckmetrics_lists_actual_mean_weights('ts_log_score_poisson', actual, mean, weights)) END;
 COMMENT ON MACRO ts_log_score_poisson IS 'Log score of a Poisson forecast of counts: lower is better. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_mean_weights(caller, actual, mean, weights) AS
@@ -6508,128 +5635,108 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_mean_weights(caller, actua
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights))),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(mean AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(weights) <> '"NULL"');
+    _duckmetrics_type_in_rows(weights) <> '"NULL"', 0);
 
-CREATE OR REPLACE TEMP MACRO ts_log_score_poisson_agg(actual, mean, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_log_score_poisson_agg(
+    actual, mean, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_log_score_poisson(
     'ts_log_score_poisson_agg',
-    _duckmetrics_rows_actual_mean_weights('ts_log_score_poisson_agg', actual, mean, weights));
+    _duckmetrics_rows_actual_mean_weights('ts_log_score_poisson_agg', actual, mean, weights)) END;
 COMMENT ON MACRO ts_log_score_poisson_agg IS
   'Over rows: Log score of a Poisson forecast of counts: lower is better. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_negbin_log_score(y, mu, size) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_negbin_log_score(y, mu, size) AS CASE WHEN typeof([y]) <> '' THEN
   list_transform(
     [{
-      'y': coalesce(y::DOUBLE, 'nan'::DOUBLE),
-      'mu': coalesce(mu::DOUBLE, 'nan'::DOUBLE),
+      'y': coalesce(y::DOUBLE, 'nan'::DOUBLE), 'mu': coalesce(mu::DOUBLE, 'nan'::DOUBLE),
       'size': coalesce(size::DOUBLE, 'nan'::DOUBLE)}],
     lambda _dm_negbin_log_score2: {
-      'y': _dm_negbin_log_score2['y'],
-      'mu': _dm_negbin_log_score2['mu'],
-      'size': _dm_negbin_log_score2['size'],
+      'y': _dm_negbin_log_score2['y'], 'mu': _dm_negbin_log_score2['mu'], 'size': _dm_negbin_log_score2['size'],
       'part': (_dm_negbin_log_score2['y'] - _dm_negbin_log_score2['mu']) < 0,
-      'part_2': abs(_dm_negbin_log_score2['y'] - _dm_negbin_log_score2['mu'])}).list_transform(
-    lambda _dm_negbin_log_score3: {
-      'y': _dm_negbin_log_score3['y'],
-      'mu': _dm_negbin_log_score3['mu'],
-      'size': _dm_negbin_log_score3['size'],
-      'part': _dm_negbin_log_score3['part'],
-      'part_2': _dm_negbin_log_score3['part_2'],
-      'part_3': CASE WHEN _dm_negbin_log_score3['part'] THEN -1e0 ELSE 1e0 END}).list_transform(
-    lambda _dm_negbin_log_score4: CASE
-      WHEN (
-        (
-          (
-            ((0 < nullif(_dm_negbin_log_score4['y'], 'nan'::DOUBLE)) AND (_dm_negbin_log_score4['y'] < 'inf'::DOUBLE))
-              AND (_dm_negbin_log_score4['y'] = nullif(floor(_dm_negbin_log_score4['y']), 'nan'::DOUBLE))) AND
-            (0 < nullif(_dm_negbin_log_score4['mu'], 'nan'::DOUBLE))) AND (_dm_negbin_log_score4['mu'] < 'inf'::DOUBLE))
-        THEN (
-        (
-          (
-            (
-              _dm_negbin_log_score4['y'] * (
-                _dm_negbin_log_score4['part_3'] * _duckmetrics_log1p(
-                  _dm_negbin_log_score4['part_2'] / CASE
-                    WHEN _dm_negbin_log_score4['part'] THEN (
-                      _dm_negbin_log_score4['y'] * (1 + (_dm_negbin_log_score4['mu'] / _dm_negbin_log_score4['size'])))
-                    ELSE (
-                      _dm_negbin_log_score4['mu'] * (1 + (_dm_negbin_log_score4['y'] / _dm_negbin_log_score4['size']))) END)))
-              - (
-              _dm_negbin_log_score4['size'] * (
-                _dm_negbin_log_score4['part_3'] * _duckmetrics_log1p(
-                  _dm_negbin_log_score4['part_2'] / CASE
-                    WHEN _dm_negbin_log_score4['part'] THEN (
-                      _dm_negbin_log_score4['size'] + _dm_negbin_log_score4['y'])
-                    ELSE (_dm_negbin_log_score4['size'] + _dm_negbin_log_score4['mu']) END)))) + (
-            (
-              (_duckmetrics_log1p(_dm_negbin_log_score4['y'] / _dm_negbin_log_score4['size']) / 2) +
-                _duckmetrics_stirling_error(_dm_negbin_log_score4['size'])) -
-              _duckmetrics_stirling_error(_dm_negbin_log_score4['size'] + _dm_negbin_log_score4['y']))) + (
-          (0.9189385332046727e0 + (_duckmetrics_log(_dm_negbin_log_score4['y']) / 2)) +
-            _duckmetrics_stirling_error(_dm_negbin_log_score4['y'])))
-      ELSE CASE
-        WHEN (_dm_negbin_log_score4['y'] = 0) THEN (
-          _dm_negbin_log_score4['size'] *
-            _duckmetrics_log1p(_dm_negbin_log_score4['mu'] / _dm_negbin_log_score4['size']))
-        ELSE 'inf'::DOUBLE END END)[1];
+      'part_2': abs(_dm_negbin_log_score2['y'] - _dm_negbin_log_score2['mu'])})
+  .list_transform(lambda _dm_negbin_log_score3: {
+    'y': _dm_negbin_log_score3['y'], 'mu': _dm_negbin_log_score3['mu'], 'size': _dm_negbin_log_score3['size'],
+    'part': _dm_negbin_log_score3['part'], 'part_2': _dm_negbin_log_score3['part_2'],
+    'part_3': CASE WHEN _dm_negbin_log_score3['part'] THEN -1e0 ELSE 1e0 END})
+  .list_transform(lambda _dm_negbin_log_score4: CASE
+    WHEN (((((0 < nullif(_dm_negbin_log_score4['y'], 'nan'::DOUBLE)) AND (_dm_negbin_log_score4['y'] < 'inf'::DOUBLE))
+      AND (_dm_negbin_log_score4['y'] = nullif(floor(_dm_negbin_log_score4['y']), 'nan'::DOUBLE))) AND
+      (0 < nullif(_dm_negbin_log_score4['mu'], 'nan'::DOUBLE))) AND (_dm_negbin_log_score4['mu'] < 'inf'::DOUBLE)) THEN (
+      (((_dm_negbin_log_score4['y'] * (_dm_negbin_log_score4['part_3'] * _duckmetrics_log1p(
+        _duckmetrics_divide(
+          _dm_negbin_log_score4['part_2'],
+          CASE
+            WHEN _dm_negbin_log_score4['part'] THEN (_dm_negbin_log_score4['y'] *
+              (1 + _duckmetrics_divide(_dm_negbin_log_score4['mu'], _dm_negbin_log_score4['size'])))
+            ELSE (_dm_negbin_log_score4['mu'] *
+              (1 + _duckmetrics_divide(_dm_negbin_log_score4['y'], _dm_negbin_log_score4['size']))) END)))) - (
+        _dm_negbin_log_score4['size'] * (_dm_negbin_log_score4['part_3'] * _duckmetrics_log1p(
+          _duckmetrics_divide(
+            _dm_negbin_log_score4['part_2'],
+            CASE
+              WHEN _dm_negbin_log_score4['part'] THEN (_dm_negbin_log_score4['size'] + _dm_negbin_log_score4['y'])
+              ELSE (_dm_negbin_log_score4['size'] + _dm_negbin_log_score4['mu']) END))))) + (
+        ((_duckmetrics_log1p(_duckmetrics_divide(_dm_negbin_log_score4['y'], _dm_negbin_log_score4['size'])) / 2) +
+          _duckmetrics_stirling_error(_dm_negbin_log_score4['size'])) -
+          _duckmetrics_stirling_error(_dm_negbin_log_score4['size'] + _dm_negbin_log_score4['y']))) + (
+        (0.9189385332046727e0 + (_duckmetrics_log(_dm_negbin_log_score4['y']) / 2)) +
+          _duckmetrics_stirling_error(_dm_negbin_log_score4['y'])))
+    ELSE CASE
+      WHEN (_dm_negbin_log_score4['y'] = 0) THEN (_dm_negbin_log_score4['size'] *
+        _duckmetrics_log1p(_duckmetrics_divide(_dm_negbin_log_score4['mu'], _dm_negbin_log_score4['size'])))
+      ELSE 'inf'::DOUBLE END END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_size_must_be_above_0(x1) AS
-  format(
-    'size must be above 0, got {}',
-    nullif(CASE WHEN (0 < nullif(x1, 'nan'::DOUBLE)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('size must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 -- mean -ln(Γ(actual + size) / (Γ(size) actual!) (1 - p)^actual p^size), where p = size / (size + mean)
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_negbin(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_negbin(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[4] * _duckmetrics_negbin_log_score(_dm3[1], _dm3[2], 0 - greatest(0 - _dm3[3], -1e+100)))),
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[4] * _duckmetrics_negbin_log_score(_dm3[1], _dm3[2], 0 - greatest(0 - _dm3[3], -1e+100)))) /
+        _dm1['mean_weight'],
       'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[2])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[3]))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(
-        caller || ': ' || coalesce(
-          _duckmetrics_mean_must_be_at_least_0(_dm2['smallest']), _duckmetrics_size_must_be_above_0(_dm2['smallest_2']))
-          AS DOUBLE),
-      nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE)))[1];
+      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[3]))})
+  .list_transform(lambda _dm2: coalesce(
+    CAST(caller || ': ' || coalesce(
+      _duckmetrics_mean_must_be_at_least_0(_dm2['smallest']), _duckmetrics_size_must_be_above_0(_dm2['smallest_2'])) AS
+      DOUBLE),
+    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_check_lengths_actual_mean_size_weights(actual, mean, size, weights, has_weights) AS
-  CASE
-    WHEN actual IS NOT NULL AND mean IS NOT NULL AND size IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce
-    (
-      _duckmetrics_too_many_points('actual', len(actual)),
-      _duckmetrics_unequal_lengths('actual', 'mean', len(actual), len(mean)),
-      _duckmetrics_unequal_lengths('actual', 'size', len(actual), len(size)),
-      _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_size_weights(
+    actual, mean, size, weights, has_weights) AS
+  CASE WHEN actual IS NOT NULL AND mean IS NOT NULL AND size IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights)
+    THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'mean', len(actual), len(mean)),
+    _duckmetrics_unequal_lengths('actual', 'size', len(actual), len(size)),
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_series_actual_mean_size_weights(caller, problem, actual, mean, size, weights, has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_mean_size_weights(
+    caller, problem, actual, mean, size, weights, has_weights, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem, _duckmetrics_check_lengths_actual_mean_size_weights(actual, mean, size, weights, has_weights)) AS
-          DOUBLE),
-      'points': _duckmetrics_points_of_3_inputs_weighted(actual, mean, size, weights, has_weights),
-      'has_weights': has_weights}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_weights_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_weights'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[4]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'has_weights': _dm_series2['has_weights'],
+      'settings': settings, 'has_weights': has_weights,
+      'problem': coalesce(
+        problem, _duckmetrics_check_lengths_actual_mean_size_weights(actual, mean, size, weights, has_weights)),
+      'points': _duckmetrics_points_of_3_inputs_weighted(actual, mean, size, weights, has_weights)}],
+    lambda _dm_s2: {
+      'points': _dm_s2['points'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_weights_must_be_at_least_0(CASE
+          WHEN _dm_s2['has_weights'] THEN list_min(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[4]))
+          ELSE 1 END)),
+      'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'],
       'mean_weight': CASE
-        WHEN _dm_series2['has_weights'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[4]))
-        ELSE 1 END});
+        WHEN _dm_s2['has_weights'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[4]))
+        ELSE 1 END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_mean_size_weights(caller, actual, mean, size, weights) AS
   _duckmetrics_series_actual_mean_size_weights(
@@ -6639,20 +5746,24 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_mean_size_weights(caller,
       _duckmetrics_not_numbers('size', typeof(size)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([alias(actual), alias(mean), alias(size), alias(weights)])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(size AS DOUBLE[]),
-    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"');
+    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0);
 
 -- Log score of a negative binomial forecast of counts, with variance mean + mean²/size.
 -- mean -ln(Γ(actual + size) / (Γ(size) actual!) (1 - p)^actual p^size), where p = size / (size + mean)
 -- Infinite at an actual that is not a whole number from 0 up. The mean must be at least 0, and the size above 0. An
 -- infinite size is the Poisson distribution.
-CREATE OR REPLACE TEMP MACRO ts_log_score_negbin(actual, mean, size, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_log_score_negbin(
+    actual, mean, size, weights := NULL) AS
+CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_log_score_negbin(
     'ts_log_score_negbin',
-    _duckmetrics_lists_actual_mean_size_weights('ts_log_score_negbin', actual, mean, size, weights));
+    _duckmetrics_lists_actual_mean_size_weights('ts_log_score_negbin', actual, mean, size, weights)) END;
 COMMENT ON MACRO ts_log_score_negbin IS
   'Log score of a negative binomial forecast of counts, with variance mean + mean²/size. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_mean_size_weights(caller, actual, mean, size, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_mean_size_weights(
+    caller, actual, mean, size, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_actual_mean_size_weights(
     caller,
     coalesce(
@@ -6662,34 +5773,33 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_mean_size_weights(caller, 
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights))),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(mean AS DOUBLE)), list(TRY_CAST(size AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(weights) <> '"NULL"');
+    _duckmetrics_type_in_rows(weights) <> '"NULL"', 0) END;
 
-CREATE OR REPLACE TEMP MACRO ts_log_score_negbin_agg(actual, mean, size, weights := NULL) AS
+CREATE OR REPLACE TEMP MACRO ts_log_score_negbin_agg(
+    actual, mean, size, weights := NULL) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   _duckmetrics_ts_log_score_negbin(
     'ts_log_score_negbin_agg',
-    _duckmetrics_rows_actual_mean_size_weights('ts_log_score_negbin_agg', actual, mean, size, weights));
+    _duckmetrics_rows_actual_mean_size_weights('ts_log_score_negbin_agg', actual, mean, size, weights)) END;
 COMMENT ON MACRO ts_log_score_negbin_agg IS
   'Over rows: Log score of a negative binomial forecast of counts, with variance mean + mean²/size. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_y_true_y_pred_argvals(y_true, y_pred, argvals) AS
-  CASE
-    WHEN y_true IS NOT NULL AND y_pred IS NOT NULL AND argvals IS NOT NULL THEN coalesce(
-      _duckmetrics_too_many_points('y_true', len(y_true)), _duckmetrics_too_many_cells('argvals', len(argvals)),
-      _duckmetrics_unequal_lengths(
-        'y_true', 'argvals',
-        len(
-          list_filter(
-            list_filter(y_true, lambda _dm_curve1: len(_dm_curve1) > 0),
-            lambda _dm_other1: len(_dm_other1) <> len(argvals))[1]),
-        len(argvals)),
-      _duckmetrics_unequal_lengths('y_true', 'y_pred', len(y_true), len(y_pred)),
-      _duckmetrics_unequal_lengths(
-        'y_pred', 'argvals',
-        len(
-          list_filter(
-            list_filter(y_pred, lambda _dm_curve1: len(_dm_curve1) > 0),
-            lambda _dm_other1: len(_dm_other1) <> len(argvals))[1]),
-        len(argvals))) END;
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_y_true_y_pred_argvals(
+    y_true, y_pred, argvals) AS
+CASE WHEN typeof([y_true]) <> '' THEN
+  CASE WHEN y_true IS NOT NULL AND y_pred IS NOT NULL AND argvals IS NOT NULL THEN coalesce(
+    _duckmetrics_too_many_points('y_true', len(y_true)), _duckmetrics_too_many_cells('argvals', len(argvals)),
+    _duckmetrics_unequal_lengths(
+      'y_true', 'argvals',
+      len(list_filter(
+        list_filter(y_true, lambda _dm_curve1: len(_dm_curve1) > 0), lambda _dm_other1: len(_dm_other1) <> len(argvals))[1]),
+      len(argvals)),
+    _duckmetrics_unequal_lengths('y_true', 'y_pred', len(y_true), len(y_pred)),
+    _duckmetrics_unequal_lengths(
+      'y_pred', 'argvals',
+      len(list_filter(
+        list_filter(y_pred, lambda _dm_curve1: len(_dm_curve1) > 0), lambda _dm_other1: len(_dm_other1) <> len(argvals))[1]),
+      len(argvals))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_inputs_with_curves(x1, x2) AS
   list_count(x1) = len(x1) AND list_max(x1) <= 'inf'::DOUBLE AND len(x1) > 1 AND list_count(x2) = len(x2) AND
@@ -6704,37 +5814,39 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_with_curves(x1, x2)
         lambda _dm_point1: _duckmetrics_counts_2_inputs_with_curves(_dm_point1[1], _dm_point1[2])) END,
     []);
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred_argvals(caller, problem, y_true, y_pred, argvals) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred_argvals(
+    caller, problem, y_true, y_pred, argvals, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
-    [{'checked': CAST(caller || ': ' || problem AS DOUBLE), 'y_true': y_true, 'y_pred': y_pred, 'argvals': argvals}],
-    lambda _dm_series2: {
-      'y_true': _dm_series2['y_true'],
-      'y_pred': _dm_series2['y_pred'],
-      'argvals': _dm_series2['argvals'],
-      'order': CASE
-        WHEN CAST(
-          caller || ': ' || _duckmetrics_check_lengths_y_true_y_pred_argvals(
-            _dm_series2['y_true'], _dm_series2['y_pred'], _dm_series2['argvals']) AS DOUBLE) IS NULL AND
-          _dm_series2['y_true'] IS NOT NULL AND _dm_series2['y_pred'] IS NOT NULL AND _dm_series2['argvals'] IS NOT NULL
-          THEN _duckmetrics_sorting(caller, 'argvals', _dm_series2['argvals']) END}).list_transform(
-    lambda _dm_series3: {
-      'y_true':
-        list_transform(_dm_series3['y_true'], lambda _dm_series6: list_select(_dm_series6, _dm_series3['order'])),
-      'y_pred':
-        list_transform(_dm_series3['y_pred'], lambda _dm_series7: list_select(_dm_series7, _dm_series3['order'])),
-      'argvals': list_select(_dm_series3['argvals'], _dm_series3['order'])}).list_transform(
-    lambda _dm_series4: {
-      'argvals': _dm_series4['argvals'],
-      'points': _duckmetrics_points_of_2_inputs_with_curves(_dm_series4['y_true'], _dm_series4['y_pred'])}).list_transform
-  (
-    lambda _dm_series5: {'points': _dm_series5['points'], 'argvals': _dm_series5['argvals']});
+    [{
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'y_true': y_true, 'y_pred': y_pred,
+      'argvals': argvals}],
+    lambda _dm_s2: {
+      'settings': _dm_s2['settings'], 'y_true': _dm_s2['y_true'], 'y_pred': _dm_s2['y_pred'],
+      'argvals': _dm_s2['argvals'],
+      'order': CASE WHEN CAST(caller || ': ' ||
+        _duckmetrics_check_lengths_y_true_y_pred_argvals(_dm_s2['y_true'], _dm_s2['y_pred'], _dm_s2['argvals']) AS
+        DOUBLE) IS NULL AND _dm_s2['y_true'] IS NOT NULL AND _dm_s2['y_pred'] IS NOT NULL AND _dm_s2['argvals'] IS NOT
+        NULL THEN _duckmetrics_sorting(caller, 'argvals', _dm_s2['argvals']) END})
+  .list_transform(lambda _dm_s3: {
+    'settings': _dm_s3['settings'],
+    'y_true': list_transform(_dm_s3['y_true'], lambda _dm_s6: list_select(_dm_s6, _dm_s3['order'])),
+    'y_pred': list_transform(_dm_s3['y_pred'], lambda _dm_s7: list_select(_dm_s7, _dm_s3['order'])),
+    'argvals': list_select(_dm_s3['argvals'], _dm_s3['order'])})
+  .list_transform(lambda _dm_s4: {
+    'settings': _dm_s4['settings'], 'argvals': _dm_s4['argvals'],
+    'points': _duckmetrics_points_of_2_inputs_with_curves(_dm_s4['y_true'], _dm_s4['y_pred'])})
+  .list_transform(lambda _dm_s5: {
+    'points': _dm_s5['points'], 'problem': NULL::VARCHAR, 'settings': _dm_s5['settings'], 'argvals': _dm_s5['argvals']}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_as_curves(x) AS
   CASE
     WHEN typeof(x) LIKE '%]%]' THEN TRY_CAST(x AS DOUBLE[][])
     ELSE repeat([TRY_CAST(x AS DOUBLE[])], CASE WHEN x IS NOT NULL THEN 1 END) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_argvals(caller, y_true, y_pred, argvals) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_argvals(
+    caller, y_true, y_pred, argvals) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_y_true_y_pred_argvals(
     caller,
     coalesce(
@@ -6744,73 +5856,59 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_argvals(caller, y_
       CASE
         WHEN typeof(y_true) LIKE '%]%]' THEN _duckmetrics_unpaired([alias(y_true), alias(y_pred)])
         ELSE _duckmetrics_unpaired([alias(y_true), alias(y_pred), alias(argvals)]) END),
-    _duckmetrics_as_curves(y_true), _duckmetrics_as_curves(y_pred), TRY_CAST(argvals AS DOUBLE[]));
+    _duckmetrics_as_curves(y_true), _duckmetrics_as_curves(y_pred), TRY_CAST(argvals AS DOUBLE[]), 0) END;
 
 -- Simpson's rule on an uneven grid, with a trapezoid for an odd last interval.
 --
 -- Unless signed, a panel that comes out negative is two trapezoids.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_simpson(heights, grid, signed) AS
-  list_sum(
-    list_transform(
-      range(1, len(heights), 2),
-      lambda _dm_panel1: {
-        'left': grid[_dm_panel1 + 1] - grid[_dm_panel1],
-        'right': grid[_dm_panel1 + 2] - grid[_dm_panel1 + 1],
-        'first': heights[_dm_panel1 + 0],
-        'middle': heights[_dm_panel1 + 1],
-        'last': heights[_dm_panel1 + 2]}).list_transform(
-      lambda _dm_panel2: {
-        'left': _dm_panel2['left'],
-        'right': _dm_panel2['right'],
-        'first': _dm_panel2['first'],
-        'middle': _dm_panel2['middle'],
-        'last': _dm_panel2['last'],
-        'part': (
-          (
-            (((_dm_panel2['left'] + _dm_panel2['right']) / 6) * (2 - (_dm_panel2['right'] / _dm_panel2['left']))) *
-              _dm_panel2['first']) + (
-            (
-              (
-                ((_dm_panel2['left'] + _dm_panel2['right']) / 6) *
-                  ((_dm_panel2['left'] + _dm_panel2['right']) / _dm_panel2['left'])) *
-                ((_dm_panel2['left'] + _dm_panel2['right']) / _dm_panel2['right'])) * _dm_panel2['middle'])) + (
-          (((_dm_panel2['left'] + _dm_panel2['right']) / 6) * (2 - (_dm_panel2['left'] / _dm_panel2['right']))) *
-            _dm_panel2['last'])}).list_transform(
-      lambda _dm_panel3: CASE
-        WHEN _dm_panel3['right'] IS NULL THEN ((_dm_panel3['left'] * (_dm_panel3['first'] + _dm_panel3['middle'])) / 2)
-        WHEN signed OR _dm_panel3['part'] BETWEEN 0 AND 'inf'::DOUBLE THEN _dm_panel3['part']
-        ELSE (
-          ((_dm_panel3['left'] * (_dm_panel3['first'] + _dm_panel3['middle'])) / 2) +
-            ((_dm_panel3['right'] * (_dm_panel3['middle'] + _dm_panel3['last'])) / 2)) END));
+  list_sum(list_transform(
+    range(1, len(heights), 2),
+    lambda _dm_panel1: {
+      'left': grid[_dm_panel1 + 1] - grid[_dm_panel1], 'right': grid[_dm_panel1 + 2] - grid[_dm_panel1 + 1],
+      'first': heights[_dm_panel1 + 0], 'middle': heights[_dm_panel1 + 1], 'last': heights[_dm_panel1 + 2]})
+  .list_transform(lambda _dm_panel2: {
+    'left': _dm_panel2['left'], 'right': _dm_panel2['right'], 'first': _dm_panel2['first'],
+    'middle': _dm_panel2['middle'], 'last': _dm_panel2['last'],
+    'part': (((((_dm_panel2['left'] + _dm_panel2['right']) / 6) * (2 - (_dm_panel2['right'] / _dm_panel2['left']))) *
+      _dm_panel2['first']) + (((((_dm_panel2['left'] + _dm_panel2['right']) / 6) *
+      ((_dm_panel2['left'] + _dm_panel2['right']) / _dm_panel2['left'])) *
+      ((_dm_panel2['left'] + _dm_panel2['right']) / _dm_panel2['right'])) * _dm_panel2['middle'])) + (
+      (((_dm_panel2['left'] + _dm_panel2['right']) / 6) * (2 - (_dm_panel2['left'] / _dm_panel2['right']))) *
+        _dm_panel2['last'])})
+  .list_transform(lambda _dm_panel3: CASE
+    WHEN _dm_panel3['right'] IS NULL THEN ((_dm_panel3['left'] * (_dm_panel3['first'] + _dm_panel3['middle'])) / 2)
+    WHEN signed OR _dm_panel3['part'] BETWEEN 0 AND 'inf'::DOUBLE THEN _dm_panel3['part']
+    ELSE (((_dm_panel3['left'] * (_dm_panel3['first'] + _dm_panel3['middle'])) / 2) +
+      ((_dm_panel3['right'] * (_dm_panel3['middle'] + _dm_panel3['last'])) / 2)) END));
 
 -- Integrated absolute error.
 -- mean over curves of ∫|e| dt
-CREATE OR REPLACE TEMP MACRO functional_mae(y_true, y_pred, argvals) AS
+CREATE OR REPLACE TEMP MACRO functional_mae(y_true, y_pred, argvals) AS CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_argvals('functional_mae', y_true, y_pred, argvals),
     lambda _dm1: {
-      'mean': list_avg(
-        list_transform(
-          _dm1['points'], lambda _dm3: {'part': list_transform(_dm3[1], lambda _dm6, _dm7: abs(_dm6 - _dm3[2][_dm7]))}).list_transform
-        (
-          lambda _dm4: {'integral': _duckmetrics_simpson(_dm4['part'], _dm1['argvals'], false)}).list_transform(
-          lambda _dm5: _dm5['integral']))}).list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1];
+      'checked': CAST('functional_mae: ' || _dm1['problem'] AS DOUBLE),
+      'mean': list_avg(list_transform(
+        _dm1['points'], lambda _dm3: {'part': list_transform(_dm3[1], lambda _dm6, _dm7: abs(_dm6 - _dm3[2][_dm7]))})
+      .list_transform(lambda _dm4: {'integral': _duckmetrics_simpson(_dm4['part'], _dm1['argvals'], false)})
+      .list_transform(lambda _dm5: _dm5['integral']))})
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO functional_mae IS 'Integrated absolute error. (duckmetrics)';
 
 -- Integrated squared error.
 -- mean over curves of ∫e² dt
-CREATE OR REPLACE TEMP MACRO functional_mse(y_true, y_pred, argvals) AS
+CREATE OR REPLACE TEMP MACRO functional_mse(y_true, y_pred, argvals) AS CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_argvals('functional_mse', y_true, y_pred, argvals),
     lambda _dm1: {
-      'mean': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3:
-            {'part': list_transform(_dm3[1], lambda _dm6, _dm7: (_dm6 - _dm3[2][_dm7]) * (_dm6 - _dm3[2][_dm7]))}).list_transform
-        (
-          lambda _dm4: {'integral': _duckmetrics_simpson(_dm4['part'], _dm1['argvals'], false)}).list_transform(
-          lambda _dm5: _dm5['integral']))}).list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1];
+      'checked': CAST('functional_mse: ' || _dm1['problem'] AS DOUBLE),
+      'mean': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: {'part': list_transform(_dm3[1], lambda _dm6, _dm7: _duckmetrics_square(_dm6 - _dm3[2][_dm7]))})
+      .list_transform(lambda _dm4: {'integral': _duckmetrics_simpson(_dm4['part'], _dm1['argvals'], false)})
+      .list_transform(lambda _dm5: _dm5['integral']))})
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO functional_mse IS 'Integrated squared error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_stay_away_from_zero(x1) AS
@@ -6821,193 +5919,157 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_stay_away_from_zero(x1) AS
 -- Integrated relative error, as a fraction.
 -- mean over curves of ∫|e / y_true| dt
 -- A value of y_true that is at most 1e-10 of its curve's largest is an error.
-CREATE OR REPLACE TEMP MACRO functional_mape(y_true, y_pred, argvals) AS
+CREATE OR REPLACE TEMP MACRO functional_mape(y_true, y_pred, argvals) AS CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_argvals('functional_mape', y_true, y_pred, argvals),
     lambda _dm1: {
-      'mean': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: {'part': list_transform(_dm3[1], lambda _dm6, _dm7: abs(_dm6 - _dm3[2][_dm7]) / abs(_dm6))}).list_transform
-        (
-          lambda _dm4: {'integral': _duckmetrics_simpson(_dm4['part'], _dm1['argvals'], false)}).list_transform(
-          lambda _dm5: _dm5['integral'])),
-      'smallest': list_min(
-        list_transform(
-          _dm1['points'],
-          lambda _dm8: {
-            'cell_smallest': list_min(list_transform(_dm8[1], lambda _dm10, _dm11: abs(_dm10))),
-            'cell_largest': list_max(list_transform(_dm8[1], lambda _dm12, _dm13: abs(_dm12)))}).list_transform(
-          lambda _dm9: CASE
-            WHEN (_dm9['cell_smallest'] <= (1e-10 * _dm9['cell_largest'])) THEN _dm9['cell_smallest']
-            ELSE 'inf'::DOUBLE END))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST('functional_mape: ' || _duckmetrics_y_true_must_stay_away_from_zero(_dm2['smallest']) AS DOUBLE),
-      nullif(_dm2['mean'], 'nan'::DOUBLE)))[1];
+      'checked': CAST('functional_mape: ' || _dm1['problem'] AS DOUBLE),
+      'mean': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: {'part':
+          list_transform(_dm3[1], lambda _dm6, _dm7: _duckmetrics_divide(abs(_dm6 - _dm3[2][_dm7]), abs(_dm6)))})
+      .list_transform(lambda _dm4: {'integral': _duckmetrics_simpson(_dm4['part'], _dm1['argvals'], false)})
+      .list_transform(lambda _dm5: _dm5['integral'])),
+      'smallest': list_min(list_transform(
+        _dm1['points'],
+        lambda _dm8: {
+          'cell_smallest': list_min(list_transform(_dm8[1], lambda _dm10, _dm11: abs(_dm10))),
+          'cell_largest': list_max(list_transform(_dm8[1], lambda _dm12, _dm13: abs(_dm12)))})
+      .list_transform(lambda _dm9: CASE
+        WHEN (_dm9['cell_smallest'] <= (1e-10 * _dm9['cell_largest'])) THEN _dm9['cell_smallest']
+        ELSE 'inf'::DOUBLE END))})
+  .list_transform(lambda _dm2: coalesce(
+    CAST('functional_mape: ' || _duckmetrics_y_true_must_stay_away_from_zero(_dm2['smallest']) AS DOUBLE),
+    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO functional_mape IS 'Integrated relative error, as a fraction. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_above_minus_1(x1) AS
-  format(
-    'y_true must be above -1, got {}',
-    nullif(CASE WHEN (-1 < nullif(x1, 'nan'::DOUBLE)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('y_true must be above -1, got {}', nullif(CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_pred_must_be_above_minus_1(x1) AS
-  format(
-    'y_pred must be above -1, got {}',
-    nullif(CASE WHEN (-1 < nullif(x1, 'nan'::DOUBLE)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('y_pred must be above -1, got {}', nullif(CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 -- Integrated squared logarithmic error.
 -- mean over curves of ∫(ln(1 + y_true) - ln(1 + y_pred))² dt
 -- A value of -1 or less is an error.
-CREATE OR REPLACE TEMP MACRO functional_msle(y_true, y_pred, argvals) AS
+CREATE OR REPLACE TEMP MACRO functional_msle(y_true, y_pred, argvals) AS CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_argvals('functional_msle', y_true, y_pred, argvals),
     lambda _dm1: {
-      'mean': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: {
-            'part': list_transform(
-              _dm3[1],
-              lambda _dm6, _dm7: (_duckmetrics_log1p(_dm6) - _duckmetrics_log1p(_dm3[2][_dm7])) *
-                (_duckmetrics_log1p(_dm6) - _duckmetrics_log1p(_dm3[2][_dm7])))}).list_transform(
-          lambda _dm4: {'integral': _duckmetrics_simpson(_dm4['part'], _dm1['argvals'], false)}).list_transform(
-          lambda _dm5: _dm5['integral'])),
-      'smallest': list_min(
-        list_transform(_dm1['points'], lambda _dm8: {'cell_smallest': list_min(_dm8[1])}).list_transform(
-          lambda _dm9: _dm9['cell_smallest'])),
-      'smallest_2': list_min(
-        list_transform(_dm1['points'], lambda _dm10: {'cell_smallest': list_min(_dm10[2])}).list_transform(
-          lambda _dm11: _dm11['cell_smallest']))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(
-        'functional_msle: ' || coalesce(
-          _duckmetrics_y_true_must_be_above_minus_1(_dm2['smallest']),
-          _duckmetrics_y_pred_must_be_above_minus_1(_dm2['smallest_2'])) AS DOUBLE),
-      nullif(_dm2['mean'], 'nan'::DOUBLE)))[1];
+      'checked': CAST('functional_msle: ' || _dm1['problem'] AS DOUBLE),
+      'mean': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: {'part': list_transform(
+          _dm3[1], lambda _dm6, _dm7: _duckmetrics_square(_duckmetrics_log1p(_dm6) - _duckmetrics_log1p(_dm3[2][_dm7])))})
+      .list_transform(lambda _dm4: {'integral': _duckmetrics_simpson(_dm4['part'], _dm1['argvals'], false)})
+      .list_transform(lambda _dm5: _dm5['integral'])),
+      'smallest': list_min(list_transform(_dm1['points'], lambda _dm8: {'cell_smallest': list_min(_dm8[1])})
+      .list_transform(lambda _dm9: _dm9['cell_smallest'])),
+      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm10: {'cell_smallest': list_min(_dm10[2])})
+      .list_transform(lambda _dm11: _dm11['cell_smallest']))})
+  .list_transform(lambda _dm2: coalesce(
+    CAST('functional_msle: ' || coalesce(
+      _duckmetrics_y_true_must_be_above_minus_1(_dm2['smallest']),
+      _duckmetrics_y_pred_must_be_above_minus_1(_dm2['smallest_2'])) AS DOUBLE),
+    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO functional_msle IS 'Integrated squared logarithmic error. (duckmetrics)';
 
 -- Share of each curve's variation along the grid that is explained.
 -- mean over curves of 1 - ∫(e - mean e)² dt / ∫(y_true - mean y_true)² dt
 -- A flat curve is NULL.
-CREATE OR REPLACE TEMP MACRO functional_explained_variance(y_true, y_pred, argvals) AS
+CREATE OR REPLACE TEMP MACRO functional_explained_variance(
+    y_true, y_pred, argvals) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_argvals('functional_explained_variance', y_true, y_pred, argvals),
     lambda _dm1: {
-      'mean': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: {
-            'y_true': _dm3[1],
-            'y_pred': _dm3[2],
-            'cell_largest': list_max(_dm1['argvals']),
-            'cell_smallest': list_min(_dm1['argvals'])}).list_transform(
-          lambda _dm4: {
-            'y_true': _dm4['y_true'],
-            'y_pred': _dm4['y_pred'],
-            'cell_largest': _dm4['cell_largest'],
-            'cell_smallest': _dm4['cell_smallest'],
-            'nth': list_transform(_dm4['y_true'], lambda _dm10, _dm11: _dm10 - _dm4['y_pred'][_dm11])[TRY_CAST(1 AS BIGINT)],
-            'nth_2': _dm4['y_true'][TRY_CAST(1 AS BIGINT)],
-            'integral': _duckmetrics_simpson(_dm4['y_true'], _dm1['argvals'], true)}).list_transform(
-          lambda _dm5: {
-            'y_true': _dm5['y_true'],
-            'cell_largest': _dm5['cell_largest'],
-            'cell_smallest': _dm5['cell_smallest'],
-            'integral': _dm5['integral'],
-            'part': list_transform(_dm5['y_true'], lambda _dm12, _dm13: (_dm12 - _dm5['y_pred'][_dm13]) - _dm5['nth']),
-            'part_2': list_transform(_dm5['y_true'], lambda _dm14, _dm15: _dm14 - _dm5['nth_2'])}).list_transform(
-          lambda _dm6: {
-            'y_true': _dm6['y_true'],
-            'cell_largest': _dm6['cell_largest'],
-            'cell_smallest': _dm6['cell_smallest'],
-            'integral': _dm6['integral'],
-            'part': _dm6['part'],
-            'part_2': _dm6['part_2'],
-            'integral_2': _duckmetrics_simpson(_dm6['part'], _dm1['argvals'], true),
-            'integral_3': _duckmetrics_simpson(_dm6['part_2'], _dm1['argvals'], true)}).list_transform(
-          lambda _dm7: {
-            'cell_largest': _dm7['cell_largest'],
-            'cell_smallest': _dm7['cell_smallest'],
-            'integral': _dm7['integral'],
-            'integral_2': _dm7['integral_2'],
-            'integral_3': _dm7['integral_3'],
-            'part_3': list_transform(
-              _dm7['y_true'],
-              lambda _dm16, _dm17:
-                (_dm7['part'][_dm17] - (_dm7['integral_2'] / (_dm7['cell_largest'] - _dm7['cell_smallest']))) *
-                (_dm7['part'][_dm17] - (_dm7['integral_2'] / (_dm7['cell_largest'] - _dm7['cell_smallest'])))),
-            'part_4': list_transform(
-              _dm7['y_true'],
-              lambda _dm18, _dm19:
-                (_dm7['part_2'][_dm19] - (_dm7['integral_3'] / (_dm7['cell_largest'] - _dm7['cell_smallest']))) *
-                (_dm7['part_2'][_dm19] - (_dm7['integral_3'] / (_dm7['cell_largest'] - _dm7['cell_smallest']))))}).list_transform
-        (
-          lambda _dm8: {
-            'cell_largest': _dm8['cell_largest'],
-            'cell_smallest': _dm8['cell_smallest'],
-            'integral': _dm8['integral'],
-            'integral_2': _dm8['integral_2'],
-            'integral_3': _dm8['integral_3'],
-            'integral_4': _duckmetrics_simpson(_dm8['part_3'], _dm1['argvals'], false),
-            'integral_5': _duckmetrics_simpson(_dm8['part_4'], _dm1['argvals'], false)}).list_transform(
-          lambda _dm9: CASE
-            WHEN (
-              _duckmetrics_sqrt(
-                (_dm9['integral_5'] / (_dm9['cell_largest'] - _dm9['cell_smallest'])) +
-                  (0 * (_dm9['integral_3'] / (_dm9['cell_largest'] - _dm9['cell_smallest'])))) <= nullif(
-                2.220446049250313e-14 * abs(_dm9['integral'] / (_dm9['cell_largest'] - _dm9['cell_smallest'])),
-                'nan'::DOUBLE)) THEN NULL
-            ELSE (
-              1 - (
-                (
-                  (_dm9['integral_4'] / (_dm9['cell_largest'] - _dm9['cell_smallest'])) +
-                    (0 * (_dm9['integral_2'] / (_dm9['cell_largest'] - _dm9['cell_smallest'])))) / (
-                  (_dm9['integral_5'] / (_dm9['cell_largest'] - _dm9['cell_smallest'])) +
-                    (0 * (_dm9['integral_3'] / (_dm9['cell_largest'] - _dm9['cell_smallest'])))))) END))}).list_transform
-  (
-    lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1];
+      'checked': CAST('functional_explained_variance: ' || _dm1['problem'] AS DOUBLE),
+      'mean': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: {
+          'y_true': _dm3[1], 'y_pred': _dm3[2], 'cell_largest': list_max(_dm1['argvals']),
+          'cell_smallest': list_min(_dm1['argvals'])})
+      .list_transform(lambda _dm4: {
+        'y_true': _dm4['y_true'], 'y_pred': _dm4['y_pred'], 'cell_largest': _dm4['cell_largest'],
+        'cell_smallest': _dm4['cell_smallest'],
+        'nth':
+          list_transform(_dm4['y_true'], lambda _dm10, _dm11: _dm10 - _dm4['y_pred'][_dm11])[TRY_CAST(1 AS BIGINT)],
+        'nth_2': _dm4['y_true'][TRY_CAST(1 AS BIGINT)],
+        'integral': _duckmetrics_simpson(_dm4['y_true'], _dm1['argvals'], true)})
+      .list_transform(lambda _dm5: {
+        'y_true': _dm5['y_true'], 'cell_largest': _dm5['cell_largest'], 'cell_smallest': _dm5['cell_smallest'],
+        'integral': _dm5['integral'],
+        'part': list_transform(_dm5['y_true'], lambda _dm12, _dm13: (_dm12 - _dm5['y_pred'][_dm13]) - _dm5['nth']),
+        'part_2': list_transform(_dm5['y_true'], lambda _dm14, _dm15: _dm14 - _dm5['nth_2'])})
+      .list_transform(lambda _dm6: {
+        'y_true': _dm6['y_true'], 'cell_largest': _dm6['cell_largest'], 'cell_smallest': _dm6['cell_smallest'],
+        'integral': _dm6['integral'], 'part': _dm6['part'], 'part_2': _dm6['part_2'],
+        'integral_2': _duckmetrics_simpson(_dm6['part'], _dm1['argvals'], true),
+        'integral_3': _duckmetrics_simpson(_dm6['part_2'], _dm1['argvals'], true)})
+      .list_transform(lambda _dm7: {
+        'cell_largest': _dm7['cell_largest'], 'cell_smallest': _dm7['cell_smallest'], 'integral': _dm7['integral'],
+        'integral_2': _dm7['integral_2'], 'integral_3': _dm7['integral_3'],
+        'part_3': list_transform(
+          _dm7['y_true'],
+          lambda _dm16, _dm17: _duckmetrics_square(_dm7['part'][_dm17] -
+            _duckmetrics_divide(_dm7['integral_2'], _dm7['cell_largest'] - _dm7['cell_smallest']))),
+        'part_4': list_transform(
+          _dm7['y_true'],
+          lambda _dm18, _dm19: _duckmetrics_square(_dm7['part_2'][_dm19] -
+            _duckmetrics_divide(_dm7['integral_3'], _dm7['cell_largest'] - _dm7['cell_smallest'])))})
+      .list_transform(lambda _dm8: {
+        'cell_largest': _dm8['cell_largest'], 'cell_smallest': _dm8['cell_smallest'], 'integral': _dm8['integral'],
+        'integral_2': _dm8['integral_2'], 'integral_3': _dm8['integral_3'],
+        'integral_4': _duckmetrics_simpson(_dm8['part_3'], _dm1['argvals'], false),
+        'integral_5': _duckmetrics_simpson(_dm8['part_4'], _dm1['argvals'], false)})
+      .list_transform(lambda _dm9: CASE
+        WHEN (_duckmetrics_sqrt(_duckmetrics_divide(_dm9['integral_5'], _dm9['cell_largest'] - _dm9['cell_smallest']) +
+          (0 * _duckmetrics_divide(_dm9['integral_3'], _dm9['cell_largest'] - _dm9['cell_smallest']))) <= nullif(
+          2.220446049250313e-14 *
+            abs(_duckmetrics_divide(_dm9['integral'], _dm9['cell_largest'] - _dm9['cell_smallest'])),
+          'nan'::DOUBLE)) THEN NULL
+        ELSE (1 - _duckmetrics_divide(
+          _duckmetrics_divide(_dm9['integral_4'], _dm9['cell_largest'] - _dm9['cell_smallest']) +
+            (0 * _duckmetrics_divide(_dm9['integral_2'], _dm9['cell_largest'] - _dm9['cell_smallest'])),
+          _duckmetrics_divide(_dm9['integral_5'], _dm9['cell_largest'] - _dm9['cell_smallest']) +
+            (0 * _duckmetrics_divide(_dm9['integral_3'], _dm9['cell_largest'] - _dm9['cell_smallest'])))) END))})
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO functional_explained_variance IS
   'Share of each curve''s variation along the grid that is explained. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_check_lengths_y_true_y_pred_sample_weight(y_true, y_pred, sample_weight, has_sample_weight) AS
-  CASE
-    WHEN y_true IS NOT NULL AND y_pred IS NOT NULL AND (sample_weight IS NOT NULL OR NOT has_sample_weight) THEN coalesce
-    (
-      _duckmetrics_too_many_points('y_true', len(y_true)),
-      _duckmetrics_unequal_lengths('y_true', 'y_pred', len(y_true), len(y_pred)),
-      _duckmetrics_unequal_lengths('y_true', 'sample_weight', len(y_true), len(sample_weight))) END;
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_y_true_y_pred_sample_weight(
+    y_true, y_pred, sample_weight, has_sample_weight) AS
+  CASE WHEN y_true IS NOT NULL AND y_pred IS NOT NULL AND (sample_weight IS NOT NULL OR NOT has_sample_weight) THEN coalesce(
+    _duckmetrics_too_many_points('y_true', len(y_true)),
+    _duckmetrics_unequal_lengths('y_true', 'y_pred', len(y_true), len(y_pred)),
+    _duckmetrics_unequal_lengths('y_true', 'sample_weight', len(y_true), len(sample_weight))) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sample_weight_must_be_at_least_0(x1) AS
   format(
     'sample_weight must be at least 0, got {}',
-    nullif(CASE WHEN (0 <= nullif(x1, 'nan'::DOUBLE)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_series_y_true_y_pred_sample_weight(caller, problem, y_true, y_pred, sample_weight, has_sample_weight) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred_sample_weight(
+    caller, problem, y_true, y_pred, sample_weight, has_sample_weight, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem,
-          _duckmetrics_check_lengths_y_true_y_pred_sample_weight(y_true, y_pred, sample_weight, has_sample_weight)) AS
-          DOUBLE),
-      'points': _duckmetrics_points_of_2_inputs_weighted(y_true, y_pred, sample_weight, has_sample_weight),
-      'has_sample_weight': has_sample_weight}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_sample_weight_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_sample_weight'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'has_sample_weight': _dm_series2['has_sample_weight'],
+      'settings': settings, 'has_sample_weight': has_sample_weight,
+      'problem': coalesce(
+        problem,
+        _duckmetrics_check_lengths_y_true_y_pred_sample_weight(y_true, y_pred, sample_weight, has_sample_weight)),
+      'points': _duckmetrics_points_of_2_inputs_weighted(y_true, y_pred, sample_weight, has_sample_weight)}],
+    lambda _dm_s2: {
+      'points': _dm_s2['points'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_sample_weight_must_be_at_least_0(CASE
+          WHEN _dm_s2['has_sample_weight'] THEN list_min(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[3]))
+          ELSE 1 END)),
+      'settings': _dm_s2['settings'], 'has_sample_weight': _dm_s2['has_sample_weight'],
       'mean_weight': CASE
-        WHEN _dm_series2['has_sample_weight'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-        ELSE 1 END});
+        WHEN _dm_s2['has_sample_weight'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[3]))
+        ELSE 1 END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_sample_weight(caller, y_true, y_pred, sample_weight) AS
   _duckmetrics_series_y_true_y_pred_sample_weight(
@@ -7017,74 +6079,80 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_sample_weight(call
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
       _duckmetrics_unpaired([alias(y_true), alias(y_pred), alias(sample_weight)])),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
-    typeof(sample_weight) <> '"NULL"');
+    typeof(sample_weight) <> '"NULL"', 0);
 
 -- Mean absolute error.
 -- mean |e|
-CREATE OR REPLACE TEMP MACRO mean_absolute_error(y_true, y_pred, sample_weight := NULL) AS
+CREATE OR REPLACE TEMP MACRO mean_absolute_error(
+    y_true, y_pred, sample_weight := NULL) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_sample_weight('mean_absolute_error', y_true, y_pred, sample_weight),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2])))}).list_transform(
-    lambda _dm2: nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE))[1];
+      'checked': CAST('mean_absolute_error: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO mean_absolute_error IS 'Mean absolute error. (duckmetrics)';
 
 -- Mean squared error.
 -- mean e²
-CREATE OR REPLACE TEMP MACRO mean_squared_error(y_true, y_pred, sample_weight := NULL) AS
+CREATE OR REPLACE TEMP MACRO mean_squared_error(
+    y_true, y_pred, sample_weight := NULL) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_sample_weight('mean_squared_error', y_true, y_pred, sample_weight),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2':
-        list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * ((_dm3[1] - _dm3[2]) * (_dm3[1] - _dm3[2]))))}).list_transform
-  (
-    lambda _dm2: nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE))[1];
+      'checked': CAST('mean_squared_error: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2])))
+        / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO mean_squared_error IS 'Mean squared error. (duckmetrics)';
 
 -- Root mean squared error.
 -- √(mean e²)
-CREATE OR REPLACE TEMP MACRO root_mean_squared_error(y_true, y_pred, sample_weight := NULL) AS
+CREATE OR REPLACE TEMP MACRO root_mean_squared_error(
+    y_true, y_pred, sample_weight := NULL) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_sample_weight('root_mean_squared_error', y_true, y_pred, sample_weight),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2':
-        list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * ((_dm3[1] - _dm3[2]) * (_dm3[1] - _dm3[2]))))}).list_transform
-  (
-    lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean_2'] / _dm2['mean']), 'nan'::DOUBLE))[1];
+      'checked': CAST('root_mean_squared_error: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2])))
+        / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean_2']), 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO root_mean_squared_error IS 'Root mean squared error. (duckmetrics)';
 
 -- Median absolute error.
 -- median |e|
-CREATE OR REPLACE TEMP MACRO median_absolute_error(y_true, y_pred, sample_weight := NULL) AS
+CREATE OR REPLACE TEMP MACRO median_absolute_error(
+    y_true, y_pred, sample_weight := NULL) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_sample_weight('median_absolute_error', y_true, y_pred, sample_weight),
     lambda _dm1: {
+      'checked': CAST('median_absolute_error: ' || _dm1['problem'] AS DOUBLE),
       'largest': CASE
         WHEN _dm1['has_sample_weight'] THEN list_max(list_transform(_dm1['points'], lambda _dm3: _dm3[3]))
         ELSE 1 END,
       'quantile': _duckmetrics_quantile(
         list_transform(_dm1['points'], lambda _dm5: abs(_dm5[1] - _dm5[2])), 0.5e0,
-        CASE WHEN _dm1['has_sample_weight'] THEN list_transform(_dm1['points'], lambda _dm4: _dm4[3]) END)}).list_transform
-  (
-    lambda _dm2: nullif(CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END, 'nan'::DOUBLE))[1];
+        CASE WHEN _dm1['has_sample_weight'] THEN list_transform(_dm1['points'], lambda _dm4: _dm4[3]) END)})
+  .list_transform(lambda _dm2:
+    nullif(CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END, 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO median_absolute_error IS 'Median absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_y_true_y_pred(y_true, y_pred) AS
-  CASE
-    WHEN y_true IS NOT NULL AND y_pred IS NOT NULL THEN coalesce(
-      _duckmetrics_too_many_points('y_true', len(y_true)),
-      _duckmetrics_unequal_lengths('y_true', 'y_pred', len(y_true), len(y_pred))) END;
+  CASE WHEN y_true IS NOT NULL AND y_pred IS NOT NULL THEN coalesce(
+    _duckmetrics_too_many_points('y_true', len(y_true)),
+    _duckmetrics_unequal_lengths('y_true', 'y_pred', len(y_true), len(y_pred))) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred(caller, problem, y_true, y_pred) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred(caller, problem, y_true, y_pred, settings) AS
   list_transform(
     [{
-      'checked':
-        CAST(caller || ': ' || coalesce(problem, _duckmetrics_check_lengths_y_true_y_pred(y_true, y_pred)) AS DOUBLE),
+      'settings': settings, 'problem': coalesce(problem, _duckmetrics_check_lengths_y_true_y_pred(y_true, y_pred)),
       'points': _duckmetrics_points_of_2_inputs(y_true, y_pred)}],
-    lambda _dm_series2: {'points': _dm_series2['points']});
+    lambda _dm_s2: {'points': _dm_s2['points'], 'problem': _dm_s2['problem'], 'settings': _dm_s2['settings']});
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred(caller, y_true, y_pred) AS
   _duckmetrics_series_y_true_y_pred(
@@ -7092,120 +6160,95 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred(caller, y_true, y_
     coalesce(
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_unpaired([alias(y_true), alias(y_pred)])),
-    TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]));
+    TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), 0);
 
 -- Largest absolute error.
 -- max |e|
-CREATE OR REPLACE TEMP MACRO max_error(y_true, y_pred) AS
+CREATE OR REPLACE TEMP MACRO max_error(y_true, y_pred) AS CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred('max_error', y_true, y_pred),
-    lambda _dm1: {'largest': list_max(list_transform(_dm1['points'], lambda _dm3: abs(_dm3[1] - _dm3[2])))}).list_transform
-  (
-    lambda _dm2: nullif(_dm2['largest'], 'nan'::DOUBLE))[1];
+    lambda _dm1: {
+      'checked': CAST('max_error: ' || _dm1['problem'] AS DOUBLE),
+      'largest': list_max(list_transform(_dm1['points'], lambda _dm3: abs(_dm3[1] - _dm3[2])))})
+  .list_transform(lambda _dm2: nullif(_dm2['largest'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO max_error IS 'Largest absolute error. (duckmetrics)';
 
 -- Mean relative error, as a fraction. An actual of zero makes it enormous.
 -- mean (|e| / max(|y_true|, ε))
-CREATE OR REPLACE TEMP MACRO mean_absolute_percentage_error(y_true, y_pred, sample_weight := NULL) AS
+CREATE OR REPLACE TEMP MACRO mean_absolute_percentage_error(
+    y_true, y_pred, sample_weight := NULL) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_sample_weight('mean_absolute_percentage_error', y_true, y_pred, sample_weight),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[3] * (abs(_dm3[1] - _dm3[2]) / greatest(abs(_dm3[1]), 2.220446049250313e-16))))}).list_transform
-  (
-    lambda _dm2: nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE))[1];
+      'checked': CAST('mean_absolute_percentage_error: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[3] *
+          _duckmetrics_divide(abs(_dm3[1] - _dm3[2]), greatest(abs(_dm3[1]), 2.220446049250313e-16)))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO mean_absolute_percentage_error IS
   'Mean relative error, as a fraction. An actual of zero makes it enormous. (duckmetrics)';
 
 -- Mean squared logarithmic error.
 -- mean (ln(1 + y_true) - ln(1 + y_pred))²
 -- A value of -1 or less is an error.
-CREATE OR REPLACE TEMP MACRO mean_squared_log_error(y_true, y_pred, sample_weight := NULL) AS
+CREATE OR REPLACE TEMP MACRO mean_squared_log_error(
+    y_true, y_pred, sample_weight := NULL) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_sample_weight('mean_squared_log_error', y_true, y_pred, sample_weight),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[3] * (
-            (_duckmetrics_log1p(_dm3[1]) - _duckmetrics_log1p(_dm3[2])) *
-              (_duckmetrics_log1p(_dm3[1]) - _duckmetrics_log1p(_dm3[2]))))),
+      'checked': CAST('mean_squared_log_error: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[3] * _duckmetrics_square(_duckmetrics_log1p(_dm3[1]) - _duckmetrics_log1p(_dm3[2])))) /
+        _dm1['mean_weight'],
       'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(
-        'mean_squared_log_error: ' || coalesce(
-          _duckmetrics_y_true_must_be_above_minus_1(_dm2['smallest']),
-          _duckmetrics_y_pred_must_be_above_minus_1(_dm2['smallest_2'])) AS DOUBLE),
-      nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE)))[1];
+      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
+  .list_transform(lambda _dm2: coalesce(
+    CAST('mean_squared_log_error: ' || coalesce(
+      _duckmetrics_y_true_must_be_above_minus_1(_dm2['smallest']),
+      _duckmetrics_y_pred_must_be_above_minus_1(_dm2['smallest_2'])) AS DOUBLE),
+    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO mean_squared_log_error IS 'Mean squared logarithmic error. (duckmetrics)';
 
 -- Root mean squared logarithmic error.
 -- √(mean (ln(1 + y_true) - ln(1 + y_pred))²)
 -- A value of -1 or less is an error.
-CREATE OR REPLACE TEMP MACRO root_mean_squared_log_error(y_true, y_pred, sample_weight := NULL) AS
+CREATE OR REPLACE TEMP MACRO root_mean_squared_log_error(
+    y_true, y_pred, sample_weight := NULL) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_sample_weight('root_mean_squared_log_error', y_true, y_pred, sample_weight),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[3] * (
-            (_duckmetrics_log1p(_dm3[1]) - _duckmetrics_log1p(_dm3[2])) *
-              (_duckmetrics_log1p(_dm3[1]) - _duckmetrics_log1p(_dm3[2]))))),
+      'checked': CAST('root_mean_squared_log_error: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[3] * _duckmetrics_square(_duckmetrics_log1p(_dm3[1]) - _duckmetrics_log1p(_dm3[2])))) /
+        _dm1['mean_weight'],
       'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(
-        'root_mean_squared_log_error: ' || coalesce(
-          _duckmetrics_y_true_must_be_above_minus_1(_dm2['smallest']),
-          _duckmetrics_y_pred_must_be_above_minus_1(_dm2['smallest_2'])) AS DOUBLE),
-      nullif(_duckmetrics_sqrt(_dm2['mean_2'] / _dm2['mean']), 'nan'::DOUBLE)))[1];
+      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
+  .list_transform(lambda _dm2: coalesce(
+    CAST('root_mean_squared_log_error: ' || coalesce(
+      _duckmetrics_y_true_must_be_above_minus_1(_dm2['smallest']),
+      _duckmetrics_y_pred_must_be_above_minus_1(_dm2['smallest_2'])) AS DOUBLE),
+    nullif(_duckmetrics_sqrt(_dm2['mean_2']), 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO root_mean_squared_log_error IS 'Root mean squared logarithmic error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred_alpha_sample_weight(
-  caller, problem, y_true, y_pred, alpha, sample_weight, has_sample_weight) AS
-  list_transform(
-    [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem,
-          _duckmetrics_check_lengths_y_true_y_pred_sample_weight(y_true, y_pred, sample_weight, has_sample_weight)) AS
-          DOUBLE),
-      'points': _duckmetrics_points_of_2_inputs_weighted(y_true, y_pred, sample_weight, has_sample_weight),
-      'alpha': nullif(alpha, 'nan'::DOUBLE),
-      'has_sample_weight': has_sample_weight}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_sample_weight_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_sample_weight'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'alpha': _dm_series2['alpha'],
-      'has_sample_weight': _dm_series2['has_sample_weight'],
-      'mean_weight': CASE
-        WHEN _dm_series2['has_sample_weight'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-        ELSE 1 END});
-
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_lists_y_true_y_pred_alpha_sample_weight(caller, y_true, y_pred, alpha, sample_weight) AS
-  _duckmetrics_series_y_true_y_pred_alpha_sample_weight(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_alpha_sample_weight(
+    caller, y_true, y_pred, alpha, sample_weight) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_y_true_y_pred_sample_weight(
     caller,
     coalesce(
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_number('alpha', typeof(alpha)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
       _duckmetrics_unpaired([alias(y_true), alias(y_pred), alias(sample_weight)])),
-    TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(alpha AS DOUBLE),
-    TRY_CAST(sample_weight AS DOUBLE[]), typeof(sample_weight) <> '"NULL"');
+    TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
+    typeof(sample_weight) <> '"NULL"', {'alpha': nullif(TRY_CAST(alpha AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_alpha_must_be_between_0_and_1(x1) AS
   format(
@@ -7214,695 +6257,475 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_alpha_must_be_between_0_and_1(x1) AS
 
 -- Pinball loss of a forecast of the alpha quantile.
 -- mean max(alpha e, (alpha - 1) e)
-CREATE OR REPLACE TEMP MACRO mean_pinball_loss(y_true, y_pred, alpha := 0.5, sample_weight := NULL) AS
+CREATE OR REPLACE TEMP MACRO mean_pinball_loss(
+    y_true, y_pred, alpha := 0.5, sample_weight := NULL) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_alpha_sample_weight('mean_pinball_loss', y_true, y_pred, alpha, sample_weight),
     lambda _dm1: {
-      'alpha': _dm1['alpha'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[3] * greatest(
-            coalesce(
-              CASE
-                WHEN _dm1['alpha'] = 0 AND isinf(_dm3[1] - _dm3[2]) THEN 0
-                ELSE _dm1['alpha'] * (_dm3[1] - _dm3[2]) END,
-              'nan'::DOUBLE),
-            coalesce(
-              CASE
-                WHEN (_dm1['alpha'] - 1) = 0 AND isinf(_dm3[1] - _dm3[2]) THEN 0
-                ELSE (_dm1['alpha'] - 1) * (_dm3[1] - _dm3[2]) END,
-              'nan'::DOUBLE))))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST('mean_pinball_loss: ' || _duckmetrics_alpha_must_be_between_0_and_1(_dm2['alpha']) AS DOUBLE),
-      nullif(
-        CASE WHEN (_dm2['alpha'] <= 'inf'::DOUBLE) THEN (_dm2['mean_2'] / _dm2['mean']) ELSE NULL END, 'nan'::DOUBLE)))[1];
+      'alpha': _dm1['settings']['alpha'], 'checked': CAST('mean_pinball_loss: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[3] * greatest(
+          coalesce(_duckmetrics_priced(_dm1['settings']['alpha'], _dm3[1] - _dm3[2]), 'nan'::DOUBLE),
+          coalesce(_duckmetrics_priced(_dm1['settings']['alpha'] - 1, _dm3[1] - _dm3[2]), 'nan'::DOUBLE)))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: coalesce(
+    CAST('mean_pinball_loss: ' || _duckmetrics_alpha_must_be_between_0_and_1(_dm2['alpha']) AS DOUBLE),
+    nullif(CASE WHEN (_dm2['alpha'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO mean_pinball_loss IS 'Pinball loss of a forecast of the alpha quantile. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred_power_sample_weight(
-  caller, problem, y_true, y_pred, power, sample_weight, has_sample_weight) AS
-  list_transform(
-    [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem,
-          _duckmetrics_check_lengths_y_true_y_pred_sample_weight(y_true, y_pred, sample_weight, has_sample_weight)) AS
-          DOUBLE),
-      'points': _duckmetrics_points_of_2_inputs_weighted(y_true, y_pred, sample_weight, has_sample_weight),
-      'power': nullif(power, 'nan'::DOUBLE),
-      'has_sample_weight': has_sample_weight}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_sample_weight_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_sample_weight'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'power': _dm_series2['power'],
-      'has_sample_weight': _dm_series2['has_sample_weight'],
-      'mean_weight': CASE
-        WHEN _dm_series2['has_sample_weight'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-        ELSE 1 END});
-
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_lists_y_true_y_pred_power_sample_weight(caller, y_true, y_pred, power, sample_weight) AS
-  _duckmetrics_series_y_true_y_pred_power_sample_weight(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_power_sample_weight(
+    caller, y_true, y_pred, power, sample_weight) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_y_true_y_pred_sample_weight(
     caller,
     coalesce(
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_number('power', typeof(power)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
       _duckmetrics_unpaired([alias(y_true), alias(y_pred), alias(sample_weight)])),
-    TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(power AS DOUBLE),
-    TRY_CAST(sample_weight AS DOUBLE[]), typeof(sample_weight) <> '"NULL"');
+    TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
+    typeof(sample_weight) <> '"NULL"', {'power': nullif(TRY_CAST(power AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(x1, x2) AS
   format(
     'y_true must be at least 0 from power 1 (Poisson) and above 0 from power 2 (gamma), got {}',
-    nullif(
-      CASE
-        WHEN (((x1 < 1) OR (0 < nullif(x2, 'nan'::DOUBLE))) OR ((x1 < 2) AND (0 <= nullif(x2, 'nan'::DOUBLE)))) THEN
-          NULL
-        ELSE x2 END::DOUBLE,
-      'nan'::DOUBLE));
+    nullif(CASE WHEN (((x1 < 1) OR (0 < x2)) OR ((x1 < 2) AND (0 <= x2))) THEN NULL ELSE x2 END::DOUBLE, 'nan'::DOUBLE));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(x1, x2) AS
   format(
     'y_pred must be above 0 unless power is 0, got {}',
-    nullif(CASE WHEN ((x1 = 0) OR (0 < nullif(x2, 'nan'::DOUBLE))) THEN NULL ELSE x2 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN ((x1 = 0) OR (0 < x2)) THEN NULL ELSE x2 END::DOUBLE, 'nan'::DOUBLE));
 
 -- Mean Tweedie deviance.
 -- that of ts_tweedie_deviance, with its domains
-CREATE OR REPLACE TEMP MACRO mean_tweedie_deviance(y_true, y_pred, power := 0, sample_weight := NULL) AS
+CREATE OR REPLACE TEMP MACRO mean_tweedie_deviance(
+    y_true, y_pred, power := 0, sample_weight := NULL) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_power_sample_weight('mean_tweedie_deviance', y_true, y_pred, power, sample_weight),
     lambda _dm1: {
-      'power': _dm1['power'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[3] * CASE
-            WHEN (_dm1['power'] = 0) THEN ((_dm3[1] - _dm3[2]) * (_dm3[1] - _dm3[2]))
+      'power': _dm1['settings']['power'], 'checked': CAST('mean_tweedie_deviance: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[3] * CASE
+          WHEN (_dm1['settings']['power'] = 0) THEN _duckmetrics_square(_dm3[1] - _dm3[2])
+          ELSE CASE
+            WHEN (abs(_dm3[1] - _dm3[2]) < (0.003e0 * _dm3[2])) THEN coalesce(
+              (_duckmetrics_power(_dm3[2], coalesce(2 - _dm1['settings']['power'], 'nan'::DOUBLE)) *
+                _duckmetrics_square(_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]))) * (
+                1 - ((_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * (_dm1['settings']['power'] / 3)) * (
+                  1 - ((_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * ((_dm1['settings']['power'] + 1) / 4)) *
+                    (1 - (_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * ((_dm1['settings']['power'] + 2) / 5))))))),
+              'nan'::DOUBLE)
             ELSE CASE
-              WHEN (abs(_dm3[1] - _dm3[2]) < (0.003e0 * _dm3[2])) THEN coalesce(
-                (
-                  pow(_dm3[2], coalesce(2 - _dm1['power'], 'nan'::DOUBLE)) *
-                    (((_dm3[1] - _dm3[2]) / _dm3[2]) * ((_dm3[1] - _dm3[2]) / _dm3[2]))) * (
-                  1 - (
-                    (((_dm3[1] - _dm3[2]) / _dm3[2]) * (_dm1['power'] / 3)) * (
-                      1 - (
-                        (((_dm3[1] - _dm3[2]) / _dm3[2]) * ((_dm1['power'] + 1) / 4)) *
-                          (1 - (((_dm3[1] - _dm3[2]) / _dm3[2]) * ((_dm1['power'] + 2) / 5))))))),
-                'nan'::DOUBLE)
-              ELSE CASE
-                WHEN ((_dm3[1] + _dm3[2]) = CASE WHEN (_dm1['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END) THEN
-                  abs(_dm3[1] - _dm3[2])
-                ELSE (
-                  2 * CASE
-                    WHEN (_dm1['power'] = 1) THEN CASE
-                      WHEN (_dm3[1] = 0) THEN _dm3[2]
-                      ELSE ((_dm3[1] * _duckmetrics_log(_dm3[1] / _dm3[2])) - (_dm3[1] - _dm3[2])) END
-                    ELSE CASE
-                      WHEN (_dm1['power'] = 2) THEN (((_dm3[1] / _dm3[2]) - 1) - _duckmetrics_log(_dm3[1] / _dm3[2]))
-                      ELSE coalesce(
-                        (
-                          pow(
-                            CASE WHEN (_dm1['power'] < 0) THEN greatest(_dm3[1], 0) ELSE _dm3[1] END,
-                            coalesce(2 - _dm1['power'], 'nan'::DOUBLE)) /
-                            nullif((1 - _dm1['power']) * (2 - _dm1['power']), 0)) - CASE
-                          WHEN pow(_dm3[2], coalesce(1 - _dm1['power'], 'nan'::DOUBLE)) = 0 AND
-                            isinf((_dm3[1] / nullif(1 - _dm1['power'], 0)) - (_dm3[2] / nullif(2 - _dm1['power'], 0)))
-                            THEN 0
-                          ELSE pow(_dm3[2], coalesce(1 - _dm1['power'], 'nan'::DOUBLE)) *
-                            ((_dm3[1] / nullif(1 - _dm1['power'], 0)) - (_dm3[2] / nullif(2 - _dm1['power'], 0))) END,
-                        'nan'::DOUBLE) END END) END END END)),
+              WHEN ((_dm3[1] + _dm3[2]) = CASE WHEN (_dm1['settings']['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END)
+                THEN abs(_dm3[1] - _dm3[2])
+              ELSE (2 * CASE
+                WHEN (_dm1['settings']['power'] = 1) THEN CASE
+                  WHEN (_dm3[1] = 0) THEN _dm3[2]
+                  ELSE ((_dm3[1] * _duckmetrics_log(_duckmetrics_divide(_dm3[1], _dm3[2]))) - (_dm3[1] - _dm3[2])) END
+                ELSE CASE
+                  WHEN (_dm1['settings']['power'] = 2) THEN (
+                    (_duckmetrics_divide(_dm3[1], _dm3[2]) - 1) -
+                      _duckmetrics_log(_duckmetrics_divide(_dm3[1], _dm3[2])))
+                  ELSE coalesce(
+                    (_duckmetrics_power(
+                      CASE WHEN (_dm1['settings']['power'] < 0) THEN greatest(_dm3[1], 0) ELSE _dm3[1] END,
+                      coalesce(2 - _dm1['settings']['power'], 'nan'::DOUBLE)) /
+                      nullif((1 - _dm1['settings']['power']) * (2 - _dm1['settings']['power']), 0)) - _duckmetrics_priced(
+                      _duckmetrics_power(_dm3[2], coalesce(1 - _dm1['settings']['power'], 'nan'::DOUBLE)),
+                      (_dm3[1] / nullif(1 - _dm1['settings']['power'], 0)) -
+                        (_dm3[2] / nullif(2 - _dm1['settings']['power'], 0))),
+                    'nan'::DOUBLE) END END) END END END)) / _dm1['mean_weight'],
       'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(
-        'mean_tweedie_deviance: ' || coalesce(
-          _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(_dm2['power'], _dm2['smallest']),
-          _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(_dm2['power'], _dm2['smallest_2']),
-          _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm2['power'])) AS DOUBLE),
-      nullif(
-        CASE WHEN (_dm2['power'] <= 'inf'::DOUBLE) THEN (_dm2['mean_2'] / _dm2['mean']) ELSE NULL END, 'nan'::DOUBLE)))[1];
+      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
+  .list_transform(lambda _dm2: coalesce(
+    CAST('mean_tweedie_deviance: ' || coalesce(
+      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(_dm2['power'], _dm2['smallest']),
+      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(_dm2['power'], _dm2['smallest_2']),
+      _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm2['power'])) AS DOUBLE),
+    nullif(CASE WHEN (_dm2['power'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO mean_tweedie_deviance IS 'Mean Tweedie deviance. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_2(x1) AS
   format(
     'y_true must be at least 0 from power 1 (Poisson) and above 0 from power 2 (gamma), got {}',
-    nullif(
-      CASE
-        WHEN (((1 < 1) OR (0 < nullif(x1, 'nan'::DOUBLE))) OR ((1 < 2) AND (0 <= nullif(x1, 'nan'::DOUBLE)))) THEN NULL
-        ELSE x1 END::DOUBLE,
-      'nan'::DOUBLE));
+    nullif(CASE WHEN (((1 < 1) OR (0 < x1)) OR ((1 < 2) AND (0 <= x1))) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_2(x1) AS
   format(
     'y_pred must be above 0 unless power is 0, got {}',
-    nullif(CASE WHEN ((1 = 0) OR (0 < nullif(x1, 'nan'::DOUBLE))) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN ((1 = 0) OR (0 < x1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 -- Mean Poisson deviance.
 -- mean 2 (y_true ln(y_true / y_pred) - e)
 -- Actuals must be at least 0, and forecasts above 0.
-CREATE OR REPLACE TEMP MACRO mean_poisson_deviance(y_true, y_pred, sample_weight := NULL) AS
+CREATE OR REPLACE TEMP MACRO mean_poisson_deviance(
+    y_true, y_pred, sample_weight := NULL) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_sample_weight('mean_poisson_deviance', y_true, y_pred, sample_weight),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[3] * CASE
-            WHEN (1 = 0) THEN ((_dm3[1] - _dm3[2]) * (_dm3[1] - _dm3[2]))
-            ELSE CASE
-              WHEN (abs(_dm3[1] - _dm3[2]) < (0.003e0 * _dm3[2])) THEN coalesce(
-                (
-                  pow(_dm3[2], coalesce(2 - 1, 'nan'::DOUBLE)) *
-                    (((_dm3[1] - _dm3[2]) / _dm3[2]) * ((_dm3[1] - _dm3[2]) / _dm3[2]))) * (
-                  1 - (
-                    (((_dm3[1] - _dm3[2]) / _dm3[2]) * (1 / 3)) * (
-                      1 - (
-                        (((_dm3[1] - _dm3[2]) / _dm3[2]) * ((1 + 1) / 4)) *
-                          (1 - (((_dm3[1] - _dm3[2]) / _dm3[2]) * ((1 + 2) / 5))))))),
-                'nan'::DOUBLE)
-              ELSE CASE
-                WHEN ((_dm3[1] + _dm3[2]) = CASE WHEN (1 <= 2) THEN 'inf'::DOUBLE ELSE NULL END) THEN
-                  abs(_dm3[1] - _dm3[2])
-                ELSE (
-                  2 * CASE
-                    WHEN (1 = 1) THEN CASE
-                      WHEN (_dm3[1] = 0) THEN _dm3[2]
-                      ELSE ((_dm3[1] * _duckmetrics_log(_dm3[1] / _dm3[2])) - (_dm3[1] - _dm3[2])) END
-                    ELSE CASE
-                      WHEN (1 = 2) THEN (((_dm3[1] / _dm3[2]) - 1) - _duckmetrics_log(_dm3[1] / _dm3[2]))
-                      ELSE coalesce(
-                        (
-                          pow(
-                            CASE WHEN (1 < 0) THEN greatest(_dm3[1], 0) ELSE _dm3[1] END,
-                            coalesce(2 - 1, 'nan'::DOUBLE)) / nullif((1 - 1) * (2 - 1), 0)) - CASE
-                          WHEN pow(_dm3[2], coalesce(1 - 1, 'nan'::DOUBLE)) = 0 AND
-                            isinf((_dm3[1] / nullif(1 - 1, 0)) - (_dm3[2] / nullif(2 - 1, 0))) THEN 0
-                          ELSE pow(_dm3[2], coalesce(1 - 1, 'nan'::DOUBLE)) *
-                            ((_dm3[1] / nullif(1 - 1, 0)) - (_dm3[2] / nullif(2 - 1, 0))) END,
-                        'nan'::DOUBLE) END END) END END END)),
+      'checked': CAST('mean_poisson_deviance: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[3] * CASE
+          WHEN (abs(_dm3[1] - _dm3[2]) < (0.003e0 * _dm3[2])) THEN coalesce(
+            (_duckmetrics_power(_dm3[2], coalesce(1, 'nan'::DOUBLE)) *
+              _duckmetrics_square(_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]))) * (
+              1 - ((_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * 0.3333333333333333e0) * (
+                1 - ((_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * 0.5e0) *
+                  (1 - (_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * 0.6e0)))))),
+            'nan'::DOUBLE)
+          ELSE CASE
+            WHEN ((_dm3[1] + _dm3[2]) = 'inf'::DOUBLE) THEN abs(_dm3[1] - _dm3[2])
+            ELSE (2 * CASE
+              WHEN (_dm3[1] = 0) THEN _dm3[2]
+              ELSE ((_dm3[1] * _duckmetrics_log(_duckmetrics_divide(_dm3[1], _dm3[2]))) - (_dm3[1] - _dm3[2])) END) END END))
+        / _dm1['mean_weight'],
       'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(
-        'mean_poisson_deviance: ' || coalesce(
-          _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_2(_dm2['smallest']),
-          _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_2(_dm2['smallest_2'])) AS DOUBLE),
-      nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE)))[1];
+      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
+  .list_transform(lambda _dm2: coalesce(
+    CAST('mean_poisson_deviance: ' || coalesce(
+      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_2(_dm2['smallest']),
+      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_2(_dm2['smallest_2'])) AS DOUBLE),
+    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO mean_poisson_deviance IS 'Mean Poisson deviance. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_3(x1) AS
   format(
     'y_true must be at least 0 from power 1 (Poisson) and above 0 from power 2 (gamma), got {}',
-    nullif(
-      CASE
-        WHEN (((2 < 1) OR (0 < nullif(x1, 'nan'::DOUBLE))) OR ((2 < 2) AND (0 <= nullif(x1, 'nan'::DOUBLE)))) THEN NULL
-        ELSE x1 END::DOUBLE,
-      'nan'::DOUBLE));
+    nullif(CASE WHEN (((2 < 1) OR (0 < x1)) OR ((2 < 2) AND (0 <= x1))) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_3(x1) AS
   format(
     'y_pred must be above 0 unless power is 0, got {}',
-    nullif(CASE WHEN ((2 = 0) OR (0 < nullif(x1, 'nan'::DOUBLE))) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN ((2 = 0) OR (0 < x1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 -- Mean gamma deviance.
 -- mean 2 (ln(y_pred / y_true) + y_true / y_pred - 1)
 -- Actuals and forecasts must be above 0.
-CREATE OR REPLACE TEMP MACRO mean_gamma_deviance(y_true, y_pred, sample_weight := NULL) AS
+CREATE OR REPLACE TEMP MACRO mean_gamma_deviance(
+    y_true, y_pred, sample_weight := NULL) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_sample_weight('mean_gamma_deviance', y_true, y_pred, sample_weight),
     lambda _dm1: {
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm3: _dm3[3] * CASE
-            WHEN (2 = 0) THEN ((_dm3[1] - _dm3[2]) * (_dm3[1] - _dm3[2]))
-            ELSE CASE
-              WHEN (abs(_dm3[1] - _dm3[2]) < (0.003e0 * _dm3[2])) THEN coalesce(
-                (
-                  pow(_dm3[2], coalesce(2 - 2, 'nan'::DOUBLE)) *
-                    (((_dm3[1] - _dm3[2]) / _dm3[2]) * ((_dm3[1] - _dm3[2]) / _dm3[2]))) * (
-                  1 - (
-                    (((_dm3[1] - _dm3[2]) / _dm3[2]) * (2 / 3)) * (
-                      1 - (
-                        (((_dm3[1] - _dm3[2]) / _dm3[2]) * ((2 + 1) / 4)) *
-                          (1 - (((_dm3[1] - _dm3[2]) / _dm3[2]) * ((2 + 2) / 5))))))),
-                'nan'::DOUBLE)
-              ELSE CASE
-                WHEN ((_dm3[1] + _dm3[2]) = CASE WHEN (2 <= 2) THEN 'inf'::DOUBLE ELSE NULL END) THEN
-                  abs(_dm3[1] - _dm3[2])
-                ELSE (
-                  2 * CASE
-                    WHEN (2 = 1) THEN CASE
-                      WHEN (_dm3[1] = 0) THEN _dm3[2]
-                      ELSE ((_dm3[1] * _duckmetrics_log(_dm3[1] / _dm3[2])) - (_dm3[1] - _dm3[2])) END
-                    ELSE CASE
-                      WHEN (2 = 2) THEN (((_dm3[1] / _dm3[2]) - 1) - _duckmetrics_log(_dm3[1] / _dm3[2]))
-                      ELSE coalesce(
-                        (
-                          pow(
-                            CASE WHEN (2 < 0) THEN greatest(_dm3[1], 0) ELSE _dm3[1] END,
-                            coalesce(2 - 2, 'nan'::DOUBLE)) / nullif((1 - 2) * (2 - 2), 0)) - CASE
-                          WHEN pow(_dm3[2], coalesce(1 - 2, 'nan'::DOUBLE)) = 0 AND
-                            isinf((_dm3[1] / nullif(1 - 2, 0)) - (_dm3[2] / nullif(2 - 2, 0))) THEN 0
-                          ELSE pow(_dm3[2], coalesce(1 - 2, 'nan'::DOUBLE)) *
-                            ((_dm3[1] / nullif(1 - 2, 0)) - (_dm3[2] / nullif(2 - 2, 0))) END,
-                        'nan'::DOUBLE) END END) END END END)),
+      'checked': CAST('mean_gamma_deviance: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm3: _dm3[3] * CASE
+          WHEN (abs(_dm3[1] - _dm3[2]) < (0.003e0 * _dm3[2])) THEN coalesce(
+            (_duckmetrics_power(_dm3[2], coalesce(0, 'nan'::DOUBLE)) *
+              _duckmetrics_square(_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]))) * (
+              1 - ((_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * 0.6666666666666666e0) * (
+                1 - ((_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * 0.75e0) *
+                  (1 - (_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * 0.8e0)))))),
+            'nan'::DOUBLE)
+          ELSE CASE
+            WHEN ((_dm3[1] + _dm3[2]) = 'inf'::DOUBLE) THEN abs(_dm3[1] - _dm3[2])
+            ELSE (2 *
+              ((_duckmetrics_divide(_dm3[1], _dm3[2]) - 1) - _duckmetrics_log(_duckmetrics_divide(_dm3[1], _dm3[2])))) END END))
+        / _dm1['mean_weight'],
       'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))}).list_transform(
-    lambda _dm2: coalesce(
-      CAST(
-        'mean_gamma_deviance: ' || coalesce(
-          _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_3(_dm2['smallest']),
-          _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_3(_dm2['smallest_2'])) AS DOUBLE),
-      nullif(_dm2['mean_2'] / _dm2['mean'], 'nan'::DOUBLE)))[1];
+      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
+  .list_transform(lambda _dm2: coalesce(
+    CAST('mean_gamma_deviance: ' || coalesce(
+      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_3(_dm2['smallest']),
+      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_3(_dm2['smallest_2'])) AS DOUBLE),
+    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO mean_gamma_deviance IS 'Mean gamma deviance. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred_force_finite_sample_weight(
-  caller, problem, y_true, y_pred, force_finite, sample_weight, has_sample_weight) AS
-  list_transform(
-    [{
-      'checked': CAST(
-        caller || ': ' || coalesce(
-          problem,
-          _duckmetrics_check_lengths_y_true_y_pred_sample_weight(y_true, y_pred, sample_weight, has_sample_weight)) AS
-          DOUBLE),
-      'points': _duckmetrics_points_of_2_inputs_weighted(y_true, y_pred, sample_weight, has_sample_weight),
-      'force_finite': nullif(force_finite, 'nan'::DOUBLE),
-      'has_sample_weight': has_sample_weight}],
-    lambda _dm_series2: {
-      'checked': CAST(
-        caller || ': ' || _duckmetrics_sample_weight_must_be_at_least_0(
-          CASE
-            WHEN _dm_series2['has_sample_weight'] THEN
-              list_min(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-            ELSE 1 END) AS DOUBLE),
-      'points': _dm_series2['points'],
-      'force_finite': _dm_series2['force_finite'],
-      'has_sample_weight': _dm_series2['has_sample_weight'],
-      'mean_weight': CASE
-        WHEN _dm_series2['has_sample_weight'] THEN
-          list_avg(list_transform(_dm_series2['points'], lambda _dm_series3: _dm_series3[3]))
-        ELSE 1 END});
-
-CREATE OR REPLACE TEMP MACRO
-  _duckmetrics_lists_y_true_y_pred_force_finite_sample_weight(caller, y_true, y_pred, force_finite, sample_weight) AS
-  _duckmetrics_series_y_true_y_pred_force_finite_sample_weight(
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_force_finite_sample_weight(
+    caller, y_true, y_pred, force_finite, sample_weight) AS
+CASE WHEN typeof([caller]) <> '' THEN
+  _duckmetrics_series_y_true_y_pred_sample_weight(
     caller,
     coalesce(
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_number('force_finite', typeof(force_finite)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
       _duckmetrics_unpaired([alias(y_true), alias(y_pred), alias(sample_weight)])),
-    TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(force_finite AS DOUBLE),
-    TRY_CAST(sample_weight AS DOUBLE[]), typeof(sample_weight) <> '"NULL"');
+    TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
+    typeof(sample_weight) <> '"NULL"', {'force_finite': nullif(TRY_CAST(force_finite AS DOUBLE), 'nan'::DOUBLE)}) END;
 
 -- Coefficient of determination.
 -- 1 - mean e² / Var y_true
 -- NULL for fewer than two points. Constant actuals score 1 if the forecast is perfect and 0 if not; without
 -- force_finite, NULL and minus infinity.
-CREATE OR REPLACE TEMP MACRO r2_score(y_true, y_pred, force_finite := true, sample_weight := NULL) AS
+CREATE OR REPLACE TEMP MACRO r2_score(
+    y_true, y_pred, force_finite := true, sample_weight := NULL) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_force_finite_sample_weight(
       'r2_score', y_true, y_pred, force_finite, sample_weight),
     lambda _dm1: {
-      'points': _dm1['points'],
-      'force_finite': _dm1['force_finite'],
-      'mean': _dm1['mean_weight'],
-      'count': coalesce(len(_dm1['points']), 0)::DOUBLE,
-      'largest': list_max(list_transform(_dm1['points'], lambda _dm5: _dm5[1])),
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm6: _dm6[1])),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[1])),
-      'mean_3':
-        list_avg(list_transform(_dm1['points'], lambda _dm8: _dm8[3] * ((_dm8[1] - _dm8[2]) * (_dm8[1] - _dm8[2]))))}).list_transform
-  (
-    lambda _dm2: {
-      'force_finite': _dm2['force_finite'],
-      'mean': _dm2['mean'],
-      'count': _dm2['count'],
-      'largest': _dm2['largest'],
-      'smallest': _dm2['smallest'],
-      'mean_3': _dm2['mean_3'],
-      'mean_4': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm9: _dm9[3] *
-            ((_dm9[1] - (_dm2['mean_2'] / _dm2['mean'])) * (_dm9[1] - (_dm2['mean_2'] / _dm2['mean']))))),
-      'mean_5':
-        list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * (_dm10[1] - (_dm2['mean_2'] / _dm2['mean']))))}).list_transform
-  (
-    lambda _dm3: {
-      'force_finite': _dm3['force_finite'],
-      'mean': _dm3['mean'],
-      'count': _dm3['count'],
-      'mean_3': _dm3['mean_3'],
-      'part': CASE
-        WHEN (_dm3['largest'] = nullif(_dm3['smallest'], 'nan'::DOUBLE)) THEN (
-          0 * greatest(
-            coalesce(
-              (_dm3['mean_4'] / _dm3['mean']) - ((_dm3['mean_5'] / _dm3['mean']) * (_dm3['mean_5'] / _dm3['mean'])),
-              'nan'::DOUBLE),
-            0))
-        ELSE greatest(
-          coalesce(
-            (_dm3['mean_4'] / _dm3['mean']) - ((_dm3['mean_5'] / _dm3['mean']) * (_dm3['mean_5'] / _dm3['mean'])),
-            'nan'::DOUBLE),
-          0) END}).list_transform(
-    lambda _dm4: nullif(
-      CASE
-        WHEN (_dm4['force_finite'] <= 'inf'::DOUBLE) THEN CASE
-          WHEN (_dm4['count'] < 2) THEN NULL
-          ELSE CASE
-            WHEN (_dm4['part'] = 0) THEN CASE
-              WHEN (0 <= nullif(_dm4['mean_3'] / _dm4['mean'], 'nan'::DOUBLE)) THEN CASE
-                WHEN (_dm4['force_finite'] = 0) THEN CASE
-                  WHEN (0 < nullif(_dm4['mean_3'] / _dm4['mean'], 'nan'::DOUBLE)) THEN '-inf'::DOUBLE
-                  ELSE NULL END
-                ELSE CASE WHEN (0 < nullif(_dm4['mean_3'] / _dm4['mean'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END END
-              ELSE NULL END
-            ELSE (1 - ((_dm4['mean_3'] / _dm4['mean']) / nullif(_dm4['part'], 0))) END END
-        ELSE NULL END,
-      'nan'::DOUBLE))[1];
+      'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'force_finite': _dm1['settings']['force_finite'],
+      'checked': CAST('r2_score: ' || _dm1['problem'] AS DOUBLE), 'count': coalesce(len(_dm1['points']), 0)::DOUBLE,
+      'largest': list_max(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
+      'smallest': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[1])),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * _dm6[1])) / _dm1['mean_weight'],
+      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _duckmetrics_square(_dm7[1] - _dm7[2])))
+        / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: {
+    'force_finite': _dm2['force_finite'], 'count': _dm2['count'], 'largest': _dm2['largest'],
+    'smallest': _dm2['smallest'], 'mean_3': _dm2['mean_3'],
+    'mean_4':
+      list_avg(list_transform(_dm2['points'], lambda _dm8: _dm8[3] * _duckmetrics_square(_dm8[1] - _dm2['mean_2']))) /
+      _dm2['mean'],
+    'mean_5': list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * (_dm9[1] - _dm2['mean_2']))) / _dm2['mean']})
+  .list_transform(lambda _dm3: nullif(
+    CASE
+      WHEN (_dm3['force_finite'] <= 'inf'::DOUBLE) THEN CASE
+        WHEN (_dm3['count'] < 2) THEN NULL
+        ELSE CASE
+          WHEN (CASE
+            WHEN (_dm3['largest'] = _dm3['smallest']) THEN
+              (0 * greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0))
+            ELSE greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0) END = 0)
+            THEN CASE
+            WHEN (0 <= nullif(_dm3['mean_3'], 'nan'::DOUBLE)) THEN CASE
+              WHEN (_dm3['force_finite'] = 0) THEN
+                CASE WHEN (0 < nullif(_dm3['mean_3'], 'nan'::DOUBLE)) THEN '-inf'::DOUBLE ELSE NULL END
+              ELSE CASE WHEN (0 < nullif(_dm3['mean_3'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END END
+            ELSE NULL END
+          ELSE (1 - (_dm3['mean_3'] / nullif(
+            CASE
+              WHEN (_dm3['largest'] = _dm3['smallest']) THEN
+                (0 * greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0))
+              ELSE greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0) END,
+            0))) END END
+      ELSE NULL END,
+    'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO r2_score IS 'Coefficient of determination. (duckmetrics)';
 
 -- Share of the variance explained.
 -- 1 - Var e / Var y_true
 -- Constant actuals score 1 if the error is constant and 0 if not; without force_finite, NULL and minus infinity.
-CREATE OR REPLACE TEMP MACRO explained_variance_score(y_true, y_pred, force_finite := true, sample_weight := NULL) AS
+CREATE OR REPLACE TEMP MACRO explained_variance_score(
+    y_true, y_pred, force_finite := true, sample_weight := NULL) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_force_finite_sample_weight(
       'explained_variance_score', y_true, y_pred, force_finite, sample_weight),
     lambda _dm1: {
-      'points': _dm1['points'],
-      'force_finite': _dm1['force_finite'],
-      'mean': _dm1['mean_weight'],
+      'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'force_finite': _dm1['settings']['force_finite'],
+      'checked': CAST('explained_variance_score: ' || _dm1['problem'] AS DOUBLE),
       'largest': list_max(list_transform(_dm1['points'], lambda _dm5: _dm5[1])),
       'smallest': list_min(list_transform(_dm1['points'], lambda _dm6: _dm6[1])),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[1])),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[1])) / _dm1['mean_weight'],
       'largest_2': list_max(list_transform(_dm1['points'], lambda _dm8: _dm8[1] - _dm8[2])),
       'largest_3': list_max(list_transform(_dm1['points'], lambda _dm9: 0 - (_dm9[1] - _dm9[2]))),
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm10: _dm10[3] * (_dm10[1] - _dm10[2])))}).list_transform
-  (
-    lambda _dm2: {
-      'force_finite': _dm2['force_finite'],
-      'mean': _dm2['mean'],
-      'largest': _dm2['largest'],
-      'smallest': _dm2['smallest'],
-      'largest_2': _dm2['largest_2'],
-      'largest_3': _dm2['largest_3'],
-      'mean_4': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm11: _dm11[3] *
-            ((_dm11[1] - (_dm2['mean_2'] / _dm2['mean'])) * (_dm11[1] - (_dm2['mean_2'] / _dm2['mean']))))),
-      'mean_5': list_avg(
-        list_transform(_dm2['points'], lambda _dm12: _dm12[3] * (_dm12[1] - (_dm2['mean_2'] / _dm2['mean'])))),
-      'mean_6': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm13: _dm13[3] * (
-            ((_dm13[1] - _dm13[2]) - (_dm2['mean_3'] / _dm2['mean'])) *
-              ((_dm13[1] - _dm13[2]) - (_dm2['mean_3'] / _dm2['mean']))))),
-      'mean_7': list_avg(
-        list_transform(
-          _dm2['points'], lambda _dm14: _dm14[3] * ((_dm14[1] - _dm14[2]) - (_dm2['mean_3'] / _dm2['mean']))))}).list_transform
-  (
-    lambda _dm3: {
-      'force_finite': _dm3['force_finite'],
-      'part': CASE
-        WHEN (_dm3['largest'] = nullif(_dm3['smallest'], 'nan'::DOUBLE)) THEN (
-          0 * greatest(
-            coalesce(
-              (_dm3['mean_4'] / _dm3['mean']) - ((_dm3['mean_5'] / _dm3['mean']) * (_dm3['mean_5'] / _dm3['mean'])),
-              'nan'::DOUBLE),
-            0))
-        ELSE greatest(
-          coalesce(
-            (_dm3['mean_4'] / _dm3['mean']) - ((_dm3['mean_5'] / _dm3['mean']) * (_dm3['mean_5'] / _dm3['mean'])),
-            'nan'::DOUBLE),
-          0) END,
-      'part_2': CASE
-        WHEN (_dm3['largest_2'] = nullif(0 - _dm3['largest_3'], 'nan'::DOUBLE)) THEN (
-          0 * greatest(
-            coalesce(
-              (_dm3['mean_6'] / _dm3['mean']) - ((_dm3['mean_7'] / _dm3['mean']) * (_dm3['mean_7'] / _dm3['mean'])),
-              'nan'::DOUBLE),
-            0))
-        ELSE greatest(
-          coalesce(
-            (_dm3['mean_6'] / _dm3['mean']) - ((_dm3['mean_7'] / _dm3['mean']) * (_dm3['mean_7'] / _dm3['mean'])),
-            'nan'::DOUBLE),
-          0) END}).list_transform(
-    lambda _dm4: nullif(
-      CASE
-        WHEN (_dm4['force_finite'] <= 'inf'::DOUBLE) THEN CASE
-          WHEN (_dm4['part'] = 0) THEN CASE
-            WHEN (0 <= nullif(_dm4['part_2'], 'nan'::DOUBLE)) THEN CASE
-              WHEN (_dm4['force_finite'] = 0) THEN
-                CASE WHEN (0 < nullif(_dm4['part_2'], 'nan'::DOUBLE)) THEN '-inf'::DOUBLE ELSE NULL END
-              ELSE CASE WHEN (0 < nullif(_dm4['part_2'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END END
-            ELSE NULL END
-          ELSE (1 - (_dm4['part_2'] / nullif(_dm4['part'], 0))) END
-        ELSE NULL END,
-      'nan'::DOUBLE))[1];
+      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm10: _dm10[3] * (_dm10[1] - _dm10[2]))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: {
+    'force_finite': _dm2['force_finite'], 'largest': _dm2['largest'], 'smallest': _dm2['smallest'],
+    'largest_2': _dm2['largest_2'], 'largest_3': _dm2['largest_3'],
+    'mean_4':
+      list_avg(list_transform(_dm2['points'], lambda _dm11: _dm11[3] * _duckmetrics_square(_dm11[1] - _dm2['mean_2'])))
+      / _dm2['mean'],
+    'mean_5': list_avg(list_transform(_dm2['points'], lambda _dm12: _dm12[3] * (_dm12[1] - _dm2['mean_2']))) /
+      _dm2['mean'],
+    'mean_6': list_avg(list_transform(
+      _dm2['points'], lambda _dm13: _dm13[3] * _duckmetrics_square((_dm13[1] - _dm13[2]) - _dm2['mean_3']))) /
+      _dm2['mean'],
+    'mean_7':
+      list_avg(list_transform(_dm2['points'], lambda _dm14: _dm14[3] * ((_dm14[1] - _dm14[2]) - _dm2['mean_3']))) /
+      _dm2['mean']})
+  .list_transform(lambda _dm3: {
+    'force_finite': _dm3['force_finite'], 'largest': _dm3['largest'], 'smallest': _dm3['smallest'],
+    'mean_4': _dm3['mean_4'], 'mean_5': _dm3['mean_5'],
+    'part': CASE
+      WHEN (_dm3['largest_2'] = nullif(0 - _dm3['largest_3'], 'nan'::DOUBLE)) THEN
+        (0 * greatest(coalesce(_dm3['mean_6'] - _duckmetrics_square(_dm3['mean_7']), 'nan'::DOUBLE), 0))
+      ELSE greatest(coalesce(_dm3['mean_6'] - _duckmetrics_square(_dm3['mean_7']), 'nan'::DOUBLE), 0) END})
+  .list_transform(lambda _dm4: nullif(
+    CASE
+      WHEN (_dm4['force_finite'] <= 'inf'::DOUBLE) THEN CASE
+        WHEN (CASE
+          WHEN (_dm4['largest'] = _dm4['smallest']) THEN
+            (0 * greatest(coalesce(_dm4['mean_4'] - _duckmetrics_square(_dm4['mean_5']), 'nan'::DOUBLE), 0))
+          ELSE greatest(coalesce(_dm4['mean_4'] - _duckmetrics_square(_dm4['mean_5']), 'nan'::DOUBLE), 0) END = 0) THEN CASE
+          WHEN (0 <= nullif(_dm4['part'], 'nan'::DOUBLE)) THEN CASE
+            WHEN (_dm4['force_finite'] = 0) THEN
+              CASE WHEN (0 < nullif(_dm4['part'], 'nan'::DOUBLE)) THEN '-inf'::DOUBLE ELSE NULL END
+            ELSE CASE WHEN (0 < nullif(_dm4['part'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END END
+          ELSE NULL END
+        ELSE (1 - (_dm4['part'] / nullif(
+          CASE
+            WHEN (_dm4['largest'] = _dm4['smallest']) THEN
+              (0 * greatest(coalesce(_dm4['mean_4'] - _duckmetrics_square(_dm4['mean_5']), 'nan'::DOUBLE), 0))
+            ELSE greatest(coalesce(_dm4['mean_4'] - _duckmetrics_square(_dm4['mean_5']), 'nan'::DOUBLE), 0) END,
+          0))) END
+      ELSE NULL END,
+    'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO explained_variance_score IS 'Share of the variance explained. (duckmetrics)';
 
 -- Share of the Tweedie deviance explained.
 -- 1 - deviance / the deviance of the mean of y_true
 -- NULL when the actuals do not vary.
-CREATE OR REPLACE TEMP MACRO d2_tweedie_score(y_true, y_pred, power := 0, sample_weight := NULL) AS
+CREATE OR REPLACE TEMP MACRO d2_tweedie_score(
+    y_true, y_pred, power := 0, sample_weight := NULL) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_power_sample_weight('d2_tweedie_score', y_true, y_pred, power, sample_weight),
     lambda _dm1: {
-      'points': _dm1['points'],
-      'power': _dm1['power'],
-      'mean': _dm1['mean_weight'],
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm4: _dm4[3] * CASE
-            WHEN (_dm1['power'] = 0) THEN ((_dm4[1] - _dm4[2]) * (_dm4[1] - _dm4[2]))
-            ELSE CASE
-              WHEN (abs(_dm4[1] - _dm4[2]) < (0.003e0 * _dm4[2])) THEN coalesce(
-                (
-                  pow(_dm4[2], coalesce(2 - _dm1['power'], 'nan'::DOUBLE)) *
-                    (((_dm4[1] - _dm4[2]) / _dm4[2]) * ((_dm4[1] - _dm4[2]) / _dm4[2]))) * (
-                  1 - (
-                    (((_dm4[1] - _dm4[2]) / _dm4[2]) * (_dm1['power'] / 3)) * (
-                      1 - (
-                        (((_dm4[1] - _dm4[2]) / _dm4[2]) * ((_dm1['power'] + 1) / 4)) *
-                          (1 - (((_dm4[1] - _dm4[2]) / _dm4[2]) * ((_dm1['power'] + 2) / 5))))))),
-                'nan'::DOUBLE)
-              ELSE CASE
-                WHEN ((_dm4[1] + _dm4[2]) = CASE WHEN (_dm1['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END) THEN
-                  abs(_dm4[1] - _dm4[2])
-                ELSE (
-                  2 * CASE
-                    WHEN (_dm1['power'] = 1) THEN CASE
-                      WHEN (_dm4[1] = 0) THEN _dm4[2]
-                      ELSE ((_dm4[1] * _duckmetrics_log(_dm4[1] / _dm4[2])) - (_dm4[1] - _dm4[2])) END
-                    ELSE CASE
-                      WHEN (_dm1['power'] = 2) THEN (((_dm4[1] / _dm4[2]) - 1) - _duckmetrics_log(_dm4[1] / _dm4[2]))
-                      ELSE coalesce(
-                        (
-                          pow(
-                            CASE WHEN (_dm1['power'] < 0) THEN greatest(_dm4[1], 0) ELSE _dm4[1] END,
-                            coalesce(2 - _dm1['power'], 'nan'::DOUBLE)) /
-                            nullif((1 - _dm1['power']) * (2 - _dm1['power']), 0)) - CASE
-                          WHEN pow(_dm4[2], coalesce(1 - _dm1['power'], 'nan'::DOUBLE)) = 0 AND
-                            isinf((_dm4[1] / nullif(1 - _dm1['power'], 0)) - (_dm4[2] / nullif(2 - _dm1['power'], 0)))
-                            THEN 0
-                          ELSE pow(_dm4[2], coalesce(1 - _dm1['power'], 'nan'::DOUBLE)) *
-                            ((_dm4[1] / nullif(1 - _dm1['power'], 0)) - (_dm4[2] / nullif(2 - _dm1['power'], 0))) END,
-                        'nan'::DOUBLE) END END) END END END)),
-      'largest': list_max(list_transform(_dm1['points'], lambda _dm5: _dm5[1])),
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm6: _dm6[1])),
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm8: _dm8[2]))}).list_transform(
-    lambda _dm2: {
-      'power': _dm2['power'],
-      'mean': _dm2['mean'],
-      'mean_2': _dm2['mean_2'],
-      'largest': _dm2['largest'],
-      'smallest': _dm2['smallest'],
-      'smallest_2': _dm2['smallest_2'],
-      'mean_4': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm9: {
-            'y_true': _dm9[1],
-            'sample_weight': _dm9[3],
-            'part': (_dm9[1] - (_dm2['mean_3'] / _dm2['mean'])) / nullif(_dm2['mean_3'] / _dm2['mean'], 0)}).list_transform
-        (
-          lambda _dm10: _dm10['sample_weight'] * CASE
-            WHEN (_dm2['power'] = 0) THEN coalesce(
-              (_dm10['y_true'] - (_dm2['mean_3'] / _dm2['mean'])) * (_dm10['y_true'] - (_dm2['mean_3'] / _dm2['mean'])),
+      'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'power': _dm1['settings']['power'],
+      'checked': CAST('d2_tweedie_score: ' || _dm1['problem'] AS DOUBLE),
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm4: _dm4[3] * CASE
+          WHEN (_dm1['settings']['power'] = 0) THEN _duckmetrics_square(_dm4[1] - _dm4[2])
+          ELSE CASE
+            WHEN (abs(_dm4[1] - _dm4[2]) < (0.003e0 * _dm4[2])) THEN coalesce(
+              (_duckmetrics_power(_dm4[2], coalesce(2 - _dm1['settings']['power'], 'nan'::DOUBLE)) *
+                _duckmetrics_square(_duckmetrics_divide(_dm4[1] - _dm4[2], _dm4[2]))) * (
+                1 - ((_duckmetrics_divide(_dm4[1] - _dm4[2], _dm4[2]) * (_dm1['settings']['power'] / 3)) * (
+                  1 - ((_duckmetrics_divide(_dm4[1] - _dm4[2], _dm4[2]) * ((_dm1['settings']['power'] + 1) / 4)) *
+                    (1 - (_duckmetrics_divide(_dm4[1] - _dm4[2], _dm4[2]) * ((_dm1['settings']['power'] + 2) / 5))))))),
               'nan'::DOUBLE)
             ELSE CASE
-              WHEN (
-                abs(_dm10['y_true'] - (_dm2['mean_3'] / _dm2['mean'])) <
-                  nullif(0.003e0 * (_dm2['mean_3'] / _dm2['mean']), 'nan'::DOUBLE)) THEN coalesce(
-                (
-                  pow(
-                    coalesce(_dm2['mean_3'] / _dm2['mean'], 'nan'::DOUBLE), coalesce(2 - _dm2['power'], 'nan'::DOUBLE))
-                    * (_dm10['part'] * _dm10['part'])) * (
-                  1 - (
-                    (_dm10['part'] * (_dm2['power'] / 3)) * (
-                      1 - (
-                        (_dm10['part'] * ((_dm2['power'] + 1) / 4)) * (1 - (_dm10['part'] * ((_dm2['power'] + 2) / 5))))))),
-                'nan'::DOUBLE)
+              WHEN ((_dm4[1] + _dm4[2]) = CASE WHEN (_dm1['settings']['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END)
+                THEN abs(_dm4[1] - _dm4[2])
+              ELSE (2 * CASE
+                WHEN (_dm1['settings']['power'] = 1) THEN CASE
+                  WHEN (_dm4[1] = 0) THEN _dm4[2]
+                  ELSE ((_dm4[1] * _duckmetrics_log(_duckmetrics_divide(_dm4[1], _dm4[2]))) - (_dm4[1] - _dm4[2])) END
+                ELSE CASE
+                  WHEN (_dm1['settings']['power'] = 2) THEN (
+                    (_duckmetrics_divide(_dm4[1], _dm4[2]) - 1) -
+                      _duckmetrics_log(_duckmetrics_divide(_dm4[1], _dm4[2])))
+                  ELSE coalesce(
+                    (_duckmetrics_power(
+                      CASE WHEN (_dm1['settings']['power'] < 0) THEN greatest(_dm4[1], 0) ELSE _dm4[1] END,
+                      coalesce(2 - _dm1['settings']['power'], 'nan'::DOUBLE)) /
+                      nullif((1 - _dm1['settings']['power']) * (2 - _dm1['settings']['power']), 0)) - _duckmetrics_priced(
+                      _duckmetrics_power(_dm4[2], coalesce(1 - _dm1['settings']['power'], 'nan'::DOUBLE)),
+                      (_dm4[1] / nullif(1 - _dm1['settings']['power'], 0)) -
+                        (_dm4[2] / nullif(2 - _dm1['settings']['power'], 0))),
+                    'nan'::DOUBLE) END END) END END END)) / _dm1['mean_weight'],
+      'largest': list_max(list_transform(_dm1['points'], lambda _dm5: _dm5[1])),
+      'smallest': list_min(list_transform(_dm1['points'], lambda _dm6: _dm6[1])),
+      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[1])) / _dm1['mean_weight'],
+      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm8: _dm8[2]))})
+  .list_transform(lambda _dm2: {
+    'power': _dm2['power'], 'mean_2': _dm2['mean_2'], 'largest': _dm2['largest'], 'smallest': _dm2['smallest'],
+    'smallest_2': _dm2['smallest_2'],
+    'mean_4': list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm9: _dm9[3] * CASE
+        WHEN (_dm2['power'] = 0) THEN coalesce(_duckmetrics_square(_dm9[1] - _dm2['mean_3']), 'nan'::DOUBLE)
+        ELSE CASE
+          WHEN (abs(_dm9[1] - _dm2['mean_3']) < nullif(0.003e0 * _dm2['mean_3'], 'nan'::DOUBLE)) THEN coalesce(
+            (_duckmetrics_power(coalesce(_dm2['mean_3'], 'nan'::DOUBLE), coalesce(2 - _dm2['power'], 'nan'::DOUBLE)) *
+              _duckmetrics_square((_dm9[1] - _dm2['mean_3']) / nullif(_dm2['mean_3'], 0))) * (
+              1 - ((((_dm9[1] - _dm2['mean_3']) / nullif(_dm2['mean_3'], 0)) * (_dm2['power'] / 3)) * (
+                1 - ((((_dm9[1] - _dm2['mean_3']) / nullif(_dm2['mean_3'], 0)) * ((_dm2['power'] + 1) / 4)) *
+                  (1 - (((_dm9[1] - _dm2['mean_3']) / nullif(_dm2['mean_3'], 0)) * ((_dm2['power'] + 2) / 5))))))),
+            'nan'::DOUBLE)
+          ELSE CASE
+            WHEN ((_dm9[1] + _dm2['mean_3']) = CASE WHEN (_dm2['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END) THEN
+              coalesce(abs(_dm9[1] - _dm2['mean_3']), 'nan'::DOUBLE)
+            ELSE (2 * CASE
+              WHEN (_dm2['power'] = 1) THEN CASE
+                WHEN (_dm9[1] = 0) THEN coalesce(_dm2['mean_3'], 'nan'::DOUBLE)
+                ELSE coalesce(
+                  (_dm9[1] * _duckmetrics_log(_dm9[1] / nullif(_dm2['mean_3'], 0))) - (_dm9[1] - _dm2['mean_3']),
+                  'nan'::DOUBLE) END
               ELSE CASE
-                WHEN (
-                  (_dm10['y_true'] + (_dm2['mean_3'] / _dm2['mean'])) =
-                    CASE WHEN (_dm2['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END) THEN
-                  coalesce(abs(_dm10['y_true'] - (_dm2['mean_3'] / _dm2['mean'])), 'nan'::DOUBLE)
-                ELSE (
-                  2 * CASE
-                    WHEN (_dm2['power'] = 1) THEN CASE
-                      WHEN (_dm10['y_true'] = 0) THEN coalesce(_dm2['mean_3'] / _dm2['mean'], 'nan'::DOUBLE)
-                      ELSE coalesce(
-                        (
-                          _dm10['y_true'] * _duckmetrics_log(
-                            _dm10['y_true'] / nullif(_dm2['mean_3'] / _dm2['mean'], 0))) -
-                          (_dm10['y_true'] - (_dm2['mean_3'] / _dm2['mean'])),
-                        'nan'::DOUBLE) END
-                    ELSE CASE
-                      WHEN (_dm2['power'] = 2) THEN coalesce(
-                        ((_dm10['y_true'] / nullif(_dm2['mean_3'] / _dm2['mean'], 0)) - 1) -
-                          _duckmetrics_log(_dm10['y_true'] / nullif(_dm2['mean_3'] / _dm2['mean'], 0)),
-                        'nan'::DOUBLE)
-                      ELSE coalesce(
-                        (
-                          pow(
-                            CASE WHEN (_dm2['power'] < 0) THEN greatest(_dm10['y_true'], 0) ELSE _dm10['y_true'] END,
-                            coalesce(2 - _dm2['power'], 'nan'::DOUBLE)) /
-                            nullif((1 - _dm2['power']) * (2 - _dm2['power']), 0)) - CASE
-                          WHEN pow(
-                            coalesce(_dm2['mean_3'] / _dm2['mean'], 'nan'::DOUBLE),
-                            coalesce(1 - _dm2['power'], 'nan'::DOUBLE)) = 0 AND isinf(
-                            (_dm10['y_true'] / nullif(1 - _dm2['power'], 0)) -
-                              ((_dm2['mean_3'] / _dm2['mean']) / nullif(2 - _dm2['power'], 0))) THEN 0
-                          ELSE pow(
-                            coalesce(_dm2['mean_3'] / _dm2['mean'], 'nan'::DOUBLE),
-                            coalesce(1 - _dm2['power'], 'nan'::DOUBLE)) * (
-                            (_dm10['y_true'] / nullif(1 - _dm2['power'], 0)) -
-                              ((_dm2['mean_3'] / _dm2['mean']) / nullif(2 - _dm2['power'], 0))) END,
-                        'nan'::DOUBLE) END END) END END END))}).list_transform(
-    lambda _dm3: coalesce(
-      CAST(
-        'd2_tweedie_score: ' || coalesce(
-          _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(_dm3['power'], _dm3['smallest']),
-          _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(_dm3['power'], _dm3['smallest_2']),
-          _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm3['power'])) AS DOUBLE),
-      nullif(
-        CASE
-          WHEN (_dm3['power'] <= 'inf'::DOUBLE) THEN (
-            1 - (
-              (_dm3['mean_2'] / _dm3['mean']) / nullif(
-                CASE
-                  WHEN (_dm3['largest'] = nullif(_dm3['smallest'], 'nan'::DOUBLE)) THEN
-                    (0 * (_dm3['mean_4'] / _dm3['mean']))
-                  ELSE (_dm3['mean_4'] / _dm3['mean']) END,
-                0)))
-          ELSE NULL END,
-        'nan'::DOUBLE)))[1];
+                WHEN (_dm2['power'] = 2) THEN coalesce(
+                  ((_dm9[1] / nullif(_dm2['mean_3'], 0)) - 1) - _duckmetrics_log(_dm9[1] / nullif(_dm2['mean_3'], 0)),
+                  'nan'::DOUBLE)
+                ELSE coalesce(
+                  (_duckmetrics_power(
+                    CASE WHEN (_dm2['power'] < 0) THEN greatest(_dm9[1], 0) ELSE _dm9[1] END,
+                    coalesce(2 - _dm2['power'], 'nan'::DOUBLE)) / nullif((1 - _dm2['power']) * (2 - _dm2['power']), 0))
+                    - _duckmetrics_priced(
+                    _duckmetrics_power(
+                      coalesce(_dm2['mean_3'], 'nan'::DOUBLE), coalesce(1 - _dm2['power'], 'nan'::DOUBLE)),
+                    (_dm9[1] / nullif(1 - _dm2['power'], 0)) - (_dm2['mean_3'] / nullif(2 - _dm2['power'], 0))),
+                  'nan'::DOUBLE) END END) END END END)) / _dm2['mean']})
+  .list_transform(lambda _dm3: coalesce(
+    CAST('d2_tweedie_score: ' || coalesce(
+      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(_dm3['power'], _dm3['smallest']),
+      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(_dm3['power'], _dm3['smallest_2']),
+      _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm3['power'])) AS DOUBLE),
+    nullif(
+      CASE
+        WHEN (_dm3['power'] <= 'inf'::DOUBLE) THEN (1 - (_dm3['mean_2'] /
+          nullif(CASE WHEN (_dm3['largest'] = _dm3['smallest']) THEN (0 * _dm3['mean_4']) ELSE _dm3['mean_4'] END, 0)))
+        ELSE NULL END,
+      'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO d2_tweedie_score IS 'Share of the Tweedie deviance explained. (duckmetrics)';
 
 -- Share of the pinball loss explained.
 -- 1 - pinball loss / that of the alpha quantile of y_true
 -- NULL for fewer than two points. Where that quantile has no loss, the score is 1 if the forecast has none and 0 if
 -- not.
-CREATE OR REPLACE TEMP MACRO d2_pinball_score(y_true, y_pred, alpha := 0.5, sample_weight := NULL) AS
+CREATE OR REPLACE TEMP MACRO d2_pinball_score(
+    y_true, y_pred, alpha := 0.5, sample_weight := NULL) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_alpha_sample_weight('d2_pinball_score', y_true, y_pred, alpha, sample_weight),
     lambda _dm1: {
-      'points': _dm1['points'],
-      'alpha': _dm1['alpha'],
-      'mean': _dm1['mean_weight'],
+      'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'alpha': _dm1['settings']['alpha'],
+      'checked': CAST('d2_pinball_score: ' || _dm1['problem'] AS DOUBLE),
       'count': coalesce(len(_dm1['points']), 0)::DOUBLE,
       'largest': CASE
         WHEN _dm1['has_sample_weight'] THEN list_max(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))
         ELSE 1 END,
       'quantile': _duckmetrics_quantile(
-        list_transform(_dm1['points'], lambda _dm6: _dm6[1]), _dm1['alpha'],
+        list_transform(_dm1['points'], lambda _dm6: _dm6[1]), _dm1['settings']['alpha'],
         CASE WHEN _dm1['has_sample_weight'] THEN list_transform(_dm1['points'], lambda _dm5: _dm5[3]) END),
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm7: _dm7[3] * greatest(
-            coalesce(
-              CASE
-                WHEN _dm1['alpha'] = 0 AND isinf(_dm7[1] - _dm7[2]) THEN 0
-                ELSE _dm1['alpha'] * (_dm7[1] - _dm7[2]) END,
-              'nan'::DOUBLE),
-            coalesce(
-              CASE
-                WHEN (_dm1['alpha'] - 1) = 0 AND isinf(_dm7[1] - _dm7[2]) THEN 0
-                ELSE (_dm1['alpha'] - 1) * (_dm7[1] - _dm7[2]) END,
-              'nan'::DOUBLE))))}).list_transform(
-    lambda _dm2: {
-      'alpha': _dm2['alpha'],
-      'mean': _dm2['mean'],
-      'count': _dm2['count'],
-      'mean_2': _dm2['mean_2'],
-      'mean_3': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm8: _dm8[3] * greatest(
-            coalesce(
-              CASE
-                WHEN _dm2['alpha'] = 0 AND
-                  isinf(_dm8[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END) THEN
-                  0
-                ELSE _dm2['alpha'] *
-                  (_dm8[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END) END,
-              'nan'::DOUBLE),
-            coalesce(
-              CASE
-                WHEN (_dm2['alpha'] - 1) = 0 AND
-                  isinf(_dm8[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END) THEN
-                  0
-                ELSE (_dm2['alpha'] - 1) *
-                  (_dm8[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END) END,
-              'nan'::DOUBLE))))}).list_transform(
-    lambda _dm3: coalesce(
-      CAST('d2_pinball_score: ' || _duckmetrics_alpha_must_be_between_0_and_1(_dm3['alpha']) AS DOUBLE),
-      nullif(
-        CASE
-          WHEN (_dm3['alpha'] <= 'inf'::DOUBLE) THEN CASE
-            WHEN (_dm3['count'] < 2) THEN NULL
-            ELSE CASE
-              WHEN ((_dm3['mean_3'] / _dm3['mean']) = 0) THEN CASE
-                WHEN (0 <= nullif(_dm3['mean_2'] / _dm3['mean'], 'nan'::DOUBLE)) THEN CASE
-                  WHEN (1 = 0) THEN CASE
-                    WHEN (0 < nullif(_dm3['mean_2'] / _dm3['mean'], 'nan'::DOUBLE)) THEN '-inf'::DOUBLE
-                    ELSE NULL END
-                  ELSE CASE WHEN (0 < nullif(_dm3['mean_2'] / _dm3['mean'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END END
-                ELSE NULL END
-              ELSE (1 - ((_dm3['mean_2'] / _dm3['mean']) / nullif(_dm3['mean_3'] / _dm3['mean'], 0))) END END
-          ELSE NULL END,
-        'nan'::DOUBLE)))[1];
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm7: _dm7[3] * greatest(
+          coalesce(_duckmetrics_priced(_dm1['settings']['alpha'], _dm7[1] - _dm7[2]), 'nan'::DOUBLE),
+          coalesce(_duckmetrics_priced(_dm1['settings']['alpha'] - 1, _dm7[1] - _dm7[2]), 'nan'::DOUBLE)))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: {
+    'alpha': _dm2['alpha'], 'count': _dm2['count'], 'mean_2': _dm2['mean_2'],
+    'mean_3': list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm8: _dm8[3] * greatest(
+        coalesce(
+          _duckmetrics_priced(
+            _dm2['alpha'], _dm8[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END),
+          'nan'::DOUBLE),
+        coalesce(
+          _duckmetrics_priced(
+            _dm2['alpha'] - 1,
+            _dm8[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END),
+          'nan'::DOUBLE)))) / _dm2['mean']})
+  .list_transform(lambda _dm3: coalesce(
+    CAST('d2_pinball_score: ' || _duckmetrics_alpha_must_be_between_0_and_1(_dm3['alpha']) AS DOUBLE),
+    nullif(
+      CASE
+        WHEN (_dm3['alpha'] <= 'inf'::DOUBLE) THEN CASE
+          WHEN (_dm3['count'] < 2) THEN NULL
+          ELSE CASE
+            WHEN (_dm3['mean_3'] = 0) THEN CASE
+              WHEN (0 <= nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN
+                CASE WHEN (0 < nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END
+              ELSE NULL END
+            ELSE (1 - (_dm3['mean_2'] / nullif(_dm3['mean_3'], 0))) END END
+        ELSE NULL END,
+      'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO d2_pinball_score IS 'Share of the pinball loss explained. (duckmetrics)';
 
 -- Share of the absolute error explained.
 -- 1 - mean |e| / mean |y_true - median y_true|
 -- NULL for fewer than two points. Constant actuals score 1 if the forecast is perfect and 0 if not.
-CREATE OR REPLACE TEMP MACRO d2_absolute_error_score(y_true, y_pred, sample_weight := NULL) AS
+CREATE OR REPLACE TEMP MACRO d2_absolute_error_score(
+    y_true, y_pred, sample_weight := NULL) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_sample_weight('d2_absolute_error_score', y_true, y_pred, sample_weight),
     lambda _dm1: {
-      'points': _dm1['points'],
-      'mean': _dm1['mean_weight'],
+      'points': _dm1['points'], 'mean': _dm1['mean_weight'],
+      'checked': CAST('d2_absolute_error_score: ' || _dm1['problem'] AS DOUBLE),
       'count': coalesce(len(_dm1['points']), 0)::DOUBLE,
       'largest': CASE
         WHEN _dm1['has_sample_weight'] THEN list_max(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))
@@ -7910,50 +6733,34 @@ CREATE OR REPLACE TEMP MACRO d2_absolute_error_score(y_true, y_pred, sample_weig
       'quantile': _duckmetrics_quantile(
         list_transform(_dm1['points'], lambda _dm6: _dm6[1]), 0.5e0,
         CASE WHEN _dm1['has_sample_weight'] THEN list_transform(_dm1['points'], lambda _dm5: _dm5[3]) END),
-      'mean_2': list_avg(
-        list_transform(
-          _dm1['points'],
-          lambda _dm7: _dm7[3] * greatest(
-            CASE WHEN 0.5e0 = 0 AND isinf(_dm7[1] - _dm7[2]) THEN 0 ELSE 0.5e0 * (_dm7[1] - _dm7[2]) END,
-            coalesce(
-              CASE WHEN (0.5e0 - 1) = 0 AND isinf(_dm7[1] - _dm7[2]) THEN 0 ELSE (0.5e0 - 1) * (_dm7[1] - _dm7[2]) END,
-              'nan'::DOUBLE))))}).list_transform(
-    lambda _dm2: {
-      'mean': _dm2['mean'],
-      'count': _dm2['count'],
-      'mean_2': _dm2['mean_2'],
-      'mean_3': list_avg(
-        list_transform(
-          _dm2['points'],
-          lambda _dm8: _dm8[3] * greatest(
-            coalesce(
-              CASE
-                WHEN 0.5e0 = 0 AND
-                  isinf(_dm8[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END) THEN
-                  0
-                ELSE 0.5e0 * (
-                  _dm8[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END) END,
-              'nan'::DOUBLE),
-            coalesce(
-              CASE
-                WHEN (0.5e0 - 1) = 0 AND
-                  isinf(_dm8[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END) THEN
-                  0
-                ELSE (0.5e0 - 1) *
-                  (_dm8[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END) END,
-              'nan'::DOUBLE))))}).list_transform(
-    lambda _dm3: nullif(
-      CASE
-        WHEN (_dm3['count'] < 2) THEN NULL
-        ELSE CASE
-          WHEN ((_dm3['mean_3'] / _dm3['mean']) = 0) THEN CASE
-            WHEN (0 <= nullif(_dm3['mean_2'] / _dm3['mean'], 'nan'::DOUBLE)) THEN CASE
-              WHEN (1 = 0) THEN
-                CASE WHEN (0 < nullif(_dm3['mean_2'] / _dm3['mean'], 'nan'::DOUBLE)) THEN '-inf'::DOUBLE ELSE NULL END
-              ELSE CASE WHEN (0 < nullif(_dm3['mean_2'] / _dm3['mean'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END END
-            ELSE NULL END
-          ELSE (1 - ((_dm3['mean_2'] / _dm3['mean']) / nullif(_dm3['mean_3'] / _dm3['mean'], 0))) END END,
-      'nan'::DOUBLE))[1];
+      'mean_2': list_avg(list_transform(
+        _dm1['points'],
+        lambda _dm7: _dm7[3] * greatest(
+          _duckmetrics_priced(0.5e0, _dm7[1] - _dm7[2]),
+          coalesce(_duckmetrics_priced(-0.5e0, _dm7[1] - _dm7[2]), 'nan'::DOUBLE)))) / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: {
+    'count': _dm2['count'], 'mean_2': _dm2['mean_2'],
+    'mean_3': list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm8: _dm8[3] * greatest(
+        coalesce(
+          _duckmetrics_priced(
+            0.5e0, _dm8[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END),
+          'nan'::DOUBLE),
+        coalesce(
+          _duckmetrics_priced(
+            -0.5e0, _dm8[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END),
+          'nan'::DOUBLE)))) / _dm2['mean']})
+  .list_transform(lambda _dm3: nullif(
+    CASE
+      WHEN (_dm3['count'] < 2) THEN NULL
+      ELSE CASE
+        WHEN (_dm3['mean_3'] = 0) THEN CASE
+          WHEN (0 <= nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN
+            CASE WHEN (0 < nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END
+          ELSE NULL END
+        ELSE (1 - (_dm3['mean_2'] / nullif(_dm3['mean_3'], 0))) END END,
+    'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO d2_absolute_error_score IS 'Share of the absolute error explained. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO duckmetrics_version() AS
@@ -8339,64 +7146,59 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_column(name, value) AS
     TRY_CAST(value AS DOUBLE));
 
 CREATE OR REPLACE TEMP MACRO ts_evaluate(source, actual, models, group_by := []) AS TABLE
-  FROM query(
-    coalesce(
-      error(
-        'ts_evaluate: ' || CASE
-          WHEN coalesce(len(models), 0) = 0 THEN 'models must name at least one column'
-          WHEN list_count(list_concat([source, actual], models::VARCHAR[], group_by::VARCHAR[])) <
-            len(list_concat([source, actual], models::VARCHAR[], group_by::VARCHAR[])) THEN
-            'a table or column name is NULL' END),
-      format(
-        (
-          'SELECT {0} _dm.model AS model, _dm.n AS n, ts_mae(_dm.actual, _dm.predicted) AS mae, ' ||
-            'ts_rmse(_dm.actual, _dm.predicted) AS rmse, ts_me(_dm.actual, _dm.predicted) AS me, ' ||
-            'ts_mape(_dm.actual, _dm.predicted) AS mape, ts_smape(_dm.actual, _dm.predicted) AS smape, ' ||
-            'ts_wape(_dm.actual, _dm.predicted) AS wape, ts_r2(_dm.actual, _dm.predicted) AS r2 FROM ' ||
-            '(SELECT {1} unnest([{2}]) AS _dm FROM {3} GROUP BY {1} ()) ORDER BY ALL'),
-        coalesce(
+  FROM query(coalesce(
+    error('ts_evaluate: ' || CASE
+      WHEN coalesce(len(models), 0) = 0 THEN 'models must name at least one column'
+      WHEN list_count(list_concat([source, actual], models::VARCHAR[], group_by::VARCHAR[])) <
+        len(list_concat([source, actual], models::VARCHAR[], group_by::VARCHAR[])) THEN 'a table or column name is NULL' END),
+    format(
+      ('SELECT {0} _dm.model AS model, _dm.n AS n, ts_mae(_dm.actual, _dm.predicted) AS mae, ' ||
+        'ts_rmse(_dm.actual, _dm.predicted) AS rmse, ts_me(_dm.actual, _dm.predicted) AS me, ' ||
+        'ts_mape(_dm.actual, _dm.predicted) AS mape, ts_smape(_dm.actual, _dm.predicted) AS smape, ' ||
+        'ts_wape(_dm.actual, _dm.predicted) AS wape, ts_r2(_dm.actual, _dm.predicted) AS r2 FROM ' ||
+        '(SELECT {1} unnest([{2}]) AS _dm FROM {3} GROUP BY {1} ()) ORDER BY ALL'),
+      coalesce(
+        list_aggregate(
+          list_transform(
+            group_by::VARCHAR[],
+            lambda _dm_name: format(
+              '{} AS {}, ', _duckmetrics_quoted(_dm_name, '"'),
+              _duckmetrics_quoted(
+                CASE
+                  WHEN lower(_dm_name) IN ('model', 'n', 'mae', 'rmse', 'me', 'mape', 'smape', 'wape', 'r2') THEN
+                    'group_' || _dm_name
+                  ELSE _dm_name END,
+                '"'))),
+          'string_agg', ''),
+        ''),
+      coalesce(
+        list_aggregate(
+          list_transform(group_by::VARCHAR[], lambda _dm_name: format('{}, ', _duckmetrics_quoted(_dm_name, '"'))),
+          'string_agg', ''),
+        ''),
+      coalesce(
+        list_aggregate(
+          list_transform(
+            models::VARCHAR[],
+            lambda _dm_name: format(
+              'struct_pack(model := {0}, n := count(*) FILTER ({1} <= ''inf''::DOUBLE AND {2} <= ' ||
+                '''inf''::DOUBLE), actual := list({1}), predicted := list({2}))',
+              _duckmetrics_quoted(_dm_name, ''''),
+              format(
+                '_duckmetrics_column({}, {})', _duckmetrics_quoted(actual, ''''), _duckmetrics_quoted(actual, '"')),
+              format(
+                '_duckmetrics_column({}, {})', _duckmetrics_quoted(_dm_name, ''''), _duckmetrics_quoted(_dm_name, '"')))),
+          'string_agg', ', '),
+        ''),
+      CASE
+        WHEN regexp_full_match(source, '("([^"]|"")+"|[^"./\\]+)(\.("([^"]|"")+"|[^"./\\]+)){0,2}') THEN coalesce(
           list_aggregate(
             list_transform(
-              group_by::VARCHAR[],
-              lambda _dm_name: format(
-                '{} AS {}, ', _duckmetrics_quoted(_dm_name, '"'),
-                _duckmetrics_quoted(
-                  CASE
-                    WHEN lower(_dm_name) IN ('model', 'n', 'mae', 'rmse', 'me', 'mape', 'smape', 'wape', 'r2') THEN
-                      'group_' || _dm_name
-                    ELSE _dm_name END,
-                  '"'))),
-            'string_agg', ''),
-          ''),
-        coalesce(
-          list_aggregate(
-            list_transform(group_by::VARCHAR[], lambda _dm_name: format('{}, ', _duckmetrics_quoted(_dm_name, '"'))),
-            'string_agg', ''),
-          ''),
-        coalesce(
-          list_aggregate(
-            list_transform(
-              models::VARCHAR[],
-              lambda _dm_name: format(
-                'struct_pack(model := {0}, n := count(*) FILTER ({1} <= ''inf''::DOUBLE AND {2} <= ' ||
-                  '''inf''::DOUBLE), actual := list({1}), predicted := list({2}))',
-                _duckmetrics_quoted(_dm_name, ''''),
-                format(
-                  '_duckmetrics_column({}, {})', _duckmetrics_quoted(actual, ''''), _duckmetrics_quoted(actual, '"')),
-                format(
-                  '_duckmetrics_column({}, {})', _duckmetrics_quoted(_dm_name, ''''),
-                  _duckmetrics_quoted(_dm_name, '"')))),
-            'string_agg', ', '),
-          ''),
-        CASE
-          WHEN regexp_full_match(source, '("([^"]|"")+"|[^"./\\]+)(\.("([^"]|"")+"|[^"./\\]+)){0,2}') THEN coalesce(
-            list_aggregate(
-              list_transform(
-                regexp_extract_all(source, '("([^"]|"")+"|[^"./\\]+)')::VARCHAR[],
-                lambda _dm_name: CASE WHEN _dm_name LIKE '"%' THEN _dm_name ELSE _duckmetrics_quoted(_dm_name, '"') END),
-              'string_agg', '.'),
-            '')
-          ELSE _duckmetrics_quoted(source, '"') END)));
+              regexp_extract_all(source, '("([^"]|"")+"|[^"./\\]+)')::VARCHAR[],
+              lambda _dm_name: CASE WHEN _dm_name LIKE '"%' THEN _dm_name ELSE _duckmetrics_quoted(_dm_name, '"') END),
+            'string_agg', '.'),
+          '')
+        ELSE _duckmetrics_quoted(source, '"') END)));
 COMMENT ON MACRO TABLE ts_evaluate IS
   'The usual point metrics of a table, for each group and model column. (duckmetrics)';
 
@@ -8476,7 +7278,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_date(moment, clock) AS
   DATE '1969-12-29' + _duckmetrics_days(moment, clock);
 
 -- How a row stands to the one before it. A weekend's `width` is just short of an uneven gap.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_gap(before, moment, clock) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_gap(before, moment, clock) AS CASE WHEN typeof([before]) <> '' THEN
 {
     shortest: nullif(moment - before, 0),
     longest: moment - before,
@@ -8492,7 +7294,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_gap(before, moment, clock) AS
         )
         WHEN moment > before THEN false
     END
-};
+} END;
 
 -- An aggregate: many of those gaps as one, or many such summaries as one.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_spacing(gap) AS
@@ -8552,7 +7354,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_months_to(date, last_is_31) AS
 
 -- The steps from start to finish, with their fraction. A start on its month's last day counts as the
 -- 31st, and with `to_month_end` so does a finish.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_steps(start, finish, step, clock, to_month_end) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_steps(
+    start, finish, step, clock, to_month_end) AS
+CASE WHEN typeof([start]) <> '' THEN
 round(
     CASE
         WHEN step.months > 0 THEN (
@@ -8567,7 +7371,7 @@ round(
         ELSE (finish - start) / step.length
     END,
     9
-);
+) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_choices() AS
   ': say what an absent row is with absent := ''zero'', ''missing'' or ''closed''';
@@ -8577,8 +7381,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_choices() AS
 -- A unit is a series at a cutoff, and a point is one time of a unit. The names that stand beside
 -- the caller's columns begin with _duckmetrics_.
 CREATE OR REPLACE TEMP MACRO ts_backtest(
-  forecasts, actuals, series, target, actual, cutoff := NULL, period := 1, absent := NULL, step := NULL,
-  trim_zeros := false) AS TABLE
+    forecasts, actuals, series, target, actual, cutoff := NULL, period := 1, absent := NULL, step := NULL, trim_zeros := false) AS TABLE
 WITH
 _duckmetrics_forecasts AS NOT MATERIALIZED (FROM query_table(forecasts)),
 _duckmetrics_actuals AS NOT MATERIALIZED (FROM query_table(actuals)),
@@ -9012,38 +7815,22 @@ END;
 CREATE OR REPLACE TEMP MACRO _duckmetrics_loss(total, weight, best) AS
   CASE WHEN isinf(best) THEN -sign(best) * total ELSE abs(total - best * weight) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_t_975(df) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_t_975(df) AS CASE WHEN typeof([df]) <> '' THEN
   list_transform(
     [coalesce(df::DOUBLE, 'nan'::DOUBLE)],
-    lambda _dm_t_9751: {'part': CASE WHEN (_dm_t_9751 < 1) THEN 'nan'::DOUBLE ELSE (1 / _dm_t_9751) END}).list_transform(
-    lambda _dm_t_9752: exp(
-      (
-        0.6729260978382616e0 + (
-          _dm_t_9752['part'] * (
-            4.4372804116163165e0 + (
-              _dm_t_9752['part'] * (
-                15.638969126385074e0 + (
-                  _dm_t_9752['part'] * (
-                    30.813940624834355e0 + (
-                      _dm_t_9752['part'] * (
-                        39.8690941431108e0 + (
-                          _dm_t_9752['part'] * (
-                            37.578826397024244e0 + (
-                              _dm_t_9752['part'] * (24.468258873848704e0 + (_dm_t_9752['part'] * 9.879680048844632e0))))))))))))))
-        / (
-        1 + (
-          _dm_t_9752['part'] * (
-            4.795349320264204e0 + (
-              _dm_t_9752['part'] * (
-                13.563543241034616e0 + (
-                  _dm_t_9752['part'] * (
-                    16.126462701168848e0 + (
-                      _dm_t_9752['part'] * (
-                        15.23921374111749e0 + (
-                          _dm_t_9752['part'] * (
-                            10.202601438066765e0 + (
-                              _dm_t_9752['part'] *
-                                (3.3320573875218042e0 + (_dm_t_9752['part'] * 0.0024417818418823577e0))))))))))))))))[1];
+    lambda _dm_t_9751:
+      {'part': CASE WHEN (_dm_t_9751 < 1) THEN 'nan'::DOUBLE ELSE _duckmetrics_divide(1, _dm_t_9751) END})
+  .list_transform(lambda _dm_t_9752: exp(_duckmetrics_divide(
+    0.6729260978382616e0 + (_dm_t_9752['part'] * (4.4372804116163165e0 + (
+      _dm_t_9752['part'] * (15.638969126385074e0 + (_dm_t_9752['part'] * (
+        30.813940624834355e0 + (_dm_t_9752['part'] * (39.8690941431108e0 + (
+          _dm_t_9752['part'] * (37.578826397024244e0 +
+            (_dm_t_9752['part'] * (24.468258873848704e0 + (_dm_t_9752['part'] * 9.879680048844632e0))))))))))))),
+    1 + (_dm_t_9752['part'] * (4.795349320264204e0 + (_dm_t_9752['part'] * (
+      13.563543241034616e0 + (_dm_t_9752['part'] * (16.126462701168848e0 + (
+        _dm_t_9752['part'] * (15.23921374111749e0 + (_dm_t_9752['part'] * (
+          10.202601438066765e0 +
+            (_dm_t_9752['part'] * (3.3320573875218042e0 + (_dm_t_9752['part'] * 0.0024417818418823577e0))))))))))))))))[1] END;
 
 -- The standard error of a difference. An infinite one is certain, and that of two infinities is
 -- unknown.
@@ -9275,8 +8062,7 @@ FROM skills;
 -- A unit is a series at a cutoff, and a point is one time of a unit. The names that stand beside
 -- the caller's columns begin with _duckmetrics_.
 CREATE OR REPLACE TEMP MACRO ts_compare_by(
-  source, score, actual, predicted, model, series, target, baseline, group_by, cutoff := NULL, weight := NULL,
-  best := 0) AS TABLE
+    source, score, actual, predicted, model, series, target, baseline, group_by, cutoff := NULL, weight := NULL, best := 0) AS TABLE
 WITH
 _duckmetrics_source AS (FROM query_table(source)),
 -- One row, with what is known of the metric. A column is named by the caller's spelling of it.
@@ -9481,7 +8267,7 @@ COMMENT ON MACRO TABLE ts_compare_by IS
 
 -- A leaderboard of the models in a table with a row for each, on the points that all forecast.
 CREATE OR REPLACE TEMP MACRO ts_compare(
-  source, score, actual, predicted, model, series, target, baseline, cutoff := NULL, weight := NULL, best := 0) AS TABLE
+    source, score, actual, predicted, model, series, target, baseline, cutoff := NULL, weight := NULL, best := 0) AS TABLE
 SELECT board.* EXCLUDE (group_key)
 -- This join adds nothing. It lets a backup create this macro before the one that it calls.
 FROM (SELECT 1 FROM query_table(source) LIMIT 0)

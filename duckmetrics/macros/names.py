@@ -12,7 +12,7 @@ from .functions import AGGREGATE
 _PLAIN = re.compile("[a-z][a-z0-9_]*")
 _PLAIN_RULE = "SQL needs lower-case ASCII letters, digits and _, with a letter first"
 # Our macros use these beside the arguments.
-_TAKEN = re.compile("caller|checked|problem|history|has_(weights|order_by|history)")
+_TAKEN = re.compile("caller|settings|checked|problem|history|has_(weights|order_by|history)")
 
 
 def check_names(metric: Metric) -> None:

@@ -5,6 +5,7 @@ import pickle
 from itertools import product
 from math import inf, nan
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -13,11 +14,17 @@ from duckmetrics.kernels.arithmetic import Evaluator
 from duckmetrics.language import operations as ops
 from duckmetrics.language.expression import Per, argument, node, trace
 from duckmetrics.language.vocabulary import minimum, sign, sqrt, where
-from duckmetrics.macros.arithmetic import defined, render
+from duckmetrics.macros.arithmetic import HELPERS, defined, render
 
 VALUES = [0.0, 1.0, -1.0, 2.0, -4.0, 0.25, -0.5, 1e-300, 1e300, inf, -inf, nan]
 X, Y = (argument(name, Per.SERIES) for name in "xy")
 DECLARED = [op for op in vars(ops).values() if isinstance(op, ops.Arithmetic)]
+
+
+@pytest.fixture(scope="module")
+def con():
+    with duckdb.connect() as con:
+        yield con.execute(";".join(s for macro in HELPERS for s in macro.statements()))
 
 
 def on_both(con, expr, x, y):

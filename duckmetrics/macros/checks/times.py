@@ -92,9 +92,7 @@ def odd_gap(times: str) -> str:
         return {"wide": f"1.5e0 * list_min({known['gaps']})"}
 
     def calendars(known: dict[str, str]) -> dict[str, str]:
-        zones = case(
-            (_is_zoned(known["type"]), "[0, 14, -12]"), otherwise="[0]"
-        )
+        zones = case((_is_zoned(known["type"]), "[0, 14, -12]"), otherwise="[0]")
         day = case(
             (f"{known['type']} LIKE 'TIMESTAMP_NS%'", f"{_MICROSECONDS}e3"),
             otherwise=f"{_MICROSECONDS}e0",
