@@ -31,8 +31,8 @@ def go_wide(options):
             times = in_fresh_process(wide.time_all, form, shape)
             if options.each:
                 print(shape, form, {name: milliseconds(time) for name, time in times.items()})
-            median, slowest, longest = wide.summary(times)
-            cells.append(f"{milliseconds(median)} ({milliseconds(longest)} `{slowest}`)")
+            median, slowest, ratio = wide.summary(times)
+            cells.append(f"{milliseconds(median)} ({ratio:.1f}x `{slowest}`)")
         yield row(shape, *cells)
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import array_races, file_races, frame_races, release_races, sql_races
+from . import array_races, file_races, frame_races, release_races, sql_races, table_macro_races
 from .measure import in_fresh_process, measure, side_by_side
 
-_MODULES = file_races, frame_races, sql_races, array_races, release_races
+_MODULES = file_races, frame_races, sql_races, table_macro_races, array_races, release_races
 RACES = [race for module in _MODULES for race in module.races()]
 POOL_TARGET = 2
 

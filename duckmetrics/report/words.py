@@ -11,7 +11,7 @@ SIGNIFICANT = 0.05
 CLOSE = 0.05  # a difference in error that is called small
 NOTABLE_BIAS = 0.02
 NOTABLE_MISSES = 0.05  # an interval that misses this much more or less often than promised
-VAGUE = 0.15  # a margin of error beyond which coverage proves nothing
+NEAR = 0.02  # between an interval's promise and its coverage
 MOST_NAMES = 4
 
 Row = Mapping[str, Any]
@@ -134,7 +134,7 @@ class Words:
         if own:
             level = max(own, key=lambda each: abs(own[each].held - each) / own[each].margin)
             held = f"held {percent(own[level].held)} of the actual values"
-            yield f"Its {100 * level:g}% interval {held}: {calibration(own[level], level)}."
+            yield f"Its {100 * level:g}% interval {held} ({calibration(own[level], level)})."
 
     def _listed(self, rows: Sequence[Row]) -> str:
         return _joined([self.names[row["model"]] for row in rows])
@@ -144,9 +144,10 @@ class Words:
 
 
 def calibration(coverage: Coverage, promised: float) -> str:
-    if abs(coverage.held - promised) > max(coverage.margin, NOTABLE_MISSES * (1 - promised)):
+    gap, notable = abs(coverage.held - promised), NOTABLE_MISSES * (1 - promised)
+    if gap > max(coverage.margin, notable):
         return "too narrow" if coverage.held < promised else "too wide"
-    return "too few to tell" if coverage.margin > VAGUE else "about right"
+    return "may be chance" if gap > max(NEAR, notable) else "about right"
 
 
 def absent_sections(review: Review) -> dict[str, str]:

@@ -50,7 +50,7 @@ def test_findings():
         "The average error of ets is 50% lower than that of naive",
         "one cutoff for each series, so the finding is for these dates",
         "ets forecasts 8.0% too high",
-        "80% interval held 75% of the actual values: too few to tell",
+        "80% interval held 75% of the actual values (may be chance)",
         "naive -16%",
         "history actual",
         "How the table was read Layout wide",
@@ -120,21 +120,23 @@ def test_a_series_with_no_scale():
     ("size", "misses", "expected"),
     [
         (200, 0, "too wide"),
-        (20, 0, "about right"),
+        (20, 0, "may be chance"),
         (200, 12, "about right"),
         (900, 72, "too narrow"),
     ],
 )
 def test_calibration_is_judged_by_its_sampling_error(size, misses, expected):
     bounds = {"naive-lo-95": np.where(np.arange(size) < misses, 0.5, -1), "naive-hi-95": [1] * size}
-    assert f"of the actual values: {expected}" in words(one_row_each(naive=np.ones(size), **bounds))
+    assert f"of the actual values ({expected})" in words(
+        one_row_each(naive=np.ones(size), **bounds)
+    )
 
 
 def test_points_that_miss_together_count_as_one():
     series = np.arange(1000) // 100
     table = {"id": series, "y": 0 * series, "naive": 0 * series, "naive-hi-80": 1 + 0 * series}
     text = words(table | {"naive-lo-80": np.where(series < 3, 0.5, -1)})
-    assert "held 70% of the actual values: too few to tell" in text
+    assert "held 70% of the actual values (may be chance)" in text
 
 
 def test_the_calibration_curve():
