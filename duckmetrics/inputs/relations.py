@@ -1,5 +1,6 @@
 """The rows of a DuckDB relation."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain
@@ -13,9 +14,10 @@ from ..quoting import identifier
 from .files import plain_fault
 from .odd_types import computable, unusable
 from .parquet import written
-from .pieces import PIECE_ROWS, Stored
+from .pieces import Stored
 from .source import Folder, Source
 
+BATCH_ROWS = 2**17
 _UNITS = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40}
 
 
@@ -30,19 +32,29 @@ class Relation(Source):
         return bool(self._rows.limit(1).project("1").fetchall())
 
     def fetch(self, columns: Sequence[str], room: float, folder: Folder) -> pa.Table | Stored:
-        batches = _batches(self._rows.project(", ".join(map(identifier, columns))))
-        held: list[pa.Table] = []
-        for batch in batches:
-            held.append(batch)
-            if (room := room - batch.nbytes) < 0:
-                break
-        else:
-            return pa.concat_tables(held)
-        file, schema = str(folder() / uuid4().hex), held[0].schema
-        with pq.ParquetWriter(file, schema, write_statistics=False) as writer:
-            for batch in chain(_drained(held), batches):
-                writer.write_table(batch)
-        return written([file], schema)
+        chosen = self._rows.project(", ".join(map(identifier, columns)))
+        try:
+            if room == math.inf:  # a stream is slower, as DuckDB's threads wait for its reader
+                return computable(chosen.to_arrow_table(BATCH_ROWS))
+            return _within(room, _batches(chosen), folder)
+        except (duckdb.InvalidInputException, duckdb.ConversionException, OSError) as error:
+            raise ValueError(plain_fault(error)) from None
+
+
+def _within(room: float, batches: Iterator[pa.Table], folder: Folder) -> pa.Table | Stored:
+    """The batches as a table, or in a file if they outgrow the room."""
+    held: list[pa.Table] = []
+    for batch in batches:
+        held.append(batch)
+        if (room := room - batch.nbytes) < 0:
+            break
+    else:
+        return pa.concat_tables(held)
+    file, schema = str(folder() / uuid4().hex), held[0].schema
+    with pq.ParquetWriter(file, schema, write_statistics=False) as writer:
+        for batch in chain(_drained(held), batches):
+            writer.write_table(batch)
+    return written([file], schema)
 
 
 @cache
@@ -66,14 +78,11 @@ def _batches(rows: duckdb.DuckDBPyRelation) -> Iterator[pa.Table]:
     # On DuckDB 1.x, another statement on the connection ends a stream as if it were complete.
     may_be_cut = duckdb.__version__.startswith("1.")
     before, count = int(_ask(rows, "current_query_id()")) if may_be_cut else 0, 0
-    try:
-        reader = rows.arrow(PIECE_ROWS // 4)
-        yield _no_rows(reader)
-        for batch in reader:
-            count += len(batch)
-            yield computable(pa.Table.from_batches([batch]))
-    except (duckdb.InvalidInputException, duckdb.ConversionException, OSError) as error:
-        raise ValueError(plain_fault(error)) from None
+    reader = rows.arrow(BATCH_ROWS)
+    yield _no_rows(reader)
+    for batch in reader:
+        count += len(batch)
+        yield computable(pa.Table.from_batches([batch]))
     # Statements on other cursors are numbered too, and do no harm.
     if may_be_cut and int(_ask(rows, "current_query_id()")) > before + 2 and count < len(rows):
         raise ValueError(

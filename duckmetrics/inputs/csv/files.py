@@ -1,5 +1,6 @@
 """CSV files as a source of rows."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -17,7 +18,7 @@ from .samples import Sample
 from .types import Reading, typed
 
 Done = TypeVar("Done")
-SHARE_OF_LIMIT = 0.2  # files up to this size may be read as they are opened
+SHARE_OF_LIMIT = 0.2  # files up to this size are sure to fit, and may be read as they are opened
 
 
 class CsvFiles(Source):
@@ -50,6 +51,7 @@ class CsvFiles(Source):
     def fetch(self, columns: Sequence[str], room: float, folder: Folder) -> pa.Table | Stored:
         if self._table is not None:
             return self._table.select(columns)
+        room = math.inf if self._is_small else room
         return self._with_text(
             lambda text: Relation(text.project(self._select)).fetch(columns, room, folder)
         )
@@ -89,5 +91,5 @@ def _checked(file: str, header: Header | None) -> Header:
 def _bytes_of_text(file: str) -> float:
     """A guess for a compressed file, and no bound for a remote one."""
     if not os.path.exists(file):
-        return float("inf")
+        return math.inf
     return os.path.getsize(file) * (10 if file.endswith((".gz", ".zst")) else 1)
