@@ -39,7 +39,8 @@ def matches(text: pa.Array, pattern: str) -> pa.Array:
 
 
 def all_match(text: pa.Array, pattern: str) -> bool:
-    return bool(pc.all(matches(text, pattern), min_count=0).as_py())
+    looks = (text[:16], text) if len(text) > 16 else (text,)  # a few values rule most patterns out
+    return all(pc.all(matches(some, pattern), min_count=0).as_py() for some in looks)
 
 
 def looks_numeric(text: pa.Array) -> bool:

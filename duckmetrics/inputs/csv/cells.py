@@ -62,11 +62,13 @@ def best_header(splits: Mapping[str, Sequence[Sequence[str]]]) -> Header | None:
         sizes = [len(row) * any(row) for row in rows]
         for at, row in enumerate(rows):
             names = row[: max((n for n, cell in enumerate(row, 1) if cell), default=0)]
+            words, usual = sum(map(is_word, names)), sum(name.lower() in _USUAL for name in names)
+            if not names or (best and best[0] >= (True, words, usual)):
+                continue
             below = [size >= len(names) for size in sizes[at + 1 :] if size]
             fits = len(names) > 1 and (2 * sum(below) > len(below) or not (at or below))
-            usual = sum(name.lower() in _USUAL for name in names)
-            rank = fits or usual > 1, sum(map(is_word, names)), usual
-            if names and (best is None or rank > best[0]):
+            rank = fits or usual > 1, words, usual
+            if best is None or rank > best[0]:
                 follows_data = at > 0 and _is_data(rows[at - 1], rows[at + 1 :], len(names))
                 best = rank, Header(separator, at, tuple(names), False, follows_data)
     return best and best[1]
