@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import sysconfig
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,8 +16,7 @@ from typing import Any
 import duckdb
 
 from .. import loader
-from ..macros.functions import AGGREGATE
-from ..macros.pack import ANOFOX_METRICS, pack, script
+from ..macros.pack import ANOFOX_PREFIX, pack, script
 from ..macros.text import IS_OURS
 from ..quoting import literal
 
@@ -114,18 +114,15 @@ def _start_script(chosen: Path) -> str:
     The shell picks them, as only it knows which database its arguments open.
     """
     # An alias gets a body of its own, in case the name that it would forward to is taken.
-    aliased = [name + form for name in ANOFOX_METRICS for form in ("", AGGREGATE)]
-    macros = {macro.name: macro for macro in [*pack("sql"), *pack("sql", taken=aliased)]}
-    rows = ", ".join(
-        f"({at}, {literal(macro.name)}, {literal(';'.join(macro.statements(temporary=True)))})"
-        for at, macro in enumerate(macros.values())
-    )
+    macros = {macro.name: macro for macro in pack("sql")}
+    whole = (replace(m, body=macros[m.name.removeprefix(ANOFOX_PREFIX)].body) for m in macros.values())
+    rows = [(at, m.name, ";".join(m.statements(temporary=True))) for at, m in enumerate(whole)]
     # `.timer on` reports on each line of input, so the lines are few. But the time that the 1.4
     # shell takes is quadratic in a line's length.
     end = "CASE WHEN version() LIKE 'v1.4.%' AND place % 32 = 0 THEN ';' || chr(10) ELSE ';' END"
     return f"""COPY (
         SELECT string_agg(statements || {end}, '' ORDER BY place)
-        FROM (VALUES {rows}) macros(place, name, statements)
+        FROM (VALUES {", ".join(f"({at}, {literal(name)}, {literal(text)})" for at, name, text in rows)}) macros(place, name, statements)
         WHERE name NOT IN (
             SELECT lower(function_name) FROM duckdb_functions()
             WHERE NOT internal AND in_search_path(database_name, schema_name) AND NOT {IS_OURS})

@@ -78,11 +78,10 @@ def _install(con: Connection, engine: Engine, persist: bool) -> None:
             callbacks.register(cursor)
         # A transaction cannot call UDFs that are younger than itself.
         callable_here = callbacks.are_among(functions) or not session.in_transaction
-        temporary = to_install(engine if callable_here else "sql", functions, TEMP)
         for_cursors = to_install("sql", seen, shared.database) if shared.in_memory else []
         with ThreadPoolExecutor(1) as pool:  # creating macros is most of the wait
             other = pool.submit(run_whole, cursor, for_cursors)
-            run_whole(con, temporary)
+            run_whole(con, to_install(engine if callable_here else "sql", functions, TEMP))
             other.result()
 
 
