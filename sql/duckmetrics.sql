@@ -81,32 +81,43 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_not_numbers(name, type) AS
     type, '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN|BIGNUM|"NULL")\[\d*\]|"NULL"')
     THEN format('{} must be a numeric list, got {}', name, type) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_unpaired(spellings) AS
+-- For each LIST its ORDER BY, or else its FILTER.
+--
+-- A filter that only drops NULLs, as Ibis writes, shifts the pairs even under an ORDER BY.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ways_gathered(spellings) AS
   list_transform(
-    [regexp_replace(
-      list_aggregate(spellings, 'string_agg', chr(10)), '(^|\n)(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*',
-      '', 'g')],
-    lambda _dm: CASE
-      WHEN regexp_matches(_dm, '\b(list|array_agg)\(DISTINCT ') THEN
-        'LIST(DISTINCT ...) drops values, so the lists do not pair up: leave out DISTINCT'
-      WHEN len(list_distinct(list_transform(
-        regexp_extract_all(
-          _dm,
-          '\b(?:list|array_agg)\(' || repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) || '\)(?: FILTER \(' ||
-            repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) || '\))?'),
-        lambda _dm_list: regexp_replace(
-          _dm_list,
-          '(?s)^.*?(?:( ORDER BY .* NULLS \w+\))' ||
-            '(?:( FILTER .* IS NOT NULL\)\))| FILTER .*)?|( FILTER \(WHERE .*))?$',
-          '\1\2\3')))) > 1 THEN format(
-        'these lists are not gathered alike, so they may not pair up: {}. Give them all the same ' ||
-          'ORDER BY, or none and the same FILTER. Keep the NULLs (in Ibis, include_null=True)',
-        replace(trim(_dm, chr(10)), chr(10), ', '))
-      WHEN NOT contains(_dm, ' ORDER BY ') AND regexp_matches(_dm, '\b(list|array_agg)\(') AND
-        regexp_matches(regexp_replace(_dm, '.*\b(list|array_agg)\(.*', '', 'g'), '.') THEN format(
-        'a LIST without an order may not pair up with a list that was made elsewhere: {}. Give each ' ||
-          'LIST an ORDER BY, or gather them all in the call',
-        replace(trim(_dm, chr(10)), chr(10), ', ')) END)[1];
+    string_split_regex(spellings, '\b(?:list|array_agg)\(')[2:],
+    lambda _dm: regexp_replace(
+      _dm,
+      '(?s)^.*?(?:( ORDER BY .*? NULLS \w+\))( FILTER \(WHERE \([^()]* IS NOT NULL\)\))?|( FILTER \(' ||
+        repeat('(?:[^()]|''[^'']*''|\(', 8) || repeat('\))*', 8) || '\))|\n|$).*',
+      '\1\2\3'));
+
+-- The problem with lists that may not hold the same rows in the same order.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_unpaired(spellings) AS CASE WHEN typeof([spellings]) <> '' THEN
+  CASE
+    WHEN regexp_full_match(spellings, '(list\(\w+\)\s*)+(NULL\s*)*') THEN NULL
+    WHEN NOT regexp_matches(
+      regexp_replace(spellings, '(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*', '', 'g'),
+      '\b(?:list|array_agg)\(') THEN NULL
+    WHEN contains(
+      replace(
+        regexp_replace(spellings, '(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*', '', 'g'), 'array_agg',
+        'list'),
+      'list(DISTINCT ') THEN 'LIST(DISTINCT ...) drops values, so the lists do not pair up: leave out DISTINCT'
+    WHEN list_unique(_duckmetrics_ways_gathered(regexp_replace(
+      spellings, '(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*', '', 'g'))) > 1 THEN format(
+      'these lists are not gathered alike, so they may not pair up: {}. Give them all the same ' ||
+        'ORDER BY, or none and the same FILTER. Keep the NULLs (in Ibis, include_null=True)',
+      replace(replace(spellings, chr(10) || 'NULL', ''), chr(10), ', '))
+    WHEN NOT contains(
+      regexp_replace(spellings, '(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*', '', 'g'), ' ORDER BY ')
+      AND regexp_replace(
+      regexp_replace(spellings, '(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*', '', 'g'),
+      '.*\b(?:list|array_agg)\(.*|\n', '', 'g') <> '' THEN format(
+      'a LIST without an order may not pair up with a list that was made elsewhere: {}. Give each ' ||
+        'LIST an ORDER BY, or gather them all in the call',
+      replace(replace(spellings, chr(10) || 'NULL', ''), chr(10), ', ')) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_weights(caller, actual, predicted, weights) AS
   _duckmetrics_series_actual_predicted_weights(
@@ -114,7 +125,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_weights(caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', 0);
 
@@ -397,7 +408,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted(caller, actual,
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
-      _duckmetrics_unpaired([alias(actual), alias(predicted)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), 0);
 
 -- Largest absolute error.
@@ -611,7 +622,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('baseline', typeof(baseline)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([alias(actual), alias(predicted), alias(baseline), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
@@ -1141,7 +1152,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('delta', typeof(delta)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'delta': nullif(TRY_CAST(delta AS DOUBLE), 'nan'::DOUBLE)}) END;
 
@@ -1216,7 +1227,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('a', typeof(a)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'a': nullif(TRY_CAST(a AS DOUBLE), 'nan'::DOUBLE)}) END;
 
@@ -1372,7 +1383,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('power', typeof(power)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'power': nullif(TRY_CAST(power AS DOUBLE), 'nan'::DOUBLE)}) END;
 
@@ -1454,7 +1465,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('train_mean', typeof(train_mean)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"',
     {
@@ -1797,7 +1808,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('train_mean', typeof(train_mean)),
       _duckmetrics_not_number('n_predictors', typeof(n_predictors)),
-      _duckmetrics_unpaired([alias(actual), alias(predicted)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]),
     {
       'train_mean': nullif(TRY_CAST(train_mean AS DOUBLE), 'nan'::DOUBLE),
@@ -1863,7 +1874,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('seasonal_period', typeof(seasonal_period)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([alias(actual), alias(predicted), alias(seasonal_period), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(seasonal_period), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(seasonal_period AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
@@ -2068,14 +2079,28 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_not_times(name, type) AS
       ']+\)|BOOLEAN|DATE|TIMESTAMP[A-Z_ ]*|"NULL")\[\d*\]|"NULL"') THEN
     format('{} must be a list of numbers, dates or timestamps, got {}', name, type) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_tree(text) AS
+-- The names that arguments take their lists from. A bare LIST counts as one that none has.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_names_in(spellings) AS
+  regexp_extract_all(
+    lower(regexp_replace(
+      regexp_replace(
+        spellings,
+        '\b(?:list|array_agg)\(' || repeat('(?:[^()]|''[^'']*''|\(', 8) || repeat('\))*', 8) ||
+          ' NULLS \w+\)(?: FILTER \(' || repeat('(?:[^()]|''[^'']*''|\(', 8) || repeat('\))*', 8) || '\))?',
+        '', 'g'),
+      '\b((?:list|array_agg|flatten)\()|\bNULL\b| AS [A-Z]+(?:\(.*?\))?|[\w"]+\((?:-?\d[\d.e+-]*\b)?|(?:\[|, )-?\d[\d.e+-]*\b',
+      '\1,', 'g')),
+    '[^\s,()\[\]](?:[^\n,)\[\]]*[^\s,)\[\]])?');
+
+-- The syntax tree of the query in a statement, in lower case.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_tree(statement) AS
   regexp_replace(
     lower(json_serialize_sql(
       regexp_replace(
         regexp_replace(
           regexp_replace(
             regexp_replace(
-              text::VARCHAR, '(?s)^CREATE (?:TEMP )?VIEW (?:"[^"]*"|[^\s"(;])+( \(.*?\))? AS (.*?);\s*$',
+              statement::VARCHAR, '(?s)^CREATE (?:TEMP )?VIEW (?:"[^"]*"|[^\s"(;])+( \(.*?\))? AS (.*?);\s*$',
               'FROM (\2) v\1'),
             '(?is)^(?:\s|--[^\n]*|/\*.*?\*/)*(?:(COPY\b.*\))\s*TO\s*[''?$]|(EXECUTE\s+(?:"[^"]*"|[^\s"(;])+)).*',
             '\1\2'),
@@ -2086,9 +2111,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_tree(text) AS
       skip_null := true, skip_empty := true)),
     '"list_sort",("children":\[\{[^{]*"function_name":)"list"', '"list","orders":1,\1"+"', 'g');
 
+-- Whether a function may run SQL that no tree shows: a user's macro, or the likes of query().
+--
+-- Reading duckdb_functions() is slow, so the planner is given a call, and its complaint is read.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_hides_sql(name) AS
   CASE
-    WHEN regexp_full_match(name, '\W+|list|if|unnest|unlist') OR contains(
+    WHEN regexp_full_match(name, '\W+|list|if|unnest|unlist') THEN false
+    WHEN contains(
       ' ts_n ts_mae ts_mse ts_rmse ts_medae ts_max_error ts_me ts_bias ts_cfe ts_tracking_signal ' ||
         'ts_rmae ts_mape ts_mdape ts_rmspe ts_mpe ts_smape ts_wape ts_pbias ts_wapeb ts_nrmse ' ||
         'ts_maape ts_msle ts_rmsle ts_huber ts_linex ts_tweedie_deviance ts_r2 ' ||
@@ -2105,136 +2134,121 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_hides_sql(name) AS
         'mean_poisson_deviance mean_gamma_deviance r2_score explained_variance_score ' ||
         'd2_tweedie_score d2_pinball_score d2_absolute_error_score ',
       ' ' || regexp_replace(name, '^anofox_fcst_|_agg$', '', 'g') || ' ') THEN false
-    ELSE name IN ('query', 'query_table', 'json_execute_serialized_sql') OR
-      contains(json_serialize_plan('SELECT system.main."' || name || '"() OVER ()'), 'not exist') AND NOT
-      contains(json_serialize_plan('SELECT system.main."' || name || '"()'), 'table function') END;
+    WHEN name IN ('query', 'query_table', 'json_execute_serialized_sql') THEN true
+    WHEN starts_with(name, 'ts_') THEN
+      contains(json_serialize_plan(format('SELECT "{}"()', replace(name || '_agg', '_agg_agg', ''))), 'not exist')
+    WHEN contains(json_serialize_plan(format('SELECT system.main."{}"()', name)), 'table function') THEN false
+    ELSE contains(json_serialize_plan(format('SELECT system.main."{}"() OVER ()', name)), 'not exist') END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_plan_gathers(text) AS
-list_transform([json_serialize_plan(text::VARCHAR, skip_null := true, skip_empty := true)], lambda plan:
-  CASE WHEN json_exists(plan, '$.plans[0]') THEN [] <> list_filter(
-    json_extract(plan, '$..expressions[*]'), lambda node: NOT true IN json_exists(node, ['$.order_bys.orders', '$.orders', '$.arg_orders'])
-      AND coalesce(node->>'name', node->>'$.qname.path[#-1]') IN ('list', 'array_agg')
-      AND NOT contains(node->'return_type', 'VARCHAR'))
-  END)[1];
+-- Whether a statement's plan gathers numbers into a list with no order; NULL with no plan.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_plan_gathers(statement) AS
+  list_transform(
+    [json_serialize_plan(statement::VARCHAR, skip_null := true, skip_empty := true)],
+    lambda plan: CASE WHEN json_exists(plan, '$.plans[0]') THEN len(
+      list_filter(
+        json_extract(plan, '$..expressions[*]'),
+        lambda node: coalesce(node->>'name', node->>'$.qname.path[#-1]') IN ('list', 'array_agg') AND NOT true IN
+          json_exists(node, ['$.order_bys.orders', '$.orders', '$.arg_orders']) AND NOT
+          contains(node->'return_type', 'VARCHAR'))) > 0 END)[1];
 
+-- Three facts about the running statement and its views, from their syntax trees.
+-- ordered: the names that it gives to ordered lists or constants, and to nothing else.
+-- tidy: whether it gathers no list without an order.
+-- small: whether one thread reads its rows, in the order in which they are stored.
+-- No tree shows the inside of a user's macro or of a Python relation. There the plan is asked, which is slower, and
+-- which DuckDB does not give for most files and frames.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_statement(argument) AS CASE WHEN typeof([argument]) <> '' THEN
-  (
-    WITH RECURSIVE _dm_trees(name, tree) AS (
-      SELECT '', '"table_name":""' UNION SELECT lower(d.name), _duckmetrics_tree(text) FROM _dm_trees,
-      (
-        SELECT '', current_query() UNION ALL SELECT name,
-        statement FROM duckdb_prepared_statements() UNION ALL SELECT view_name,
-        coalesce(nullif(sql, ''), 'FROM arrow_scan()') FROM duckdb_views() WHERE NOT internal) d(name, text) WHERE
-        contains(tree, '"table_name":' || lower(to_json(d.name)))),
-    _dm_nodes AS (
-      SELECT *, node->>'type' AS kind, node->>'alias' AS alias,
-      json_extract(
-        node,
-        CASE
-          kind
-          WHEN 'operator_cast' THEN '$.child'
-          WHEN 'subquery' THEN '$.subquery.node.select_list[0]'
-          WHEN 'array_slice' THEN '$.children[0]'
-          ELSE '$' END) AS value,
-      (value->>'function_name') IN ('list', 'array_agg', 'string_agg', 'group_concat', 'listagg', 'json_group_array') AS
-        is_list,
-      true IN json_exists(value, ['$.order_bys.orders', '$.orders', '$.arg_orders']) AS is_sorted,
-      CASE
-        WHEN (node->>'subquery_type') = 'scalar' THEN [alias, 'subquery']
-        WHEN starts_with(node, '{"class"') THEN [alias] END AS names,
-      regexp_matches(
-        node->'select_list', '"function_name":"(list|array_agg|string_agg|group_concat|listagg|json_group_array)"') AS
-        selects_list FROM (SELECT *, unnest(json_extract(tree, '$..*')) AS node FROM _dm_trees WHERE tree[1] = '{')),
-    _dm_marks AS (
-      SELECT *, json_extract_string(value, '$..column_names[#-1]') AS columns,
-      CASE
-        WHEN is_list THEN is_sorted
-        WHEN regexp_matches(
-          value,
-          '"function_name":"(list|array_agg|string_agg|group_concat|listagg|json_group_array)"' ||
-            '|"class":"(star|positional_reference)"') THEN false
-        WHEN NOT list_has_all(names, columns) THEN false
-        WHEN columns = [] THEN (value->>'function_name') IN ('list_value', 'range', 'generate_series') END AS in_order
-        FROM _dm_nodes),
-    _dm_totals AS (
-      SELECT string_agg(DISTINCT tree) AS trees, bool_or(is_list AND NOT is_sorted) AS has_bare,
-      flatten(list(names) FILTER (in_order)) AS ordered_names,
-      string_agg(concat(
-        CASE WHEN NOT in_order THEN to_json(names) END,
-        to_json(from_json(
-          node,
-          '{"aliases": "JSON", "column_name_alias": "JSON", "rename_list": "JSON",
-      ' ||
-            '"replace_list": [{"key": "TEXT"}], "left": {"select_list": [{"class": "TEXT", "alias": ' ||
-            '"TEXT", "column_names": ["TEXT"]}]}, "children": [{"select_list": [{"class": "TEXT", ' ||
-            '"alias": "TEXT", "column_names": ["TEXT"]}]}]}')))) AS other_names,
-      list(DISTINCT node->>'function_name') FILTER (kind IN ('function', 'window_aggregate')) AS calls,
-      list(node->>'$.function.function_name') AS table_calls, list(node->>'table_name') AS tables,
-      list(coalesce(node->>'key', CASE WHEN NOT contains(tree, '"arrow_scan"') THEN name END)) AS derived,
-      count(*) FILTER (selects_list) > 1 OR count(*) FILTER (
-        NOT selects_list AND (json_exists(node, 'group_sets') OR (node->>'aggregate_handling') = 'force_aggregates') AND
-          NOT (name = '' AND contains(tree, '"statements":[{"node":' || node))) > 0 AS regroups,
-      bool_or(kind = 'table_function' AND (json_extract_string(node, '$..function_name') NOT IN
-        (['range'], ['generate_series']) OR regexp_matches(node, '"class":"parameter"|"(value|text)":"?-?\d{6}'))) AS
-        scans FROM _dm_marks),
-    _dm_small AS (SELECT coalesce(list(name), []) AS small_tables FROM (
-      SELECT lower(table_name) AS name FROM duckdb_tables() JOIN duckdb_databases() d USING (database_name) GROUP BY ALL
-        HAVING bool_and(coalesce(estimated_size, 0) BETWEEN 1 AND 122880 AND NOT contains(d::VARCHAR, 'row_group_size')))),
-    _dm_unseen AS (
-      SELECT *, list_filter(tables, lambda name: NOT list_contains(small_tables, name)) AS sources,
-      NOT contains(trees, '"node":') OR contains(trees, '{"error":true') AS unread,
-      list_filter(calls, lambda name: _duckmetrics_hides_sql(name)) AS macros,
-      [] <> list_filter(
-        sources,
-        lambda name: CASE WHEN NOT list_contains(derived, name) AND NOT contains(name, '.') THEN
-          _duckmetrics_plan_gathers('FROM "' || name || '"') END) AS bare_relation FROM _dm_totals,
-      _dm_small) SELECT {
-      'ordered': CASE WHEN NOT (unread OR bare_relation OR list_has_any(macros, table_calls) OR
-        regexp_matches(trees, '"type":"pivot"|"columns":true') OR contains(other_names, '"star"')) THEN
-        list_filter(ordered_names, lambda name: NOT contains(other_names, to_json(name))) END,
-      'tidy': CASE
-        WHEN has_bare OR bare_relation THEN false
-        WHEN unread OR macros <> [] THEN NOT _duckmetrics_plan_gathers(current_query())
-        ELSE true END,
-      'small': NOT (unread OR regroups OR scans OR regexp_matches(
-        trees,
-        '"type":"(join|set_operation_node|recursive_cte_node|pivot|distinct_modifier)"|"class":"(su' ||
-          'bquery|window)"|"sample":|cte_materialize_always|"group_sets":\[\[[^]]*\],')) AND len(sources) =
-        len(list_intersect(sources, derived))} FROM _dm_unseen) END;
+(
+WITH RECURSIVE _dm_trees(name, tree) AS (
+  -- The statement goes by the empty name. A view without text is a frame or a relation.
+  SELECT '', '"table_name":""'
+  UNION
+  SELECT lower(d.name), _duckmetrics_tree(text) FROM _dm_trees, (
+    SELECT '', current_query()
+    UNION ALL SELECT name, statement FROM duckdb_prepared_statements()
+    UNION ALL SELECT view_name, coalesce(nullif(sql, ''), 'FROM arrow_scan()')
+    FROM duckdb_views() WHERE NOT internal) d(name, text)
+  WHERE contains(tree, '"table_name":' || lower(to_json(d.name)))),
+_dm_nodes AS (
+  SELECT *, node->>'type' AS kind, regexp_matches(node->'select_list', '"function_name":"(list|array_agg|string_agg|group_concat|listagg|json_group_array)"') AS selects_list,
+    CASE WHEN (node->>'subquery_type') = 'scalar' THEN [node->>'alias', 'subquery']
+      WHEN starts_with(node, '{"class"') THEN [node->>'alias'] END AS names,
+    json_extract(node, CASE node->>'type' WHEN 'operator_cast' THEN '$.child'
+      WHEN 'array_slice' THEN '$.children[0]' WHEN 'subquery' THEN '$.subquery.node.select_list[0]'
+      ELSE '$' END) AS value
+  FROM (SELECT *, unnest(json_extract(tree, '$..*')) AS node FROM _dm_trees WHERE tree[1] = '{')),
+_dm_values AS (
+  -- in_order is NULL where a column keeps its name, as in any_value(past) AS past.
+  SELECT *, (value->>'function_name') IN ('list', 'array_agg', 'string_agg', 'group_concat', 'listagg', 'json_group_array') AS is_list,
+    json_extract_string(value, '$..column_names[#-1]') AS columns, CASE
+      WHEN is_list THEN true IN json_exists(value, ['$.order_bys.orders', '$.orders', '$.arg_orders'])
+      WHEN regexp_matches(value, '"function_name":"(list|array_agg|string_agg|group_concat|listagg|json_group_array)"' || '|"class":"(star|positional_ref)') THEN false
+      WHEN NOT list_has_all(names, columns) THEN false
+      WHEN len(columns) = 0 THEN (value->>'function_name') IN ('list_value', 'range', 'repeat')
+    END AS in_order
+  FROM _dm_nodes),
+_dm_totals AS (
+  SELECT string_agg(tree) FILTER (starts_with(node, '[{"node":')) AS trees,
+    bool_or(contains(tree, '{"error":true')) OR trees IS NULL AS unread,
+    bool_or(is_list AND NOT in_order) AS has_bare,
+    flatten(list(names) FILTER (in_order)) AS ordered_names,
+    string_agg(concat(CASE WHEN NOT in_order THEN to_json(names) END,
+      to_json(from_json(node, '{"aliases": "JSON", "column_name_alias": "JSON", "rename_list": "JSON",
+      "replace_list": [{"key": "TEXT"}], "left": {"select_list": [{"class": "TEXT", "alias": "TEXT", "column_names": ["TEXT"]}]},
+      "children": [{"select_list": [{"class": "TEXT", "alias": "TEXT", "column_names": ["TEXT"]}]}]}')))) AS other_names,
+    list(DISTINCT node->>'function_name') FILTER (kind IN ('function', 'window_aggregate')) calls,
+    list(node->>'$.function.function_name') AS table_calls,
+    list(node->>'table_name') AS tables,
+    list(coalesce(node->>'key', if(contains(tree, '"arrow_scan"'), NULL, name))) AS views_and_ctes,
+    -- Lists are gathered at two levels, or a query below the outermost groups the rows first.
+    count(*) FILTER (selects_list) > 1 OR count(*) FILTER (NOT selects_list
+      AND (json_exists(node, 'group_sets') OR (node->>'aggregate_handling') = 'force_aggregates')
+      AND NOT (name = '' AND contains(tree, '"statements":[{"node":' || node))) > 0 AS regroups,
+    -- Any table function but a short range.
+    bool_or(kind = 'table_function' AND (
+      json_extract_string(node, '$..function_name') NOT IN (['range'], ['generate_series'])
+      OR regexp_matches(node, '"class":"parameter"|"(value|text)":"?-?\d{6}'))) AS scans
+  FROM _dm_values),
+_dm_small AS (
+  -- A name is small if every table of that name is. Other kinds of database report no size.
+  SELECT coalesce(list(name), []) AS small_tables FROM (
+    SELECT lower(table_name) AS name
+    FROM duckdb_tables() JOIN duckdb_databases() d USING (database_name) GROUP BY ALL
+    HAVING bool_and(coalesce(estimated_size, 0) BETWEEN 1 AND 122880
+      AND NOT contains(d::VARCHAR, 'row_group_size')))),
+_dm_unseen AS (
+  SELECT *, list_filter(tables, lambda name: NOT list_contains(small_tables, name)) AS sources,
+    list_filter(calls, lambda name: _duckmetrics_hides_sql(name)) AS macros,
+    len(list_filter(sources, lambda name: CASE
+      WHEN NOT list_contains(views_and_ctes, name) AND NOT contains(name, '.')
+      THEN _duckmetrics_plan_gathers('FROM ' || to_json(name)) END)) > 0 AS bare_relation
+  FROM _dm_totals, _dm_small)
+SELECT {
+  'ordered': CASE WHEN NOT (unread OR bare_relation OR list_has_any(macros, table_calls)
+      OR regexp_matches(trees, '"type":"pivot"|"columns":true') OR contains(other_names, '"star"'))
+    THEN list_filter(ordered_names, lambda name: NOT contains(other_names, to_json(name))) END,
+  'tidy': CASE WHEN has_bare OR bare_relation THEN false
+    WHEN unread OR len(macros) > 0 THEN NOT _duckmetrics_plan_gathers(current_query()) ELSE true END,
+  -- Each source comes once, since WITH df AS (FROM df) FROM df reads a frame.
+  'small': len(sources) = len(list_intersect(sources, views_and_ctes))
+    AND NOT (unread OR regroups OR scans OR regexp_matches(trees,
+      '"type":"(join|set_operation_node|recursive_cte_node|pivot|distinct_modifier)"|"class":"(subquery|window)"|"sample":|cte_materialize_always|"group_sets":\[\[[^]]*\],'))}
+FROM _dm_unseen) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_unordered(spellings, size) AS CASE WHEN typeof([spellings]) <> '' THEN
+-- The order guard: a list whose order matters is scored only if it is shown to be in order.
+--
+-- 1. It is a LIST(... ORDER BY ...) or a constant, directly or under a name.
+-- 2. The statement gathers no list without an order.
+-- 3. One thread reads the rows in stored order.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_unordered(spellings, size) AS
   CASE
-    WHEN regexp_extract_all(
-      lower(regexp_replace(
-        regexp_replace(
-          list_aggregate(spellings, 'string_agg', ','),
-          '\b(?:list|array_agg)\(' || repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) ||
-            ' NULLS (?:FIRST|LAST)\)(?: FILTER \(' || repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) ||
-            '\))?',
-          '', 'g'),
-        '\b(list|array_agg|flatten)(\()|\bNULL\b| AS [A-Z]+(\(.*?\))?|[\w"]+(\()(-?\d[\d.e+-]*\b)?' ||
-          '|(?:\[|, )-?\d[\d.e+-]*\b',
-        '\1\2,', 'g')),
-      '[^\s,()\[\]](?:[^,)\[\]]*[^\s,)\[\]])?') = [] THEN false
+    WHEN len(_duckmetrics_names_in(spellings)) = 0 THEN false
     WHEN size > 1 THEN list_transform(
-      [{
-        'names': regexp_extract_all(
-          lower(regexp_replace(
-            regexp_replace(
-              list_aggregate(spellings, 'string_agg', ','),
-              '\b(?:list|array_agg)\(' || repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) ||
-                ' NULLS (?:FIRST|LAST)\)(?: FILTER \(' || repeat('(?:[^()]|''[^'']*''|\(', 12) || repeat('\))*', 12) ||
-                '\))?',
-              '', 'g'),
-            '\b(list|array_agg|flatten)(\()|\bNULL\b| AS [A-Z]+(\(.*?\))?|[\w"]+(\()(-?\d[\d.e+-]*\b)?' ||
-              '|(?:\[|, )-?\d[\d.e+-]*\b',
-            '\1\2,', 'g')),
-          '[^\s,()\[\]](?:[^,)\[\]]*[^\s,)\[\]])?'),
-        'size': size, 'facts': _duckmetrics_statement(size)}],
+      [struct_insert(_duckmetrics_statement(size), names := _duckmetrics_names_in(spellings), size := size)],
       lambda _dm: CASE
-        WHEN _dm['facts']['tidy'] OR list_has_all(_dm['facts']['ordered'], _dm['names']) THEN false
-        WHEN _dm['facts']['small'] AND _dm['size'] <= 122880 THEN false
-        ELSE true END)[1] END END;
+        WHEN _dm['tidy'] OR list_has_all(_dm['ordered'], _dm['names']) THEN false
+        WHEN _dm['small'] AND _dm['size'] <= 122880 THEN false
+        ELSE true END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_history_refusal(spelling) AS
   format(
@@ -2243,14 +2257,14 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_history_refusal(spelling) AS
     spelling,
     coalesce(nullif(regexp_replace(spelling, '\b(?:list|array_agg)\(([^()]*)\)', '\1', 'g'), spelling), '...'));
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_order_refusal(name, spellings) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_points_refusal(caller, spellings) AS
   format(
     'the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY. ' ||
       'With ds for the time, write {1}_agg({2}, order_by := ds) or {1}({3}, order_by := ' ||
       'LIST(ds)), or give each LIST an ORDER BY ds',
-    spellings[1], name,
-    regexp_replace(list_aggregate(spellings, 'string_agg', ', '), '\b(?:list|array_agg)\(([^()]*)\)', '\1', 'g'),
-    list_aggregate(spellings, 'string_agg', ', '));
+    split_part(spellings, chr(10), 1), caller,
+    regexp_replace(replace(spellings, chr(10), ', '), '\b(?:list|array_agg)\(([^()]*)\)', '\1', 'g'),
+    replace(spellings, chr(10), ', '));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_as_times(x) AS
   CASE WHEN regexp_full_match(
@@ -2270,18 +2284,19 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('weights', typeof(weights)),
       CASE
         WHEN typeof(history) <> '"NULL"' THEN coalesce(
-          _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)]),
-          _duckmetrics_unpaired([alias(history), alias(order_by)]))
-        ELSE _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights), alias(order_by)]) END,
+          _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))),
+          _duckmetrics_unpaired(concat_ws(chr(10), alias(history), alias(order_by))))
+        ELSE _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by))) END,
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
         CASE
-          WHEN typeof(history) <> '"NULL"' THEN [alias(history)]
-          ELSE [alias(actual), alias(predicted), alias(weights)] END,
+          WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
+          ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)) END,
         CASE
           WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
           ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN CASE
-        WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(alias(history))
-        ELSE _duckmetrics_order_refusal(caller, [alias(actual), alias(predicted), alias(seasonal_period)]) END END END),
+        WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(concat_ws(chr(10), alias(history)))
+        ELSE _duckmetrics_points_refusal(
+          caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(seasonal_period))) END END END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]),
     _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"',
     typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
@@ -2345,6 +2360,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_not_time(name, type) AS
     '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN|DATE|TIMESTAMP[A-Z_ ]*|"NULL")|"NULL"')
     THEN format('{} must be a number, a date or a timestamp, got {}', name, type) END;
 
+CREATE OR REPLACE TEMP MACRO _duckmetrics_unordered_history(history) AS
+  CASE WHEN _duckmetrics_unordered(concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[]))) THEN
+    _duckmetrics_history_refusal(concat_ws(chr(10), alias(history))) END;
+
 CREATE OR REPLACE TEMP MACRO _duckmetrics_as_time(x) AS
   CASE WHEN regexp_full_match(
     typeof(x),
@@ -2368,9 +2387,7 @@ CASE WHEN typeof([caller]) <> '' THEN
         _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
       CASE WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
         THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
-      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
-        CASE WHEN _duckmetrics_unordered([alias(history)], len(TRY_CAST(history AS DOUBLE[]))) THEN
-          _duckmetrics_history_refusal(alias(history)) END) END),
+      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(_duckmetrics_unordered_history(history)) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN first(TRY_CAST(history AS DOUBLE[])) END,
     CASE WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"')
@@ -2493,18 +2510,19 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('weights', typeof(weights)),
       CASE
         WHEN typeof(history) <> '"NULL"' THEN coalesce(
-          _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)]),
-          _duckmetrics_unpaired([alias(history), alias(order_by)]))
-        ELSE _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights), alias(order_by)]) END,
+          _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))),
+          _duckmetrics_unpaired(concat_ws(chr(10), alias(history), alias(order_by))))
+        ELSE _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by))) END,
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
         CASE
-          WHEN typeof(history) <> '"NULL"' THEN [alias(history)]
-          ELSE [alias(actual), alias(predicted), alias(weights)] END,
+          WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
+          ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)) END,
         CASE
           WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
           ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN CASE
-        WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(alias(history))
-        ELSE _duckmetrics_order_refusal(caller, [alias(actual), alias(predicted), alias(seasonal_period)]) END END END),
+        WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(concat_ws(chr(10), alias(history)))
+        ELSE _duckmetrics_points_refusal(
+          caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(seasonal_period))) END END END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]),
     _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"',
     typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
@@ -2555,9 +2573,7 @@ CASE WHEN typeof([caller]) <> '' THEN
         _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
       CASE WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
         THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
-      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
-        CASE WHEN _duckmetrics_unordered([alias(history)], len(TRY_CAST(history AS DOUBLE[]))) THEN
-          _duckmetrics_history_refusal(alias(history)) END) END),
+      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(_duckmetrics_unordered_history(history)) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN first(TRY_CAST(history AS DOUBLE[])) END,
     CASE WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"')
@@ -2730,10 +2746,11 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('history', typeof(history)),
       _duckmetrics_not_number('seasonal_period', typeof(seasonal_period)),
-      _duckmetrics_not_times('order_by', typeof(order_by)), _duckmetrics_unpaired([alias(history), alias(order_by)]),
+      _duckmetrics_not_times('order_by', typeof(order_by)),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(history), alias(order_by))),
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN
-        _duckmetrics_unordered([alias(history)], len(TRY_CAST(history AS DOUBLE[]))) THEN
-        _duckmetrics_order_refusal(caller, [alias(history), alias(seasonal_period)]) END END),
+        _duckmetrics_unordered(concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[]))) THEN
+        _duckmetrics_points_refusal(caller, concat_ws(chr(10), alias(history), alias(seasonal_period))) END END),
     TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by), typeof(order_by) <> '"NULL"',
     {'seasonal_period': nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'::DOUBLE)}) END;
 
@@ -2844,10 +2861,10 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_times('order_by', typeof(order_by)),
-      _duckmetrics_unpaired([alias(actual), alias(predicted), alias(order_by)]),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(order_by))),
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN
-        _duckmetrics_unordered([alias(actual), alias(predicted)], len(TRY_CAST(actual AS DOUBLE[]))) THEN
-        _duckmetrics_order_refusal(caller, [alias(actual), alias(predicted)]) END END),
+        _duckmetrics_unordered(concat_ws(chr(10), alias(actual), alias(predicted)), len(TRY_CAST(actual AS DOUBLE[])))
+        THEN _duckmetrics_points_refusal(caller, concat_ws(chr(10), alias(actual), alias(predicted))) END END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), _duckmetrics_as_times(order_by),
     typeof(order_by) <> '"NULL"', 0) END;
 
@@ -3168,10 +3185,10 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('lags', typeof(lags)), _duckmetrics_not_times('order_by', typeof(order_by)),
-      _duckmetrics_unpaired([alias(actual), alias(predicted), alias(order_by)]),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(order_by))),
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN
-        _duckmetrics_unordered([alias(actual), alias(predicted)], len(TRY_CAST(actual AS DOUBLE[]))) THEN
-        _duckmetrics_order_refusal(caller, [alias(actual), alias(predicted), alias(lags)]) END END),
+        _duckmetrics_unordered(concat_ws(chr(10), alias(actual), alias(predicted)), len(TRY_CAST(actual AS DOUBLE[])))
+        THEN _duckmetrics_points_refusal(caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(lags))) END END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), _duckmetrics_as_times(order_by),
     typeof(order_by) <> '"NULL"', {'lags': nullif(TRY_CAST(lags AS DOUBLE), 'nan'::DOUBLE)}) END;
 
@@ -3427,10 +3444,10 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('baseline', typeof(baseline)), _duckmetrics_not_number('horizon', typeof(horizon)),
       _duckmetrics_not_number('power', typeof(power)), _duckmetrics_not_times('order_by', typeof(order_by)),
-      _duckmetrics_unpaired([alias(actual), alias(predicted), alias(baseline), alias(order_by)]),
-      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN
-        _duckmetrics_unordered([alias(actual), alias(predicted), alias(baseline)], len(TRY_CAST(actual AS DOUBLE[])))
-        THEN _duckmetrics_order_refusal(caller, [alias(actual), alias(predicted), alias(baseline)]) END END),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(order_by))),
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
+        concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline)), len(TRY_CAST(actual AS DOUBLE[]))) THEN
+        _duckmetrics_points_refusal(caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline))) END END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[]),
     _duckmetrics_as_times(order_by), typeof(order_by) <> '"NULL"',
     {
@@ -3493,7 +3510,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('quantile', typeof(quantile)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'quantile': nullif(TRY_CAST(quantile AS DOUBLE), 'nan'::DOUBLE)}) END;
 
@@ -3674,21 +3691,21 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers_or_lists('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('quantiles', typeof(quantiles)), _duckmetrics_not_numbers('weights', typeof(weights)),
       CASE
-        WHEN regexp_matches(alias(predicted), '^(CAST\()?(list|array_agg)\(') AND
-          regexp_matches(alias(quantiles), '^(CAST\()?(list|array_agg)\(') AND
-          regexp_matches(alias(actual), '^(CAST\()?(list|array_agg)\(') THEN (
+        WHEN regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') AND
+          regexp_matches(alias(quantiles), '^(CAST\()?\b(?:list|array_agg)\(') AND
+          regexp_matches(alias(actual), '^(CAST\()?\b(?:list|array_agg)\(') THEN (
           'quantiles is gathered from the rows, so the lists do not pair up. With a row for each ' ||
             'level, write ts_quantile_loss_agg(y, f, q), or for one point ts_wis([y], LIST([f]), ' || 'LIST(q))')
-        WHEN typeof(predicted) LIKE '%]%]' AND regexp_matches(alias(predicted), '^(CAST\()?(list|array_agg)\(') AND NOT
-          regexp_matches(alias(predicted), '^(CAST\()?(list|array_agg)\(') AND
-          regexp_matches(alias(quantiles), '^(CAST\()?(list|array_agg)\(') AND (
-          regexp_matches(alias(actual), '^(CAST\()?(list|array_agg)\(') OR
-            regexp_matches(alias(predicted), '^(CAST\()?(list|array_agg)\(list_value[(][^()]*,')) THEN (
+        WHEN typeof(predicted) LIKE '%]%]' AND regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') AND
+          NOT (regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') AND
+          regexp_matches(alias(quantiles), '^(CAST\()?\b(?:list|array_agg)\(')) AND (
+          regexp_matches(alias(actual), '^(CAST\()?\b(?:list|array_agg)\(') OR
+            regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(list_value[(][^()]*,')) THEN (
           'LIST([...]) holds a list for each point, which does not pair up with the levels. Write a ' ||
             'list for each level: [LIST(q10), LIST(q50), LIST(q90)]')
-        WHEN typeof(predicted) LIKE '%]%]' AND regexp_matches(alias(predicted), '^(CAST\()?(list|array_agg)\(') THEN
-          _duckmetrics_unpaired([alias(predicted), alias(quantiles)])
-        ELSE _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)]) END),
+        WHEN typeof(predicted) LIKE '%]%]' AND regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') THEN
+          _duckmetrics_unpaired(concat_ws(chr(10), alias(predicted), alias(quantiles)))
+        ELSE _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))) END),
     TRY_CAST(actual AS DOUBLE[]), _duckmetrics_as_lists_by_level(predicted, quantiles),
     TRY_CAST(quantiles AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
@@ -4230,35 +4247,36 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('history', typeof(history)), _duckmetrics_not_times('order_by', typeof(order_by)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
       CASE
-        WHEN regexp_matches(alias(predicted), '^(CAST\()?(list|array_agg)\(') AND
-          regexp_matches(alias(quantiles), '^(CAST\()?(list|array_agg)\(') AND
-          regexp_matches(alias(actual), '^(CAST\()?(list|array_agg)\(') THEN (
+        WHEN regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') AND
+          regexp_matches(alias(quantiles), '^(CAST\()?\b(?:list|array_agg)\(') AND
+          regexp_matches(alias(actual), '^(CAST\()?\b(?:list|array_agg)\(') THEN (
           'quantiles is gathered from the rows, so the lists do not pair up. With a row for each ' ||
             'level, write ts_quantile_loss_agg(y, f, q), or for one point ts_wis([y], LIST([f]), ' || 'LIST(q))')
-        WHEN typeof(predicted) LIKE '%]%]' AND regexp_matches(alias(predicted), '^(CAST\()?(list|array_agg)\(') AND NOT
-          regexp_matches(alias(predicted), '^(CAST\()?(list|array_agg)\(') AND
-          regexp_matches(alias(quantiles), '^(CAST\()?(list|array_agg)\(') AND (
-          regexp_matches(alias(actual), '^(CAST\()?(list|array_agg)\(') OR
-            regexp_matches(alias(predicted), '^(CAST\()?(list|array_agg)\(list_value[(][^()]*,')) THEN (
+        WHEN typeof(predicted) LIKE '%]%]' AND regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') AND
+          NOT (regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') AND
+          regexp_matches(alias(quantiles), '^(CAST\()?\b(?:list|array_agg)\(')) AND (
+          regexp_matches(alias(actual), '^(CAST\()?\b(?:list|array_agg)\(') OR
+            regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(list_value[(][^()]*,')) THEN (
           'LIST([...]) holds a list for each point, which does not pair up with the levels. Write a ' ||
             'list for each level: [LIST(q10), LIST(q50), LIST(q90)]')
-        WHEN typeof(predicted) LIKE '%]%]' AND regexp_matches(alias(predicted), '^(CAST\()?(list|array_agg)\(') THEN
-          _duckmetrics_unpaired([alias(predicted), alias(quantiles)])
+        WHEN typeof(predicted) LIKE '%]%]' AND regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') THEN
+          _duckmetrics_unpaired(concat_ws(chr(10), alias(predicted), alias(quantiles)))
         ELSE CASE
           WHEN typeof(history) <> '"NULL"' THEN coalesce(
-            _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights)]),
-            _duckmetrics_unpaired([alias(history), alias(order_by)]))
-          ELSE _duckmetrics_unpaired([alias(actual), alias(predicted), alias(weights), alias(order_by)]) END END,
+            _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))),
+            _duckmetrics_unpaired(concat_ws(chr(10), alias(history), alias(order_by))))
+          ELSE
+            _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by))) END END,
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
         CASE
-          WHEN typeof(history) <> '"NULL"' THEN [alias(history)]
-          ELSE [alias(actual), alias(predicted), alias(weights)] END,
+          WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
+          ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)) END,
         CASE
           WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
           ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN CASE
-        WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(alias(history))
-        ELSE _duckmetrics_order_refusal(
-          caller, [alias(actual), alias(predicted), alias(quantiles), alias(seasonal_period)]) END END END),
+        WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(concat_ws(chr(10), alias(history)))
+        ELSE _duckmetrics_points_refusal(
+          caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(quantiles), alias(seasonal_period))) END END END),
     TRY_CAST(actual AS DOUBLE[]), _duckmetrics_as_lists_by_level(predicted, quantiles),
     TRY_CAST(quantiles AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by),
     TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"', typeof(order_by) <> '"NULL"',
@@ -4343,9 +4361,7 @@ CASE WHEN typeof([caller]) <> '' THEN
         _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
       CASE WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
         THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
-      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
-        CASE WHEN _duckmetrics_unordered([alias(history)], len(TRY_CAST(history AS DOUBLE[]))) THEN
-          _duckmetrics_history_refusal(alias(history)) END) END),
+      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(_duckmetrics_unordered_history(history)) END),
     list(TRY_CAST(actual AS DOUBLE)),
     _duckmetrics_by_level(
       list(_duckmetrics_as_numbers_by_level(predicted, quantiles)), first(TRY_CAST(quantiles AS DOUBLE[]))),
@@ -4467,7 +4483,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('lower', typeof(lower)),
       _duckmetrics_not_numbers('upper', typeof(upper)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([alias(actual), alias(lower), alias(upper), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
@@ -4551,7 +4567,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_lower_upper_weights(caller, lowe
     coalesce(
       _duckmetrics_not_numbers('lower', typeof(lower)), _duckmetrics_not_numbers('upper', typeof(upper)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([alias(lower), alias(upper), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(lower), alias(upper), alias(weights)))),
     TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', 0);
 
@@ -4596,7 +4612,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('lower', typeof(lower)),
       _duckmetrics_not_numbers('upper', typeof(upper)), _duckmetrics_not_number('level', typeof(level)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([alias(actual), alias(lower), alias(upper), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"',
     {'level': nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE)}) END;
@@ -4722,19 +4738,20 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('weights', typeof(weights)),
       CASE
         WHEN typeof(history) <> '"NULL"' THEN coalesce(
-          _duckmetrics_unpaired([alias(actual), alias(lower), alias(upper), alias(weights)]),
-          _duckmetrics_unpaired([alias(history), alias(order_by)]))
-        ELSE _duckmetrics_unpaired([alias(actual), alias(lower), alias(upper), alias(weights), alias(order_by)]) END,
+          _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights))),
+          _duckmetrics_unpaired(concat_ws(chr(10), alias(history), alias(order_by))))
+        ELSE _duckmetrics_unpaired(concat_ws(
+          chr(10), alias(actual), alias(lower), alias(upper), alias(weights), alias(order_by))) END,
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
         CASE
-          WHEN typeof(history) <> '"NULL"' THEN [alias(history)]
-          ELSE [alias(actual), alias(lower), alias(upper), alias(weights)] END,
+          WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
+          ELSE concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)) END,
         CASE
           WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
           ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN CASE
-        WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(alias(history))
-        ELSE _duckmetrics_order_refusal(
-          caller, [alias(actual), alias(lower), alias(upper), alias(level), alias(seasonal_period)]) END END END),
+        WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(concat_ws(chr(10), alias(history)))
+        ELSE _duckmetrics_points_refusal(
+          caller, concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(level), alias(seasonal_period))) END END END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]),
     TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]),
     typeof(history) <> '"NULL"', typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
@@ -4805,9 +4822,7 @@ CASE WHEN typeof([caller]) <> '' THEN
         _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
       CASE WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
         THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
-      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
-        CASE WHEN _duckmetrics_unordered([alias(history)], len(TRY_CAST(history AS DOUBLE[]))) THEN
-          _duckmetrics_history_refusal(alias(history)) END) END),
+      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(_duckmetrics_unordered_history(history)) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(lower AS DOUBLE)), list(TRY_CAST(upper AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN first(TRY_CAST(history AS DOUBLE[])) END,
     CASE WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"')
@@ -4919,7 +4934,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_lists('samples', typeof(samples)),
       _duckmetrics_not_numbers('weights', typeof(weights)), _duckmetrics_not_number('fair', typeof(fair)),
-      _duckmetrics_unpaired([alias(actual), alias(samples), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(samples), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(samples AS DOUBLE[][]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'fair': nullif(TRY_CAST(fair AS DOUBLE), 'nan'::DOUBLE)}) END;
 
@@ -5076,7 +5091,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_lists('samples', typeof(samples)),
       _duckmetrics_not_number('level', typeof(level)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([alias(actual), alias(samples), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(samples), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(samples AS DOUBLE[][]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'level': nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE)}) END;
 
@@ -5279,15 +5294,17 @@ CASE WHEN typeof([caller]) <> '' THEN
         WHEN _dm_s2['has_weights'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[4]))
         ELSE 1 END}) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_mean_sd_weights(caller, actual, mean, sd, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_mean_sd_weights(
+    caller, actual, mean, sd, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_actual_mean_sd_weights(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
       _duckmetrics_not_numbers('sd', typeof(sd)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([alias(actual), alias(mean), alias(sd), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(mean), alias(sd), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(sd AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"', 0);
+    typeof(weights) <> '"NULL"', 0) END;
 
 -- Continuous ranked probability score of a normal forecast.
 -- mean sd (z (2Φ(z) - 1) + 2φ(z) - 1/√π), where z = (actual - mean) / sd
@@ -5413,7 +5430,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('meanlog', typeof(meanlog)),
       _duckmetrics_not_numbers('sdlog', typeof(sdlog)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([alias(actual), alias(meanlog), alias(sdlog), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(meanlog), alias(sdlog), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(meanlog AS DOUBLE[]), TRY_CAST(sdlog AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
@@ -5612,7 +5629,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_mean_weights(caller, actu
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([alias(actual), alias(mean), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(mean), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', 0);
 
@@ -5738,15 +5755,17 @@ CASE WHEN typeof([caller]) <> '' THEN
         WHEN _dm_s2['has_weights'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[4]))
         ELSE 1 END}) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_mean_size_weights(caller, actual, mean, size, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_mean_size_weights(
+    caller, actual, mean, size, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_actual_mean_size_weights(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
       _duckmetrics_not_numbers('size', typeof(size)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([alias(actual), alias(mean), alias(size), alias(weights)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(mean), alias(size), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(size AS DOUBLE[]),
-    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0);
+    TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
 -- Log score of a negative binomial forecast of counts, with variance mean + mean²/size.
 -- mean -ln(Γ(actual + size) / (Γ(size) actual!) (1 - p)^actual p^size), where p = size / (size + mean)
@@ -5854,8 +5873,8 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers_or_lists('y_pred', typeof(y_pred)),
       _duckmetrics_not_numbers('argvals', typeof(argvals)),
       CASE
-        WHEN typeof(y_true) LIKE '%]%]' THEN _duckmetrics_unpaired([alias(y_true), alias(y_pred)])
-        ELSE _duckmetrics_unpaired([alias(y_true), alias(y_pred), alias(argvals)]) END),
+        WHEN typeof(y_true) LIKE '%]%]' THEN _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred)))
+        ELSE _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(argvals))) END),
     _duckmetrics_as_curves(y_true), _duckmetrics_as_curves(y_pred), TRY_CAST(argvals AS DOUBLE[]), 0) END;
 
 -- Simpson's rule on an uneven grid, with a trapezoid for an odd last interval.
@@ -6077,7 +6096,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_sample_weight(call
     coalesce(
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
-      _duckmetrics_unpaired([alias(y_true), alias(y_pred), alias(sample_weight)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
     typeof(sample_weight) <> '"NULL"', 0);
 
@@ -6159,7 +6178,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred(caller, y_true, y_
     caller,
     coalesce(
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
-      _duckmetrics_unpaired([alias(y_true), alias(y_pred)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred)))),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), 0);
 
 -- Largest absolute error.
@@ -6246,7 +6265,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_number('alpha', typeof(alpha)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
-      _duckmetrics_unpaired([alias(y_true), alias(y_pred), alias(sample_weight)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
     typeof(sample_weight) <> '"NULL"', {'alpha': nullif(TRY_CAST(alpha AS DOUBLE), 'nan'::DOUBLE)}) END;
 
@@ -6284,7 +6303,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_number('power', typeof(power)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
-      _duckmetrics_unpaired([alias(y_true), alias(y_pred), alias(sample_weight)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
     typeof(sample_weight) <> '"NULL"', {'power': nullif(TRY_CAST(power AS DOUBLE), 'nan'::DOUBLE)}) END;
 
@@ -6447,7 +6466,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_number('force_finite', typeof(force_finite)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
-      _duckmetrics_unpaired([alias(y_true), alias(y_pred), alias(sample_weight)])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
     typeof(sample_weight) <> '"NULL"', {'force_finite': nullif(TRY_CAST(force_finite AS DOUBLE), 'nan'::DOUBLE)}) END;
 

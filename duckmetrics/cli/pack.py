@@ -115,14 +115,19 @@ def _start_script(chosen: Path) -> str:
     """
     # An alias gets a body of its own, in case the name that it would forward to is taken.
     macros = {macro.name: macro for macro in pack("sql")}
-    whole = (replace(m, body=macros[m.name.removeprefix(ANOFOX_PREFIX)].body) for m in macros.values())
-    rows = [(at, m.name, ";".join(m.statements(temporary=True))) for at, m in enumerate(whole)]
+    whole = (
+        replace(m, body=macros[m.name.removeprefix(ANOFOX_PREFIX)].body) for m in macros.values()
+    )
+    rows = ", ".join(
+        f"({at}, {literal(macro.name)}, {literal(';'.join(macro.statements(temporary=True)))})"
+        for at, macro in enumerate(whole)
+    )
     # `.timer on` reports on each line of input, so the lines are few. But the time that the 1.4
     # shell takes is quadratic in a line's length.
     end = "CASE WHEN version() LIKE 'v1.4.%' AND place % 32 = 0 THEN ';' || chr(10) ELSE ';' END"
     return f"""COPY (
         SELECT string_agg(statements || {end}, '' ORDER BY place)
-        FROM (VALUES {", ".join(f"({at}, {literal(name)}, {literal(text)})" for at, name, text in rows)}) macros(place, name, statements)
+        FROM (VALUES {rows}) macros(place, name, statements)
         WHERE name NOT IN (
             SELECT lower(function_name) FROM duckdb_functions()
             WHERE NOT internal AND in_search_path(database_name, schema_name) AND NOT {IS_OURS})

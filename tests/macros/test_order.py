@@ -5,6 +5,7 @@ import warnings
 import duckdb
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import duckmetrics
@@ -27,6 +28,7 @@ STATEMENTS = [
     "SET VARIABLE m = ({}); SELECT getvariable('m')",
     "PREPARE prepared AS {}; EXECUTE prepared",
 ]
+IBIS = 'ARRAY_AGG("{0}" {1}) FILTER(WHERE "{0}" IS NOT NULL)'
 ADVICE = "ts_mase.*may reorder.*ORDER BY ds"
 
 
@@ -79,7 +81,7 @@ def run(action):
 
 @pytest.fixture
 def accepted(engine):
-    """Right, with one warning. Pure SQL writes its warning to DuckDB's log instead."""
+    """Right, with one warning. Pure SQL prints nothing."""
     return [RIGHT], int(engine == "numpy")
 
 
@@ -279,11 +281,75 @@ def test_lists_of_which_only_some_are_ordered_are_refused(db, call):
         "ts_rmsse(LIST(y), LIST(f), 7)",
         "ts_msis(LIST(y), LIST(y), LIST(f), 0.9, 7)",
         "ts_scaled_mqloss(LIST(y), LIST(f), [0.5], 7)",
+        "ts_scale(LIST(y), 7)",
+        "ts_acf1(LIST(y), LIST(f))",
+        "ts_dm(LIST(y), LIST(f), LIST(ds))",
     ],
 )
-def test_every_scaled_metric_is_guarded(db, call):
+def test_every_metric_with_a_lag_is_guarded(db, call):
     with pytest.raises(duckdb.Error, match="may reorder"):
         db.execute(f"SELECT {call} FROM big").fetchall()
+
+
+@pytest.mark.parametrize(
+    ("call", "problem"),
+    [
+        ("ts_mae(LIST(DISTINCT y), LIST(DISTINCT f))", "leave out DISTINCT"),
+        ("ts_mae(LIST(y ORDER BY ds), LIST(f ORDER BY ds DESC))", "not gathered alike"),
+        ("ts_mae(LIST(y ORDER BY id, ds), LIST(f ORDER BY id))", "not gathered alike"),
+        ("ts_mae(LIST(y) FILTER (id = 0), LIST(f) FILTER (id = 1))", "not gathered alike"),
+        ("ts_mae(LIST(y), LIST(f) FILTER (y >= 0))", "not gathered alike"),
+        (f"ts_mae({IBIS.format('y', '')}, {IBIS.format('f', '')})", "include_null=True"),
+        (f"ts_mae({', '.join(IBIS.format(x, 'ORDER BY ds') for x in 'yf')})", "include_null=True"),
+        ("functional_mae(LIST(y), LIST(f), range(60))", "made elsewhere"),
+        ("ts_mae(LIST(y), (SELECT LIST(f) FROM small))", "made elsewhere"),
+        ("ts_mqloss(LIST(y), LIST(f), LIST(0.5))", r"ts_quantile_loss_agg\(y, f, q\)"),
+        ("ts_wis(LIST(y), LIST([f, f]), [0.1, 0.9])", "a list for each level"),
+    ],
+)
+def test_lists_that_may_not_pair_up_are_refused(db, call, problem):
+    with pytest.raises(duckdb.Error, match=problem):
+        db.execute(f"SELECT {call} FROM small").fetchall()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "ts_mae(LIST(y) FILTER (abs(id) > 0), array_agg(f) FILTER (abs(id) > 0)::FLOAT[])",
+        "ts_mae(LIST(y ORDER BY ds) FILTER (ds < 58), LIST(y ORDER BY ds) FILTER (ds % 59 > 0))",
+        "ts_mae(LIST(y ORDER BY ds), range(1, 61))",
+        "ts_mae(LIST(y ORDER BY y), LIST(f ORDER BY y))",
+        "ts_wis(LIST(y), [LIST(f), LIST(f)], [0.1, 0.9])",
+        "ts_wis([0], LIST([1]), LIST(ds / 60 + 1 / 120))",
+        "functional_mae(LIST([y, y]), LIST([f, f]), [0, 1])",
+    ],
+)
+def test_lists_that_pair_up_are_scored(db, call):
+    assert db.execute(f"SELECT {call} FROM small").fetchall() == [(pytest.approx(1),)]
+
+
+def test_the_refusal_is_in_the_callers_names(db):
+    source = "(SELECT y AS sold, f AS plan FROM big)"
+    with pytest.raises(duckdb.Error, match=r"ts_rmsse_agg\(sold, plan, 7, order_by := ds\)"):
+        db.execute(f"SELECT ts_rmsse(LIST(sold), LIST(plan), 7) FROM {source}").fetchall()
+    with pytest.raises(duckdb.Error, match=r"LIST\(sold ORDER BY ds\)"):
+        db.execute(f"SELECT ts_mase([1], [2], 7, history := LIST(sold)) FROM {source}").fetchall()
+
+
+def test_a_copy_to_a_file_is_judged_as_its_query_is(db, tmp_path):
+    db.execute(f"COPY ({RECIPE}) TO '{tmp_path}/m.csv' (HEADER true)")
+    assert db.execute(f"FROM '{tmp_path}/m.csv'").fetchall() == [(RIGHT,)]
+    with pytest.raises(duckdb.Error, match=ADVICE):
+        db.execute(f"COPY (FROM big_score) TO '{tmp_path}/m.csv'")
+
+
+def test_python_objects_that_a_query_names(db):
+    gathered = db.sql(f"SELECT {LISTS} FROM big")
+    db.register("registered", gathered)
+    with pytest.raises(duckdb.Error, match=ADVICE):
+        db.execute(f"SELECT {NAMED} FROM registered").fetchall()
+    stream = pa.Table.from_pandas(db.table("stored").df()).to_reader(max_chunksize=1)  # noqa: F841
+    assert db.execute(f"SELECT {NAMED} FROM stream").fetchall() == [(RIGHT,)] * 3
 
 
 def test_relations(db, accepted):

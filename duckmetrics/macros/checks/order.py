@@ -10,8 +10,9 @@ from collections.abc import Mapping
 from ...language.metric import Metric
 from ...language.parameters import HISTORY, ORDER_BY, PAIRED, Parameter
 from ..engines import Engine
-from ..text import PRIVATE, Macro, call, case, message, private
+from ..text import CALLER, PRIVATE, Macro, call, case, message, private, shared
 from . import pairing, statement
+from .pairing import BALANCED, LIST, spellings
 from .statement import ROW_GROUP
 from .types import is_passed
 
@@ -37,11 +38,11 @@ def in_list_form(metric: Metric, passed: Mapping[Parameter, Parameter]) -> list[
     if ORDER_BY not in passed:
         return found
     points = [p for p in passed if p.kind in PAIRED]
-    required = pairing.spellings(p for p in passed if p.required)
-    lists, size = pairing.spellings(points), _size(points[0])
-    refusal = private("order_refusal", "caller", required)
+    lists, size = spellings(points), _size(points[0])
+    refusal = points_refusal(CALLER, spellings(p for p in passed if p.required))
     if HISTORY in passed:
-        pairs = (pairing.spellings([HISTORY]), lists), (_size(HISTORY), size), (_history(), refusal)
+        history = spellings([HISTORY])
+        pairs = (history, lists), (_size(HISTORY), size), (history_refusal(history), refusal)
         lists, size, refusal = (case((is_passed(HISTORY), a), otherwise=b) for a, b in pairs)
     unordered = case((private("unordered", lists, size), refusal))
     return [*found, case((f"NOT {is_passed(ORDER_BY)}", unordered))]
@@ -50,50 +51,62 @@ def in_list_form(metric: Metric, passed: Mapping[Parameter, Parameter]) -> list[
 def in_aggregate_form(metric: Metric) -> list[str]:
     if HISTORY not in metric.parameters:
         return []
-    unordered = private("unordered", pairing.spellings([HISTORY]), _size(HISTORY))
     # Inside an aggregate, a subquery does not keep the caller from reusing the score's alias.
-    problem = call("any_value", case((unordered, _history())))
+    problem = call("any_value", private("unordered_history", HISTORY.name))
     return [case((is_passed(HISTORY, aggregate=True), problem))]
 
 
-def _size(parameter: Parameter) -> str:
-    return f"len(TRY_CAST({parameter.name} AS DOUBLE[]))"
-
-
-def _history() -> str:
-    return private("history_refusal", f"alias({HISTORY.name})")
-
-
 def helpers(engine: Engine) -> list[Macro]:
-    # The arguments without their ordered lists, their constants and the names of functions.
-    rest = rf"""regexp_replace(regexp_replace(list_aggregate(spellings, 'string_agg', ','),
-    {pairing.gathered(" NULLS (?:FIRST|LAST)")}, '', 'g'),
-    '\b(list|array_agg|flatten)(\()|\bNULL\b| AS [A-Z]+(\(.*?\))?|[\w"]+(\()(-?\d[\d.e+-]*\b)?'
-      || '|(?:\[|, )-?\d[\d.e+-]*\b', '\1\2,', 'g')"""
-    names = rf"regexp_extract_all(lower({rest}), '[^\s,()\[\]](?:[^,)\[\]]*[^\s,)\[\]])?')"
     warned = "false"
     if engine == "numpy":
         once = "current_query_id() || ' ' || get_current_timestamp()"
         warned = f"{call(WARN_UDF, once)} IS NOT NULL"
-    # The size of a table leaves out rows that are not yet committed, so the list's counts too.
-    verdict = f"""CASE
-    WHEN _dm['facts']['tidy'] OR list_has_all(_dm['facts']['ordered'], _dm['names']) THEN false
-    WHEN _dm['facts']['small'] AND _dm['size'] <= {ROW_GROUP} THEN {warned} ELSE true END"""
-    seen = f"{{'names': {names}, 'size': size, 'facts': {private('statement', 'size')}}}"
+    verdict = case(
+        ("_dm['tidy'] OR list_has_all(_dm['ordered'], _dm['names'])", "false"),
+        # The size of a table leaves out rows that are not yet committed, so the list's counts too.
+        (f"_dm['small'] AND _dm['size'] <= {ROW_GROUP}", warned),
+        otherwise="true",
+    )
+    names = names_in("spellings")
+    seen = f"struct_insert({statement.facts('size')}, names := {names}, size := size)"
     judged = f"list_transform([{seen}], lambda _dm: {verdict})[1]"
-    unordered = case((f"{names} = []", "false"), ("size > 1", judged))
-    lists = "list_aggregate(spellings, 'string_agg', ', ')"
-    of_points = message(_OF_POINTS, "spellings[1]", "name", _ungathered(lists), lists)
-    column = f"coalesce(nullif({_ungathered('spelling')}, spelling), '...')"
+    unordered = case((f"len({names}) = 0", "false"), ("size > 1", judged))
+    history = spellings([HISTORY])
+    of_history = case((private("unordered", history, _size(HISTORY)), history_refusal(history)))
     return [
-        *pairing.helpers(),
-        *statement.helpers(),
-        Macro(PRIVATE + "unordered", ["spellings", "size"], unordered),
-        Macro(PRIVATE + "order_refusal", ["name", "spellings"], of_points),
-        Macro(PRIVATE + "history_refusal", ["spelling"], message(_OF_HISTORY, "spelling", column)),
+        Macro(PRIVATE + "unordered", ["spellings", "size"], unordered, notes=__doc__),
+        Macro(PRIVATE + "unordered_history", [HISTORY.name], of_history),
     ]
+
+
+@shared
+def names_in(spellings: str) -> str:
+    """The names that arguments take their lists from. A bare LIST counts as one that none has."""
+    ordered = rf"'{LIST}{BALANCED} NULLS \w+\)(?: FILTER \({BALANCED}\))?'"
+    number = r"-?\d[\d.e+-]*\b"
+    noise = rf'\bNULL\b| AS [A-Z]+(?:\(.*?\))?|[\w"]+\((?:{number})?|(?:\[|, ){number}'
+    rest = f"regexp_replace({spellings}, {ordered}, '', 'g')"
+    rest = rf"regexp_replace({rest}, '\b((?:list|array_agg|flatten)\()|{noise}', '\1,', 'g')"
+    return rf"regexp_extract_all(lower({rest}), '[^\s,()\[\]](?:[^\n,)\[\]]*[^\s,)\[\]])?')"
 
 
 def _ungathered(spelling: str) -> str:
     """With each LIST(x) as x."""
-    return rf"regexp_replace({spelling}, '\b(?:list|array_agg)\(([^()]*)\)', '\1', 'g')"
+    return rf"regexp_replace({spelling}, '{LIST}([^()]*)\)', '\1', 'g')"
+
+
+@shared
+def points_refusal(caller: str, spellings: str) -> str:
+    lists = f"replace({spellings}, chr(10), ', ')"
+    first = f"split_part({spellings}, chr(10), 1)"
+    return message(_OF_POINTS, first, caller, _ungathered(lists), lists)
+
+
+@shared
+def history_refusal(spelling: str) -> str:
+    column = f"coalesce(nullif({_ungathered(spelling)}, {spelling}), '...')"
+    return message(_OF_HISTORY, spelling, column)
+
+
+def _size(parameter: Parameter) -> str:
+    return f"len(TRY_CAST({parameter.name} AS DOUBLE[]))"

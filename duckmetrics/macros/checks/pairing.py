@@ -8,10 +8,10 @@ from collections.abc import Iterable, Mapping
 
 from ...language.parameters import HISTORY, ORDER_BY, PAIRED, Kind, Parameter
 from ...quoting import literal
-from ..text import PRIVATE, Macro, case, private
+from ..text import call, case, message, shared
 from .types import is_passed, type_of
 
-_DEEPEST = 12  # pairs of brackets within one LIST
+_DEEPEST = 8  # pairs of brackets within one LIST
 
 DISTINCT = "LIST(DISTINCT ...) drops values, so the lists do not pair up: leave out DISTINCT"
 UNLIKE = (
@@ -32,38 +32,67 @@ LIST_FOR_EACH_POINT = (
 )
 
 
-def gathered(ending: str = "") -> str:
-    """A pattern for a whole LIST(...) that has this at the end of its brackets."""
-    plain = "[^()]|''[^'']*''"
-    inside = rf"' || repeat('(?:{plain}|\(', {_DEEPEST}) || repeat('\))*', {_DEEPEST}) || '"
-    return rf"'\b(?:list|array_agg)\({inside}{ending}\)(?: FILTER \({inside}\))?'"
+LIST = r"\b(?:list|array_agg)\("
+# Breaks off a pattern's literal, to stand for any text whose brackets are balanced.
+BALANCED = rf"' || repeat('(?:[^()]|''[^'']*''|\(', {_DEEPEST}) || repeat('\))*', {_DEEPEST}) || '"
 
 
 def spellings(parameters: Iterable[Parameter]) -> str:
-    return f"[{', '.join(f'alias({p.name})' for p in parameters)}]"
+    """A line for each argument."""
+    return call("concat_ws", "chr(10)", *(f"alias({p.name})" for p in parameters))
+
+
+@shared
+def ways_gathered(spellings: str) -> str:
+    """For each LIST its ORDER BY, or else its FILTER.
+
+    A filter that only drops NULLs, as Ibis writes, shifts the pairs even under an ORDER BY.
+    """
+    order = r"( ORDER BY .*? NULLS \w+\))( FILTER \(WHERE \([^()]* IS NOT NULL\)\))?"
+    way = rf"'(?s)^.*?(?:{order}|( FILTER \({BALANCED}\))|\n|$).*'"
+    lists = f"string_split_regex({spellings}, '{LIST}')[2:]"
+    return rf"list_transform({lists}, lambda _dm: regexp_replace(_dm, {way}, '\1\2\3'))"
+
+
+@shared
+def unpaired(spellings: str) -> str:
+    """The problem with lists that may not hold the same rows in the same order."""
+    # DuckDB 1.x respells LIST(x ORDER BY x), which then tells no more than a window does.
+    unknown = r"(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*"
+    known = f"regexp_replace({spellings}, '{unknown}', '', 'g')"
+    shown = f"replace(replace({spellings}, chr(10) || 'NULL', ''), chr(10), ', ')"
+    plain = r"'(list\(\w+\)\s*)+(NULL\s*)*'"  # the usual case, at once
+    others = f"regexp_replace({known}, '.*{LIST}.*|\\n', '', 'g')"
+    return case(
+        (f"regexp_full_match({spellings}, {plain})", "NULL"),
+        (f"NOT regexp_matches({known}, '{LIST}')", "NULL"),
+        (f"contains(replace({known}, 'array_agg', 'list'), 'list(DISTINCT ')", literal(DISTINCT)),
+        (f"list_unique({ways_gathered(known)}) > 1", message(UNLIKE, shown)),
+        (f"NOT contains({known}, ' ORDER BY ') AND {others} <> ''", message(UNGATHERED, shown)),
+    )
 
 
 def problems(passed: Mapping[Parameter, Parameter]) -> list[str]:
     """`passed` names the macro's parameter that holds each of the metric's."""
 
-    def unpaired(*parameters: Parameter) -> str:
-        return private("unpaired", spellings(passed[p] for p in parameters))
+    def among(*parameters: Parameter) -> str:
+        return unpaired(spellings(passed[p] for p in parameters))
 
     def is_nested(parameter: Parameter) -> str:
         return f"{type_of(parameter)} LIKE '%]%]'"
 
     def is_gathered(parameter: Parameter, of: str = "") -> str:
-        return rf"regexp_matches(alias({parameter.name}), '^(CAST\()?(list|array_agg)\({of}')"
+        return rf"regexp_matches(alias({parameter.name}), '^(CAST\()?{LIST}{of}')"
 
     points = [p for p in passed if p.kind in PAIRED]
     lead, kinds = points[0], {p.kind: p for p in passed}
     if grid := kinds.get(Kind.GRID):
-        return [case((is_nested(lead), unpaired(*points)), otherwise=unpaired(*points, grid))]
+        return [case((is_nested(lead), among(*points)), otherwise=among(*points, grid))]
     if HISTORY in passed:
-        apart = f"coalesce({unpaired(*points)}, {unpaired(HISTORY, ORDER_BY)})"
-        found = case((is_passed(HISTORY), apart), otherwise=unpaired(*points, ORDER_BY))
+        apart = f"coalesce({among(*points)}, {among(HISTORY, ORDER_BY)})"
+        found = case((is_passed(HISTORY), apart), otherwise=among(*points, ORDER_BY))
     else:
-        found = unpaired(*points, *passed.keys() & {ORDER_BY})
+        found = among(*points, *passed.keys() & {ORDER_BY})
     if levels := kinds.get(Kind.QUANTILES):
         forecasts = kinds[Kind.FORECASTS]
         # One LIST of lists runs over the levels.
@@ -72,29 +101,8 @@ def problems(passed: Mapping[Parameter, Parameter]) -> list[str]:
         by_row = " AND ".join(map(is_gathered, (forecasts, levels)))
         found = case(
             (f"{by_row} AND {is_gathered(lead)}", literal(ROW_FOR_EACH_LEVEL)),
-            (f"{by_level} AND NOT {by_row} AND ({by_point})", literal(LIST_FOR_EACH_POINT)),
-            (by_level, unpaired(forecasts, levels)),
+            (f"{by_level} AND NOT ({by_row}) AND ({by_point})", literal(LIST_FOR_EACH_POINT)),
+            (by_level, among(forecasts, levels)),
             otherwise=found,
         )
     return [found]
-
-
-def helpers() -> list[Macro]:
-    # How a list is gathered: its ORDER BY, or else its FILTER. A filter that only drops the list's
-    # own NULLs, as Ibis writes, shifts the pairs even under an ORDER BY.
-    ways = rf"""list_distinct(list_transform(regexp_extract_all(_dm, {gathered()}),
-      lambda _dm_list: regexp_replace(_dm_list, '(?s)^.*?(?:( ORDER BY .* NULLS \w+\))'
-        || '(?:( FILTER .* IS NOT NULL\)\))| FILTER .*)?|( FILTER \(WHERE .*))?$', '\1\2\3')))"""
-    # DuckDB 1.x respells LIST(x ORDER BY x), which then tells no more than a window.
-    unknown = r"(^|\n)(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*"
-    verdict = rf"""CASE
-    WHEN regexp_matches(_dm, '\b(list|array_agg)\(DISTINCT ') THEN {literal(DISTINCT)}
-    WHEN len({ways}) > 1 THEN format({literal(UNLIKE)}, replace(trim(_dm, chr(10)), chr(10), ', '))
-    WHEN NOT contains(_dm, ' ORDER BY ') AND regexp_matches(_dm, '\b(list|array_agg)\(')
-      AND regexp_matches(regexp_replace(_dm, '.*\b(list|array_agg)\(.*', '', 'g'), '.')
-    THEN format({literal(UNGATHERED)}, replace(trim(_dm, chr(10)), chr(10), ', ')) END"""
-    known = (
-        f"regexp_replace(list_aggregate(spellings, 'string_agg', chr(10)), '{unknown}', '', 'g')"
-    )
-    body = f"list_transform([{known}], lambda _dm: {verdict})[1]"
-    return [Macro(PRIVATE + "unpaired", ["spellings"], body)]
