@@ -16,7 +16,7 @@ from ..macros.arithmetic import helpers_for
 from ..macros.tables import macros_in
 
 BOARD, LEVEL = "board", "level"
-FEW_SCORES = 100_000  # for these, opening a database would take longer than ranking them
+FEW_SCORES = 50_000  # for these, opening a database would take longer than ranking them
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,11 @@ def standings(units: Units, models: Sequence[str], baseline: str, best: float) -
     # A tie goes to the baseline and then by name, never by the order of the columns.
     names = sorted(models, key=lambda name: (name != baseline, name))
     totals = units.totals[:, [models.index(name) for name in names]]
-    query = "FROM _duckmetrics_leaderboard('units') ORDER BY board.id, board.level, place"
-    with _for_process(os.getpid()).cursor() if totals.size <= FEW_SCORES else _connect() as con:
+    with _small_job() if totals.size <= FEW_SCORES else _connect() as con:
         con.register("units", _as_table(units, totals, best))
-        found = pa.table(con.sql(query))
+        # A relation would be planned twice, which is most of the work for a small table.
+        con.execute("CREATE TEMP TABLE found AS FROM _duckmetrics_leaderboard('units')")
+        found = pa.table(con.sql("FROM found ORDER BY board.id, board.level, place"))
     boards = found.column(BOARD).combine_chunks()
     keys = {BOARD: boards.field("id"), LEVEL: boards.field(LEVEL)}
     figures = found.drop_columns([BOARD, "model", "place"])
@@ -86,10 +87,16 @@ def _as_table(units: Units, totals: Array, best: float) -> pa.Table:
 
 
 def _connect(**config: str) -> duckdb.DuckDBPyConnection:
-    con = duckdb.connect(config=dict(config))
+    # DuckDB takes an Arrow table for a small one, and would reorder the joins for the worse.
+    in_order = {"disabled_optimizers": "join_order,build_side_probe_side"}
+    con = duckdb.connect(config={**in_order, **config})
     for macro in (*helpers_for(special.t_tail, special.t_975), *macros_in("leaderboard")):
         con.execute(";".join(macro.statements()))
     return con
+
+
+def _small_job() -> duckdb.DuckDBPyConnection:
+    return _for_process(os.getpid()).cursor().execute("PRAGMA disable_optimizer")
 
 
 @cache

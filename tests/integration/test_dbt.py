@@ -1,13 +1,17 @@
 """The plugin and the example project, under the real dbt."""
 
+import duckdb
+import pyarrow as pa
 import pytest
 
+import duckmetrics
+from support.backtests import assert_same
 from support.commands import blocks, in_stock_shell
 from support.dbt_project import Project
 
 pytestmark = pytest.mark.integration
 
-SCORES = "SELECT store, mae, round(mase, 9), coverage FROM store_scores ORDER BY store"
+MACROS = "SELECT count(*) FROM duckdb_functions() WHERE NOT internal"
 ENGINE = """SELECT macro_definition LIKE '%_kernel(%' AS on_numpy
 FROM duckdb_functions() WHERE function_name = 'ts_mae' """
 
@@ -17,41 +21,45 @@ def project(tmp_path):
     return Project(tmp_path)
 
 
-@pytest.mark.parametrize("config", [{}, {"engine": "numpy"}])
-def test_builds_twice_and_the_view_opens_in_the_stock_shell(project, config):
-    project.configure(config)
+def test_builds_twice_and_the_views_open_in_the_stock_shell(project):
     for _ in range(2):
         project.dbt("build")
-    assert in_stock_shell(project.database, SCORES) == [
-        "north,1.0,0.1,1.0",
-        "south,2.0,0.2,1.0",
-        "west,3.0,0.3,1.0",
-    ]
-    assert in_stock_shell(
-        project.database,
-        """SELECT count(*), min(mae), max(mae) FROM daily_scores;
-        SELECT mae FROM scorecard WHERE store = 'west' ORDER BY model""",
-    ) == ["28,2.0,2.0", "3.0", "10.0"]
+    with duckdb.connect(project.database, read_only=True) as con:
+        columns = {"series": ["store", "item"], "time": "day", "actual": "units"}
+        options = {"actuals": "sales", "period": 7, "absent": "zero", "con": con}
+        board = duckmetrics.compare("forecasts", "mase", baseline="last_week", **columns, **options)
+        assert_same(pa.table(con.sql("FROM leaderboard")), board)
+    queries = """SELECT model FROM leaderboard LIMIT 1;
+        SELECT count(*), max(horizon) FROM accuracy_by_horizon;
+        SELECT count(*), count(*) FILTER (is_complete) FROM drift"""
+    assert in_stock_shell(project.database, queries) == ["weekday_mean", "42,14", "36,33"]
 
 
 def test_a_crossed_threshold_fails_the_build_and_stops_what_follows(project):
-    results = project.dbt("build", "--vars", "{max_mae: 1.5}", status=1)
-    assert results["ets_error_is_small"] == ("fail", 2)
-    assert results["store_scores"] == ("skipped", None)
+    project.configure({}, path=":memory:")
+    results = project.dbt("build", "--vars", "{max_wape: 1}", status=1)
+    assert results["every_model_is_usable"] == ("fail", 9)
+    assert results["weekday_mean_beats_last_week"] == ("pass", 0)
+    assert results["leaderboard"] == ("skipped", None)
+
+
+def test_a_view_in_an_attached_database_opens_and_a_source_is_left_alone(project):
+    marts, raw = (project.folder / name for name in ("Marts.duckdb", "raw.duckdb"))
+    project.configure({"engine": "numpy"}, attach=[{"path": str(marts)}, {"path": str(raw)}])
+    view = "{{ config(database='Marts') }} select ts_mae([1, 2], [2, 5]) as mae"
+    (project.folder / "models/elsewhere.sql").write_text(view)
+    project.dbt("build", "--select", "elsewhere")
+    assert in_stock_shell(marts, "FROM elsewhere") == ["2.0"]
+    assert in_stock_shell(raw, MACROS) == ["0"]
 
 
 @pytest.mark.parametrize("engine", ["numpy", "sql"])
 def test_without_persist_the_engine_runs_and_nothing_is_stored(project, engine):
     project.configure({"engine": engine, "persist": False})
     (project.folder / "models/engine.sql").write_text("{{ config(materialized='table') }}" + ENGINE)
-    project.dbt("build")
-    query = "FROM engine; SELECT count(*) FROM duckdb_functions() WHERE NOT internal"
+    project.dbt("build", "--select", "engine")
+    query = f"FROM engine; {MACROS}"
     assert in_stock_shell(project.database, query) == [str(engine == "numpy").lower(), "0"]
-
-
-def test_a_database_in_memory(project):
-    project.configure({}, path=":memory:")
-    assert project.dbt("build")["ets_beats_naive"] == ("pass", 0)
 
 
 @pytest.mark.parametrize(
@@ -69,4 +77,4 @@ def test_the_settings_in_the_manual(project):
         (project.folder / name).write_text(block)
     project.run("deps")
     results = project.dbt("build", "--store-failures")
-    assert list(results.values()).count(("pass", 0)) == 3
+    assert list(results.values()).count(("pass", 0)) == 2

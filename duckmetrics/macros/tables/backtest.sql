@@ -42,6 +42,7 @@ units AS (
     )
     GROUP BY key, run
 ),
+timed AS (SELECT count(origin) > 0 FROM units),
 -- A series that was not forecast still tells the step at which absent rows are counted.
 keys AS (
     SELECT
@@ -198,7 +199,8 @@ ends AS (
             ELSE bound
         END AS ending
     FROM units JOIN calendars ON units.key IS NOT DISTINCT FROM calendars.key
-    WHERE start <= bound
+    -- Where cutoffs are times, a unit that lacks one has no history that is safe to use.
+    WHERE start <= bound AND (origin IS NOT NULL OR NOT (FROM timed))
 ),
 changes AS (
     SELECT
@@ -276,6 +278,18 @@ closed AS (
         PARTITION BY unit ORDER BY nth ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
     )
 ),
+-- Even rows whose gaps differ, as on a 4-4-5 calendar, are one step each.
+lumpy AS (
+    SELECT
+        unit,
+        greatest(any_value(round(_duckmetrics_steps(origin, first_target, stride, clock, false))), 1)
+            AS first_horizon
+    FROM points JOIN calendars USING (id)
+    WHERE ahead.longest > ahead.shortest AND stride IS NOT NULL
+    GROUP BY unit, clock
+    HAVING _duckmetrics_is_even(_duckmetrics_spacing(gap), clock)
+        AND bool_or(_duckmetrics_place(first_target, moment, stride, clock) IS NULL)
+),
 answers AS (
     SELECT
         points.unit, points.id, moment,
@@ -283,6 +297,7 @@ answers AS (
         if(is_absent AND lower(absent) = 'zero', 0, value) AS found,
         coalesce(
             closed.horizon,
+            first_horizon + nth - 1,
             ceil(_duckmetrics_steps(origin, moment, stride, clock, false)),
             1 + round(_duckmetrics_steps(first_target, moment, stride, clock, true)),
             1
@@ -291,6 +306,7 @@ answers AS (
     JOIN calendars USING (id)
     LEFT JOIN stretches ON stretches.id = points.id AND until = moment
     LEFT JOIN closed USING (unit, nth)
+    LEFT JOIN lumpy USING (unit)
 ),
 
 -- What cannot be read as its author meant it is refused. The first problem is the one raised.
@@ -305,7 +321,7 @@ problems(rank, problem) AS (
             THEN 'actual must be numeric, got ' || actual_type
         WHEN actuals_clock.kind <> clock.kind THEN
             format('the forecasts'' target holds {}, but the actuals'' holds {}', clock.kind, actuals_clock.kind)
-        WHEN cutoff_clock.kind <> clock.kind AND EXISTS (FROM units WHERE origin IS NOT NULL)
+        WHEN cutoff_clock.kind <> clock.kind AND (FROM timed)
             THEN format('target holds {}, but cutoff holds {}', clock.kind, cutoff_clock.kind)
         WHEN absent IS NULL AND NOT EXISTS (FROM calendars WHERE has_rows)
             THEN 'no series of the forecasts is in the actuals: check series :=, or say what an absent row is with absent :='
@@ -314,6 +330,9 @@ problems(rank, problem) AS (
     UNION ALL
     SELECT 0, 'a forecast' || _duckmetrics_of_series(key) || ' has no date or number as its target'
     FROM units WHERE moments[1] IS NULL
+    UNION ALL
+    SELECT 1, 'write the cutoff ' || run::VARCHAR || ' as 2024-01-31, or cast it to a date'
+    FROM units WHERE origin IS NULL AND regexp_matches(run::VARCHAR, '^\d+([-/.])\w+[-/.]\d+')
     UNION ALL
     SELECT 2, CASE
         WHEN isinf(faulty) THEN 'an actual' || _duckmetrics_of_series(key) || ' has no date or number as its target'

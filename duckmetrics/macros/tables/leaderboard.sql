@@ -91,7 +91,7 @@ overlap AS (
 ),
 blocks AS (
     SELECT
-        part, cutoff,
+        part, cutoff, count(*) OVER everything = 1 AS is_alone,
         (row_number() OVER in_order - 1) * greatest(count(*) OVER everything // size, 2)
             // count(*) OVER everything AS block
     FROM cutoffs JOIN overlap USING (part)
@@ -108,35 +108,51 @@ parts AS (
     WHERE is_scored
     GROUP BY part
 ),
+placed AS NOT MATERIALIZED (
+    SELECT
+        judged.part, series, block, is_alone, usual, leader,
+        list_transform(totals, lambda total: _duckmetrics_loss(total, weight, best)) AS losses
+    FROM judged
+    JOIN blocks ON blocks.part = judged.part AND blocks.cutoff IS NOT DISTINCT FROM judged.cutoff
+    JOIN parts ON parts.part = judged.part
+    WHERE counts
+),
 -- For each unit and model: how much more than usual it loses by, to the baseline and to the
 -- leader, and the share of the other models that it beats. A tie is a half.
-entries AS (
+entries AS NOT MATERIALIZED (
     SELECT
-        part, series, block, model,
-        loss - usual - of_baseline AS to_baseline,
-        loss - usual - of_leader AS to_leader,
-        (list_sum(list_transform(losses, lambda rival: sign(_duckmetrics_gain(loss, rival))))
-            / nullif(len(losses) - 1.0::DOUBLE, 0) + 1) / 2 AS wins
+        part, series, block, is_alone, model,
+        loss - usual_loss - of_baseline AS to_baseline,
+        loss - usual_loss - of_leader AS to_leader,
+        (
+            list_sum(list_transform(losses, lambda rival: (rival > high)::INT + (rival >= low)::INT))
+            - 1
+        )::DOUBLE / nullif(2 * len(losses) - 2, 0) AS wins
     FROM (
         SELECT
-            judged.part, series, block,
-            list_transform(totals, lambda total: _duckmetrics_loss(total, weight, best)) AS losses,
-            losses[1] - usual[1] AS of_baseline,
-            losses[leader] - usual[leader] AS of_leader,
-            generate_subscripts(totals, 1) AS model,
-            unnest(losses) AS loss,
-            unnest(usual) AS usual
-        FROM judged
-        JOIN parts USING (part)
-        JOIN blocks ON blocks.part = judged.part AND blocks.cutoff IS NOT DISTINCT FROM judged.cutoff
-        WHERE counts
+            *,
+            least(loss * (1 - 1e-12), loss * (1 + 1e-12)) AS low,
+            greatest(loss * (1 - 1e-12), loss * (1 + 1e-12)) AS high
+        FROM (
+            SELECT
+                *, unnest(losses) AS loss, unnest(usual) AS usual_loss,
+                generate_subscripts(losses, 1) AS model
+            FROM (
+                SELECT
+                    *,
+                    losses[1] - usual[1] AS of_baseline, losses[leader] - usual[leader] AS of_leader
+                FROM placed
+            )
+        )
     )
 ),
+-- With one cutoff each series is one unit, and there is nothing to add up.
 clusters AS (
-    SELECT
-        part, model, grouping(series) AS way, count(*) AS size,
-        sum(to_baseline) AS to_baseline, sum(to_leader) AS to_leader, sum(wins) AS wins
+    SELECT part, model, 0 AS way, 1 AS size, to_baseline, to_leader, wins FROM entries WHERE is_alone
+    UNION ALL
+    SELECT part, model, grouping(series), count(*), sum(to_baseline), sum(to_leader), sum(wins)
     FROM entries
+    WHERE NOT is_alone
     GROUP BY part, model, GROUPING SETS (series, block)
 ),
 -- The variance of each total, from how its clusters differ. Weights count as part of what varies,

@@ -3,7 +3,7 @@
 CREATE MACRO _duckmetrics_moment(value) AS
 CASE
     WHEN typeof(value) = 'DATE' THEN (TRY_CAST(value AS DATE) - DATE '1970-01-01') * 864e8
-    WHEN typeof(value) LIKE 'TIMESTAMP WITH%' THEN epoch_us(TRY_CAST(value AS TIMESTAMPTZ))
+    WHEN regexp_matches(typeof(value), '^TIMESTAMP( WITH|TZ)') THEN epoch_us(TRY_CAST(value AS TIMESTAMPTZ))
     WHEN regexp_matches(typeof(value), '^(TIMESTAMP|VARCHAR)')
         THEN epoch_us(TRY_CAST(value AS TIMESTAMP))
     ELSE TRY_CAST(value AS DOUBLE)
@@ -13,7 +13,7 @@ END;
 -- local midnight anywhere falls on the right date once `shift` is added.
 CREATE MACRO _duckmetrics_clock(type) AS
 CASE
-    WHEN type LIKE 'TIMESTAMP WITH%'
+    WHEN regexp_matches(type, '^TIMESTAMP( WITH|TZ)')
         THEN {kind: 'times with a time zone', day: 864e8, shift: 14 * 36e8}
     WHEN regexp_matches(type, '^(DATE|TIMESTAMP|VARCHAR)')
         THEN {kind: 'dates or local times', day: 864e8, shift: 0}
@@ -110,18 +110,22 @@ CREATE MACRO _duckmetrics_weekdays_to(moment, clock) AS
 5 * floor(_duckmetrics_days(moment, clock) / 7.0::DOUBLE)
     + least(_duckmetrics_weekday(moment, clock), 5 - 1e-4);
 
-CREATE MACRO _duckmetrics_months_to(date, last_is_31) AS
-12 * year(date) + month(date)
-    + if(last_is_31 AND date = last_day(date), 31, day(date)) / 31.0::DOUBLE;
+-- A start on its month's last day counts as the 31st, and with `to_month_end` so does a finish. Two
+-- dates that both open or both close a month, as business months do, are whole months apart.
+CREATE MACRO _duckmetrics_months(start, finish, to_month_end) AS
+12 * (year(finish) - year(start)) + month(finish) - month(start) + CASE
+    WHEN greatest(day(start), day(finish)) <= 4 THEN 0
+    WHEN greatest(day(start + 4), day(finish + 4)) <= 4 THEN 0
+    ELSE if(to_month_end AND day(finish + 1) = 1, 31, day(finish))
+        - if(day(start + 1) = 1, 31, day(start))
+END / 31.0::DOUBLE;
 
--- The steps from start to finish, with their fraction. A start on its month's last day counts as the
--- 31st, and with `to_month_end` so does a finish.
+-- The steps from start to finish, with their fraction.
 CREATE MACRO _duckmetrics_steps(start, finish, step, clock, to_month_end) AS
 round(
     CASE
-        WHEN step.months > 0 THEN (
-            _duckmetrics_months_to(_duckmetrics_date(finish, clock), to_month_end)
-            - _duckmetrics_months_to(_duckmetrics_date(start, clock), true)
+        WHEN step.months > 0 THEN _duckmetrics_months(
+            _duckmetrics_date(start, clock), _duckmetrics_date(finish, clock), to_month_end
         ) / step.months
         WHEN step.weekdays
             THEN _duckmetrics_weekdays_to(finish, clock) - _duckmetrics_weekdays_to(start, clock)

@@ -75,6 +75,14 @@ def test_a_cutoff_that_is_a_label_sets_no_limit(con, name, label):
     assert found.fetchall() == [(1, 3), (2, 3)]
 
 
+def test_a_cutoff_that_is_absent_or_unread_lets_no_future_in(con):
+    assert backtest(con, RISING, "(1, 3), (NULL, 4)", select="scale.absolute") == [(2,), (None,)]
+    with pytest.raises(duckdb.Error, match="write the cutoff 02/01/2024 as 2024-01-31"):
+        con.execute("""
+            WITH t(run, day) AS (SELECT '02/01/2024', DATE '2024-01-05')
+            FROM ts_backtest(t, t, NULL, day, 1, run)""").fetchall()
+
+
 def test_every_row_comes_back_once_and_our_columns_replace_theirs(con):
     found = con.sql("""
         WITH sales AS (SELECT NULL::TEXT AS id, 1 AS day, 5 AS actual),
