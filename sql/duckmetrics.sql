@@ -7225,10 +7225,11 @@ COMMENT ON MACRO TABLE ts_evaluate IS
 -- the microseconds since 1970. Nothing here reads the TimeZone setting.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_moment(value) AS
 CASE
-    WHEN typeof(value) = 'DATE' THEN (TRY_CAST(value AS DATE) - DATE '1970-01-01') * 864e8
-    WHEN typeof(value) LIKE 'TIMESTAMP WITH%' THEN epoch_us(TRY_CAST(value AS TIMESTAMPTZ))
-    WHEN regexp_matches(typeof(value), '^(TIMESTAMP|VARCHAR)')
-        THEN epoch_us(TRY_CAST(value AS TIMESTAMP))
+    WHEN typeof(value) = 'VARCHAR' THEN epoch_us(TRY_CAST(value::VARCHAR AS TIMESTAMP))
+    -- An instant stays one: a setting can forbid a cast to local time, even in a branch not taken.
+    WHEN regexp_matches(typeof(value), '^(DATE|TIMESTAMP)') THEN epoch_us(cast_to_type(value, from_json(
+        'null', if(regexp_matches(typeof([value]), '^TIMESTAMP( WITH|TZ)'), '"TIMESTAMPTZ"', '"TIMESTAMP"')
+    )))
     ELSE TRY_CAST(value AS DOUBLE)
 END;
 
@@ -7265,7 +7266,7 @@ END;
 -- local midnight anywhere falls on the right date once `shift` is added.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_clock(type) AS
 CASE
-    WHEN type LIKE 'TIMESTAMP WITH%'
+    WHEN regexp_matches(type, '^TIMESTAMP( WITH|TZ)')
         THEN {kind: 'times with a time zone', day: 864e8, shift: 14 * 36e8}
     WHEN regexp_matches(type, '^(DATE|TIMESTAMP|VARCHAR)')
         THEN {kind: 'dates or local times', day: 864e8, shift: 0}
@@ -7367,20 +7368,24 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_stray(moment, key, clock) AS
 _duckmetrics_shown(moment, clock) || _duckmetrics_of_series(key)
     || ' is not a whole number of steps from the first row: give the step with step :=';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_months_to(date, last_is_31) AS
-12 * year(date) + month(date)
-    + if(last_is_31 AND date = last_day(date), 31, day(date)) / 31.0::DOUBLE;
+-- A start on its month's last day counts as the 31st, and with `to_month_end` so does a finish. Two
+-- dates that both open or both close a month, as business months do, are whole months apart.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_months(start, finish, to_month_end) AS
+12 * (year(finish) - year(start)) + month(finish) - month(start) + CASE
+    WHEN greatest(day(start), day(finish)) <= 4 THEN 0
+    WHEN greatest(day(start + 4), day(finish + 4)) <= 4 THEN 0
+    ELSE if(to_month_end AND day(finish + 1) = 1, 31, day(finish))
+        - if(day(start + 1) = 1, 31, day(start))
+END / 31.0::DOUBLE;
 
--- The steps from start to finish, with their fraction. A start on its month's last day counts as the
--- 31st, and with `to_month_end` so does a finish.
+-- The steps from start to finish, with their fraction.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_steps(
     start, finish, step, clock, to_month_end) AS
 CASE WHEN typeof([start]) <> '' THEN
 round(
     CASE
-        WHEN step.months > 0 THEN (
-            _duckmetrics_months_to(_duckmetrics_date(finish, clock), to_month_end)
-            - _duckmetrics_months_to(_duckmetrics_date(start, clock), true)
+        WHEN step.months > 0 THEN _duckmetrics_months(
+            _duckmetrics_date(start, clock), _duckmetrics_date(finish, clock), to_month_end
         ) / step.months
         WHEN step.weekdays
             THEN _duckmetrics_weekdays_to(finish, clock) - _duckmetrics_weekdays_to(start, clock)
@@ -7437,6 +7442,7 @@ units AS (
     )
     GROUP BY key, run
 ),
+timed AS (SELECT count(origin) > 0 FROM units),
 -- A series that was not forecast still tells the step at which absent rows are counted.
 keys AS (
     SELECT
@@ -7593,7 +7599,8 @@ ends AS (
             ELSE bound
         END AS ending
     FROM units JOIN calendars ON units.key IS NOT DISTINCT FROM calendars.key
-    WHERE start <= bound
+    -- Where cutoffs are times, a unit that lacks one has no history that is safe to use.
+    WHERE start <= bound AND (origin IS NOT NULL OR NOT (FROM timed))
 ),
 changes AS (
     SELECT
@@ -7671,6 +7678,18 @@ closed AS (
         PARTITION BY unit ORDER BY nth ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
     )
 ),
+-- Even rows whose gaps differ, as on a 4-4-5 calendar, are one step each.
+lumpy AS (
+    SELECT
+        unit,
+        greatest(any_value(round(_duckmetrics_steps(origin, first_target, stride, clock, false))), 1)
+            AS first_horizon
+    FROM points JOIN calendars USING (id)
+    WHERE ahead.longest > ahead.shortest AND stride IS NOT NULL
+    GROUP BY unit, clock
+    HAVING _duckmetrics_is_even(_duckmetrics_spacing(gap), clock)
+        AND bool_or(_duckmetrics_place(first_target, moment, stride, clock) IS NULL)
+),
 answers AS (
     SELECT
         points.unit, points.id, moment,
@@ -7678,6 +7697,7 @@ answers AS (
         if(is_absent AND lower(absent) = 'zero', 0, value) AS found,
         coalesce(
             closed.horizon,
+            first_horizon + nth - 1,
             ceil(_duckmetrics_steps(origin, moment, stride, clock, false)),
             1 + round(_duckmetrics_steps(first_target, moment, stride, clock, true)),
             1
@@ -7686,6 +7706,7 @@ answers AS (
     JOIN calendars USING (id)
     LEFT JOIN stretches ON stretches.id = points.id AND until = moment
     LEFT JOIN closed USING (unit, nth)
+    LEFT JOIN lumpy USING (unit)
 ),
 
 -- What cannot be read as its author meant it is refused. The first problem is the one raised.
@@ -7700,7 +7721,7 @@ problems(rank, problem) AS (
             THEN 'actual must be numeric, got ' || actual_type
         WHEN actuals_clock.kind <> clock.kind THEN
             format('the forecasts'' target holds {}, but the actuals'' holds {}', clock.kind, actuals_clock.kind)
-        WHEN cutoff_clock.kind <> clock.kind AND EXISTS (FROM units WHERE origin IS NOT NULL)
+        WHEN cutoff_clock.kind <> clock.kind AND (FROM timed)
             THEN format('target holds {}, but cutoff holds {}', clock.kind, cutoff_clock.kind)
         WHEN absent IS NULL AND NOT EXISTS (FROM calendars WHERE has_rows)
             THEN 'no series of the forecasts is in the actuals: check series :=, or say what an absent row is with absent :='
@@ -7709,6 +7730,9 @@ problems(rank, problem) AS (
     UNION ALL
     SELECT 0, 'a forecast' || _duckmetrics_of_series(key) || ' has no date or number as its target'
     FROM units WHERE moments[1] IS NULL
+    UNION ALL
+    SELECT 1, 'write the cutoff ' || run::VARCHAR || ' as 2024-01-31, or cast it to a date'
+    FROM units WHERE origin IS NULL AND regexp_matches(run::VARCHAR, '^\d+([-/.])\w+[-/.]\d+')
     UNION ALL
     SELECT 2, CASE
         WHEN isinf(faulty) THEN 'an actual' || _duckmetrics_of_series(key) || ' has no date or number as its target'
@@ -7933,7 +7957,7 @@ overlap AS (
 ),
 blocks AS (
     SELECT
-        part, cutoff,
+        part, cutoff, count(*) OVER everything = 1 AS is_alone,
         (row_number() OVER in_order - 1) * greatest(count(*) OVER everything // size, 2)
             // count(*) OVER everything AS block
     FROM cutoffs JOIN overlap USING (part)
@@ -7950,35 +7974,51 @@ parts AS (
     WHERE is_scored
     GROUP BY part
 ),
+placed AS NOT MATERIALIZED (
+    SELECT
+        judged.part, series, block, is_alone, usual, leader,
+        list_transform(totals, lambda total: _duckmetrics_loss(total, weight, best)) AS losses
+    FROM judged
+    JOIN blocks ON blocks.part = judged.part AND blocks.cutoff IS NOT DISTINCT FROM judged.cutoff
+    JOIN parts ON parts.part = judged.part
+    WHERE counts
+),
 -- For each unit and model: how much more than usual it loses by, to the baseline and to the
 -- leader, and the share of the other models that it beats. A tie is a half.
-entries AS (
+entries AS NOT MATERIALIZED (
     SELECT
-        part, series, block, model,
-        loss - usual - of_baseline AS to_baseline,
-        loss - usual - of_leader AS to_leader,
-        (list_sum(list_transform(losses, lambda rival: sign(_duckmetrics_gain(loss, rival))))
-            / nullif(len(losses) - 1.0::DOUBLE, 0) + 1) / 2 AS wins
+        part, series, block, is_alone, model,
+        loss - usual_loss - of_baseline AS to_baseline,
+        loss - usual_loss - of_leader AS to_leader,
+        (
+            list_sum(list_transform(losses, lambda rival: (rival > high)::INT + (rival >= low)::INT))
+            - 1
+        )::DOUBLE / nullif(2 * len(losses) - 2, 0) AS wins
     FROM (
         SELECT
-            judged.part, series, block,
-            list_transform(totals, lambda total: _duckmetrics_loss(total, weight, best)) AS losses,
-            losses[1] - usual[1] AS of_baseline,
-            losses[leader] - usual[leader] AS of_leader,
-            generate_subscripts(totals, 1) AS model,
-            unnest(losses) AS loss,
-            unnest(usual) AS usual
-        FROM judged
-        JOIN parts USING (part)
-        JOIN blocks ON blocks.part = judged.part AND blocks.cutoff IS NOT DISTINCT FROM judged.cutoff
-        WHERE counts
+            *,
+            least(loss * (1 - 1e-12), loss * (1 + 1e-12)) AS low,
+            greatest(loss * (1 - 1e-12), loss * (1 + 1e-12)) AS high
+        FROM (
+            SELECT
+                *, unnest(losses) AS loss, unnest(usual) AS usual_loss,
+                generate_subscripts(losses, 1) AS model
+            FROM (
+                SELECT
+                    *,
+                    losses[1] - usual[1] AS of_baseline, losses[leader] - usual[leader] AS of_leader
+                FROM placed
+            )
+        )
     )
 ),
+-- With one cutoff each series is one unit, and there is nothing to add up.
 clusters AS (
-    SELECT
-        part, model, grouping(series) AS way, count(*) AS size,
-        sum(to_baseline) AS to_baseline, sum(to_leader) AS to_leader, sum(wins) AS wins
+    SELECT part, model, 0 AS way, 1 AS size, to_baseline, to_leader, wins FROM entries WHERE is_alone
+    UNION ALL
+    SELECT part, model, grouping(series), count(*), sum(to_baseline), sum(to_leader), sum(wins)
     FROM entries
+    WHERE NOT is_alone
     GROUP BY part, model, GROUPING SETS (series, block)
 ),
 -- The variance of each total, from how its clusters differ. Weights count as part of what varies,

@@ -2,10 +2,11 @@
 -- the microseconds since 1970. Nothing here reads the TimeZone setting.
 CREATE MACRO _duckmetrics_moment(value) AS
 CASE
-    WHEN typeof(value) = 'DATE' THEN (TRY_CAST(value AS DATE) - DATE '1970-01-01') * 864e8
-    WHEN regexp_matches(typeof(value), '^TIMESTAMP( WITH|TZ)') THEN epoch_us(TRY_CAST(value AS TIMESTAMPTZ))
-    WHEN regexp_matches(typeof(value), '^(TIMESTAMP|VARCHAR)')
-        THEN epoch_us(TRY_CAST(value AS TIMESTAMP))
+    WHEN typeof(value) = 'VARCHAR' THEN epoch_us(TRY_CAST(value::VARCHAR AS TIMESTAMP))
+    -- An instant stays one: a setting can forbid a cast to local time, even in a branch not taken.
+    WHEN regexp_matches(typeof(value), '^(DATE|TIMESTAMP)') THEN epoch_us(cast_to_type(value, from_json(
+        'null', if(regexp_matches(typeof([value]), '^TIMESTAMP( WITH|TZ)'), '"TIMESTAMPTZ"', '"TIMESTAMP"')
+    )))
     ELSE TRY_CAST(value AS DOUBLE)
 END;
 

@@ -69,6 +69,7 @@ def test_no_setting_changes_the_result(stored):
     settings = {"default_order": "DESC", "default_null_order": "NULLS_FIRST", "threads": 4}
     settings |= {"integer_division": True, "ieee_floating_point_ops": False}
     settings |= {"preserve_insertion_order": False, "TimeZone": "America/Santiago"}
+    settings |= {"disable_timestamptz_casts": True}
     with duckdb.connect(stored[0]) as con:
         for name, value in settings.items():
             con.execute(f"SET {name} = '{value}'")
