@@ -15,7 +15,7 @@ from duckmetrics.metrics import METRICS
 from support.commands import run
 from support.forms import aggregate_form, array_form, assert_scores, list_form
 from support.reference import common as loops
-from support.samples import awkward_calls, clean_calls
+from support.samples import awkward_calls
 
 BACKTEST = {
     "unique_id": ["a", "a", "b", "b"],
@@ -36,101 +36,108 @@ def define_cost(lost_sale=3):
     return cost
 
 
-def defined(body, **options):
+def defined(body, name="trial", **options):
     def trial(actual: Series, predicted: Series):
         return body(actual, predicted)
 
+    trial.__name__ = name
     metric(**options)(trial)
-    return METRICS["ts_trial"]
 
 
 def one(con, call):
     return con.execute(f"SELECT {call}").fetchone()[0]
 
 
-def test_every_form_matches_a_plain_loop(engine):
-    define_cost()
-    own = METRICS["ts_cost"]
-    loop = loops.on_points(lambda points: loops.mean(points, lambda y, p: max(3 * (y - p), p - y)))
-    with duckmetrics.connect(engine=engine) as con:
-        for options in ((), ("weights",)):
-            calls = awkward_calls(own, options=options)
-            answers = [loop(**call) for call in calls]
-            assert_scores(list_form(con, own, calls), answers, calls)
-            assert_scores(aggregate_form(con, own, calls), answers, calls)
-            assert_scores(array_form(own, calls), answers, calls)
+def deep(y, p):
+    """Spelled out in full, its SQL would double at each step."""
+    for _ in range(16):
+        y = where(y > p, y - p, f.maximum(y, 1) * 1.5)
+    return mean(y)
 
 
 # Each reaches a place where NumPy and SQL would differ if they were left to themselves.
 FORMULAS = {
     "equal": lambda y, p: mean(y == p) + f.total(~(y != 0)),
-    "conditions as numbers": lambda y, p: f.total((y > p) * 10**8 * 10**8) - f.count(unless=y > p),
-    "a condition as the score": lambda y, p: mean(y) > mean(p),
-    "undefined in a comparison": lambda y, p: mean((f.sqrt(y - p) > 0) | (y / p >= p / y)),
-    "undefined in an extreme": lambda y, p: f.smallest(f.log(y - p + 9)) + f.largest(1 / y),
-    "undefined at some points": lambda y, p: mean(where(y > 15, f.NULL, p)),
-    "undefined for the series": lambda y, p: mean(f.maximum(y / f.total(p > 15), 1)),
-    "left out": lambda y, p: (
+    "conditions_as_numbers": lambda y, p: f.total((y > p) * 10**8 * 10**8) - f.count(unless=y > p),
+    "a_condition_as_the_score": lambda y, p: mean(y) > mean(p),
+    "undefined_in_a_comparison": lambda y, p: mean((f.sqrt(y - p) > 0) | (y / p >= p / y)),
+    "undefined_in_an_extreme": lambda y, p: f.smallest(f.log(y - p + 9)) + f.largest(1 / y),
+    "undefined_at_some_points": lambda y, p: mean(where(y > 15, f.NULL, p)),
+    "undefined_for_the_series": lambda y, p: mean(f.maximum(y / f.total(p > 15), 1)),
+    "left_out": lambda y, p: (
         f.median(p / y, unless=y == 0) + f.total(p, unless=f.negligible(abs(y)))
     ),
-    "in stages": lambda y, p: f.quantile(abs(y - f.median(p)), 0.9) / f.count() ** 3,
-    "a constant at each point": lambda y, p: f.total(np.float64(2) * f.count()) + f.total(1),
+    "in_stages": lambda y, p: f.quantile(abs(y - f.median(p)), 0.9) / f.count() ** 3,
+    "a_constant_at_each_point": lambda y, p: f.total(np.float64(2) * f.count()) + f.total(1),
     "special": lambda y, p: mean(f.normal_cdf(y - p)) + f.t_tail(mean(y) / 9, f.count()),
     "lagged": lambda y, p: mean(f.sign(y - f.lag(y, 2)) == f.sign(f.lag(p) - y)),
+    "only_a_count": lambda y, p: f.count(),
+    "deep": deep,
 }
 
 
-def test_the_forms_agree_on_any_formula(engine):
-    for at, body in enumerate(FORMULAS.values()):
-
-        def own(actual: Series, predicted: Series):
-            return body(actual, predicted)  # noqa: B023  (it runs at definition)
-
-        own.__name__ = f"own{at}"
-        metric(own)
-    with duckmetrics.connect(engine=engine) as con:
-        con.execute("SET GLOBAL ieee_floating_point_ops = false")
-        for at, name in enumerate(FORMULAS):
-            own = METRICS[f"ts_own{at}"]
-            calls = awkward_calls(own, lengths=(0, 1, 5), options=("weights", "order_by"))
-            answers = array_form(own, calls)
-            assert len({score for score in answers.values() if math.isfinite(score)}) > 1, name
-            assert_scores(list_form(con, own, calls), answers, calls)
-            assert_scores(aggregate_form(con, own, calls), answers, calls)
+def within(actual: Series, predicted: Series, margin: f.Positive = 1.5, shift: Number = -1):
+    return mean(abs(actual - predicted + shift + 1) <= margin)
 
 
-def test_a_deep_formula_stays_small(engine):
-    def deep(y, p):
-        for _ in range(16):
-            y = where(y > p, y - p, f.maximum(y, 1) * 1.5)
-        return mean(y)
-
-    own = defined(deep)
-    calls = clean_calls(own, 3, points=4)
-    with duckmetrics.connect(engine=engine) as con:
-        assert_scores(aggregate_form(con, own, calls), array_form(own, calls), calls)
+def worst_scaled(actual: Series, predicted: Series, scale: f.AbsoluteScale):
+    return f.largest(abs(actual - predicted) / scale)
 
 
-def test_numbers_have_defaults_and_rules(engine):
-    @metric
-    def within(actual: Series, predicted: Series, margin: f.Positive = 1.5, shift: Number = -1):
-        return mean(abs(actual - predicted + shift + 1) <= margin)
+@pytest.fixture(scope="module")
+def installed(engine):
+    define_cost()
+    metric(within)
+    metric(worst_scaled)
+    for name, body in FORMULAS.items():
+        defined(body, name)
+    with duckmetrics.connect(engine=engine, config={"ieee_floating_point_ops": False}) as con:
+        yield con, dict(METRICS)
 
-    with duckmetrics.connect(engine=engine) as con:
-        assert one(con, "ts_within([1,2], [2,4])") == within([1, 2], [2, 4]) == 0.5
-        assert one(con, "ts_within_agg(1, 3, margin := 2)") == within([1], [3], margin=2) == 1
-        with pytest.raises(duckdb.Error, match="ts_within: margin must be above 0, got -2"):
-            one(con, "ts_within([1], [1], margin := -2)")
+
+@pytest.fixture
+def con(installed):
+    """A connection that has those metrics. Each test starts without them in the registry."""
+    connection, metrics = installed
+    METRICS.update(metrics)
+    return connection
 
 
-def test_a_scale(engine):
-    @metric
-    def worst_scaled(actual: Series, predicted: Series, scale: f.AbsoluteScale):
-        return f.largest(abs(actual - predicted) / scale)
+@pytest.mark.parametrize("options", [(), ("weights",)])
+def test_every_form_matches_a_plain_loop(con, options):
+    loop = loops.on_points(lambda points: loops.mean(points, lambda y, p: max(3 * (y - p), p - y)))
+    own = METRICS["ts_cost"]
+    calls = awkward_calls(own, options=options)
+    answers = [loop(**call) for call in calls]
+    assert_scores(list_form(con, own, calls), answers, calls)
+    assert_scores(aggregate_form(con, own, calls), answers, calls)
+    assert_scores(array_form(own, calls), answers, calls)
 
-    with duckmetrics.connect(engine=engine) as con:
-        assert one(con, "ts_worst_scaled([1,2], [2,8], 1, history := [1,3,5])") == 3
-    assert worst_scaled([1, 2], [2, 8], 1, history=[1, 3, 5]) == 3
+
+@pytest.mark.parametrize("name", FORMULAS)
+def test_the_forms_agree_on_any_formula(con, name):
+    own = METRICS[f"ts_{name}"]
+    calls = awkward_calls(own, lengths=(0, 1, 5), options=("weights", "order_by"))
+    answers = array_form(own, calls)
+    assert len({score for score in answers.values() if math.isfinite(score)}) > 1
+    assert_scores(list_form(con, own, calls), answers, calls)
+    assert_scores(aggregate_form(con, own, calls), answers, calls)
+
+
+def test_numbers_have_defaults_and_rules(con):
+    assert one(con, "ts_within([1,2], [2,4])") == duckmetrics.ts_within([1, 2], [2, 4]) == 0.5
+    assert one(con, "ts_within_agg(1, 3, margin := 2)") == 1
+    with pytest.raises(duckdb.Error, match="ts_within: margin must be above 0, got -2"):
+        one(con, "ts_within([1], [1], margin := -2)")
+
+
+def test_a_scale(con):
+    assert one(con, "ts_worst_scaled([1,2], [2,8], 1, history := [1,3,5])") == 3
+    assert duckmetrics.ts_worst_scaled([1, 2], [2, 8], 1, history=[1, 3, 5]) == 3
+
+
+def test_the_function_scores_arrays():
+    assert define_cost()([10, 20], [12, 18], weights=[3, 1]) == 3
 
 
 def test_one_formula_calls_another():
