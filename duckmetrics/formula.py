@@ -16,7 +16,7 @@ from typing import Any, Literal, TypeAlias, overload
 
 from .arrays import array_function
 from .language import operations as ops
-from .language.expression import Expr, Per, as_number, outermost, rewrite
+from .language.expression import Expr, Per, as_number, outermost
 from .language.metric import Goal, Metric
 from .language.parameters import (
     Actual,
@@ -161,15 +161,7 @@ def _giving_one_score(formula: Formula) -> Formula:
             )
         if score.op is ops.COUNT:  # like every other score, it is a DOUBLE that can be NULL
             score += 0
-        return rewrite(as_number(score), _dividing_by_zero)
+        return as_number(score)
 
     checked.__doc__ = (formula.__doc__ or "").strip() or "A metric of your own."
     return checked
-
-
-def _dividing_by_zero(expr: Expr) -> Expr:
-    """Says what a point's division by zero gives, since in DuckDB that depends on a setting."""
-    if expr.op is not ops.DIVIDE or expr.args[1].per == Per.SERIES:
-        return expr
-    above, below = expr.args
-    return where(below == 0, above * math.inf, expr)

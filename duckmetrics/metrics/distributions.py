@@ -49,7 +49,7 @@ def lognormal_crps(y: Expr, meanlog: Expr, sdlog: Expr) -> Expr:
     def mean_times_cdf(z: Expr) -> Expr:  # in logarithms, since the mean alone can overflow
         return exp(meanlog + sdlog**2 / 2 + normal_log_cdf(z))
 
-    z = (log(maximum(y, 0)) - meanlog) / where(sdlog == 0, 1, sdlog)
+    z = (log(maximum(y, 0)) - meanlog) / sdlog
     mean_below = minimum(mean_times_cdf(z - sdlog), abs(y))
     score = y * (2 * normal_cdf(z) - 1) + 2 * (mean_times_cdf(-sdlog / math.sqrt(2)) - mean_below)
     is_point = (sdlog == 0) | (abs(meanlog) == math.inf)

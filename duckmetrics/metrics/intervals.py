@@ -12,7 +12,6 @@ from ..language.parameters import (
 )
 from ..language.registry import LOSS, SHARE, Family
 from ..language.vocabulary import (
-    NULL,
     cell_count,
     cell_mean,
     floor,
@@ -79,8 +78,7 @@ def crps(actual: Series, samples: Draws, *, fair: Flag) -> Score:
     on average. It is then NULL if a point has only one draw.
     """
     # The sum over pairs equals twice the pinball loss of the sorted draws at their mid-ranks.
-    others = cell_count(samples) - fair
-    levels = (rank() - (1 + fair) / 2) / where(others > 0, others, NULL)
+    levels = (rank() - (1 + fair) / 2) / (cell_count(samples) - fair)
     return 2 * mean(cell_mean(pinball(actual, samples, levels)))
 
 
