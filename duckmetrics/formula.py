@@ -16,7 +16,7 @@ from typing import Any, Literal, TypeAlias, overload
 
 from .arrays import array_function
 from .language import operations as ops
-from .language.expression import Expr, Per, as_number, outermost
+from .language.expression import Expr, Per, outermost
 from .language.metric import Goal, Metric
 from .language.parameters import (
     Actual,
@@ -31,6 +31,7 @@ from .language.parameters import (
     Positive,
     Quantile,
     QuantileForecast,
+    Scale,
     Series,
     Spread,
     Steps,
@@ -131,11 +132,15 @@ def _check_arguments(formula: Formula) -> None:
     is_series = [isinstance(each, Parameter) and each.kind is Kind.POINTS for each in declared]
     if is_series[:1] != [True]:
         raise TypeError("a formula's first argument is a series: write `actual: Series`")
+    scale = None
     for slot, each in zip(signature.parameters.values(), declared, strict=True):
         has_default = slot.default is not slot.empty
         is_option = slot.kind is slot.KEYWORD_ONLY and has_default
         if slot.kind is not slot.POSITIONAL_OR_KEYWORD and not is_option:
             raise TypeError(f"write {slot.name} as a plain argument, with no * or /")
+        if scale and not has_default:
+            raise TypeError(f"a formula takes one scale, and {scale} must follow {slot.name}")
+        scale = slot.name if isinstance(each, Scale) else scale
         is_number = isinstance(each, Parameter) and each.kind is Kind.NUMBER
         is_finite = isinstance(slot.default, Real) and math.isfinite(slot.default)
         if has_default and not (is_number and is_finite):
@@ -159,9 +164,7 @@ def _giving_one_score(formula: Formula) -> Formula:
                 f"{formula.__name__} must return one score for the whole series: put what has a"
                 " value for each point inside mean(...), total(...), median(...) or largest(...)"
             )
-        if score.op is ops.COUNT:  # like every other score, it is a DOUBLE that can be NULL
-            score += 0
-        return as_number(score)
+        return where(count() > 0, score, NULL)
 
     checked.__doc__ = (formula.__doc__ or "").strip() or "A metric of your own."
     return checked

@@ -4971,21 +4971,14 @@ CASE WHEN typeof([actual]) <> '' THEN
             coalesce(
               _duckmetrics_priced(
                 _duckmetrics_divide(
-                  _dm8::DOUBLE - ((1 + _dm1['settings']['fair']) / 2),
-                  CASE
-                    WHEN (0 < nullif(_dm5['cell_count'] - _dm1['settings']['fair'], 'nan'::DOUBLE)) THEN
-                      coalesce(_dm5['cell_count'] - _dm1['settings']['fair'], 'nan'::DOUBLE)
-                    ELSE 'nan'::DOUBLE END),
+                  _dm8::DOUBLE - ((1 + _dm1['settings']['fair']) / 2), _dm5['cell_count'] - _dm1['settings']['fair']),
                 _dm5['actual'] - _dm7),
               'nan'::DOUBLE),
             coalesce(
               _duckmetrics_priced(
                 _duckmetrics_divide(
-                  _dm8::DOUBLE - ((1 + _dm1['settings']['fair']) / 2),
-                  CASE
-                    WHEN (0 < nullif(_dm5['cell_count'] - _dm1['settings']['fair'], 'nan'::DOUBLE)) THEN
-                      coalesce(_dm5['cell_count'] - _dm1['settings']['fair'], 'nan'::DOUBLE)
-                    ELSE 'nan'::DOUBLE END) - 1,
+                  _dm8::DOUBLE - ((1 + _dm1['settings']['fair']) / 2), _dm5['cell_count'] - _dm1['settings']['fair']) -
+                  1,
                 _dm5['actual'] - _dm7),
               'nan'::DOUBLE))))})
       .list_transform(lambda _dm6: _dm6['weights'] * _dm6['cell_mean'])) / _dm1['mean_weight']})
@@ -5058,21 +5051,13 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
                   coalesce(
                     _duckmetrics_priced(
                       _duckmetrics_divide(
-                        _dm_row7::DOUBLE - ((1 + _dm_row4['fair']) / 2),
-                        CASE
-                          WHEN (0 < nullif(_dm_row4['cell_count'] - _dm_row4['fair'], 'nan'::DOUBLE)) THEN
-                            coalesce(_dm_row4['cell_count'] - _dm_row4['fair'], 'nan'::DOUBLE)
-                          ELSE 'nan'::DOUBLE END),
+                        _dm_row7::DOUBLE - ((1 + _dm_row4['fair']) / 2), _dm_row4['cell_count'] - _dm_row4['fair']),
                       _dm_row4['actual'] - _dm_row6),
                     'nan'::DOUBLE),
                   coalesce(
                     _duckmetrics_priced(
                       _duckmetrics_divide(
-                        _dm_row7::DOUBLE - ((1 + _dm_row4['fair']) / 2),
-                        CASE
-                          WHEN (0 < nullif(_dm_row4['cell_count'] - _dm_row4['fair'], 'nan'::DOUBLE)) THEN
-                            coalesce(_dm_row4['cell_count'] - _dm_row4['fair'], 'nan'::DOUBLE)
-                          ELSE 'nan'::DOUBLE END) - 1,
+                        _dm_row7::DOUBLE - ((1 + _dm_row4['fair']) / 2), _dm_row4['cell_count'] - _dm_row4['fair']) - 1,
                       _dm_row4['actual'] - _dm_row6),
                     'nan'::DOUBLE))))})
             .list_transform(lambda _dm_row5:
@@ -5356,7 +5341,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lognormal_crps(y, meanlog, sdlog) AS C
       'y': _dm_lognormal_crps2['y'], 'meanlog': _dm_lognormal_crps2['meanlog'], 'sdlog': _dm_lognormal_crps2['sdlog'],
       'part': _duckmetrics_divide(
         _duckmetrics_log(greatest(_dm_lognormal_crps2['y'], 0)) - _dm_lognormal_crps2['meanlog'],
-        CASE WHEN (_dm_lognormal_crps2['sdlog'] = 0) THEN 1e0 ELSE _dm_lognormal_crps2['sdlog'] END),
+        _dm_lognormal_crps2['sdlog']),
       'part_2': _dm_lognormal_crps2['meanlog'] + ((_dm_lognormal_crps2['sdlog'] * _dm_lognormal_crps2['sdlog']) / 2)})
   .list_transform(lambda _dm_lognormal_crps3: CASE
     WHEN ((_dm_lognormal_crps3['sdlog'] = 0) OR (abs(_dm_lognormal_crps3['meanlog']) = 'inf'::DOUBLE)) THEN

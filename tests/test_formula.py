@@ -136,6 +136,10 @@ def test_a_scale(con):
     assert duckmetrics.ts_worst_scaled([1, 2], [2, 8], 1, history=[1, 3, 5]) == 3
 
 
+def test_with_no_points_there_is_no_score(con):
+    assert one(con, "ts_a_condition_as_the_score([], [])") is None
+
+
 def test_the_function_scores_arrays():
     assert define_cost()([10, 20], [12, 18], weights=[3, 1]) == 3
 
@@ -237,6 +241,8 @@ def test_a_mistake_says_what_to_write(body, advice):
         ("own(actual: Series, weights: Series)", "gets weights without asking"),
         ("own(actual: Series, limit: Number)", "limit has a meaning in SQL.* limit_value"),
         ("own(actual: Series, caller: Series)", "caller has a meaning in SQL"),
+        ("own(actual: Series, s: AbsoluteScale, cost: Number)", "s must follow cost"),
+        ("own(actual: Series, s: AbsoluteScale, t: SquaredScale)", "takes one scale"),
         ("own(y: Series, history: Series)", "history has a meaning in SQL"),
         ("own(actual: Series, Cost: Number)", "Cost cannot name an argument: .* lower-case"),
         ("coût(actual: Series)", "coût cannot name a metric: .* ASCII"),
