@@ -5,8 +5,6 @@ import os
 import sys
 from collections.abc import Sequence
 
-import duckdb
-
 from ..version import __version__
 from . import pack, scoring
 from .terminal import printable
@@ -29,12 +27,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except (ValueError, OSError, ImportError, duckdb.Error) as error:
-        print("duckmetrics:", printable(str(error).partition("\n")[0]), file=sys.stderr)
-        return 1
     except KeyboardInterrupt:
         return 130
-    except RuntimeError as error:
-        if "interrupted" not in str(error):  # which is how DuckDB reports Ctrl-C
-            raise
-        return 130
+    except Exception as error:
+        import duckdb  # only now, as the shell starts sooner without it
+
+        if isinstance(error, ValueError | OSError | ImportError | duckdb.Error):
+            print("duckmetrics:", printable(str(error).partition("\n")[0]), file=sys.stderr)
+            return 1
+        if isinstance(error, RuntimeError) and "interrupted" in str(error):  # DuckDB's Ctrl-C
+            return 130
+        raise

@@ -7,8 +7,9 @@ from functools import lru_cache
 from ..language.metric import Metric
 from ..macros.engines import Engine
 from ..macros.functions import AGGREGATE
+from ..macros.marks import IS_OURS
 from ..macros.pack import pack
-from ..macros.text import IS_OURS, PRIVATE, Macro, owner_of
+from ..macros.text import PRIVATE, Macro, owner_of
 from ..metrics import METRICS
 from ..quoting import identifier, literal
 from .sessions import Connection

@@ -14,9 +14,9 @@ from .checks import order
 from .engines import Engine
 from .functions import list_form
 from .layout import laid_out
+from .marks import ANOFOX_PREFIX
 from .text import HELPERS, OWN, PRIVATE, PRIVATE_CALL, Macro, call
 
-ANOFOX_PREFIX = "anofox_fcst_"
 ANOFOX_METRICS = (
     *("ts_mae", "ts_mse", "ts_rmse", "ts_mape", "ts_smape", "ts_mase", "ts_me", "ts_bias"),
     *("ts_rmae", "ts_r2", "ts_coverage", "ts_quantile_loss", "ts_mqloss"),

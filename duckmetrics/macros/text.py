@@ -9,16 +9,11 @@ from itertools import count
 
 from ..language.operations import INFINITY as INFINITY
 from ..quoting import literal
+from .marks import PRIVATE as PRIVATE
+from .marks import SIGNATURE
 from .scope import Scope as Scope
 
-PRIVATE = "_duckmetrics_"
 OWN = PRIVATE + "own_"  # begins the private macros of a user's metric
-SIGNATURE = "(duckmetrics)"  # ends the comment of each public macro, and so marks it as ours
-# A backup has no comments, but the body of each macro in it holds the prefix.
-IS_OURS = (
-    f"(starts_with(function_name, '{PRIVATE}') OR"
-    f" coalesce(ends_with(comment, '{SIGNATURE}'), contains(macro_definition, '{PRIVATE}'), false))"
-)
 UNTYPED = '"NULL"'  # the type of an argument that was left out
 ASCENDING = "'ASC', 'NULLS LAST'"  # or a list is sorted as the session's settings say
 CALLER = "caller"  # the parameter of a private macro that holds the name the user called

@@ -9,7 +9,7 @@ import duckdb
 import pytest
 
 from duckmetrics.cli import main
-from support.commands import SCRIPTS, run
+from support.commands import CHECKOUT, SCRIPTS, run
 
 COMMAND = [sys.executable, "-m", "duckmetrics"]
 SHELL = [*COMMAND, "shell", "-csv", "-noheader"]
@@ -85,6 +85,15 @@ def test_without_a_shell_it_says_how_to_get_one(home, monkeypatch, capsys):
     monkeypatch.setattr(sysconfig, "get_path", lambda name: str(home))
     assert main(["shell"]) == 1
     assert "pip install duckdb-cli" in capsys.readouterr().err
+
+
+def test_every_macro_is_as_in_the_script():
+    listing = "SELECT function_name, macro_definition FROM duckdb_functions() WHERE NOT internal"
+    query = (
+        f"SELECT count(*), sum(hash(f)) FROM ({listing}) f WHERE function_name NOT LIKE 'anofox%'"
+    )
+    stock = [SCRIPTS / "duckdb", "-csv", "-noheader", "-cmd", ".read sql/duckmetrics.sql"]
+    assert run(*SHELL, "-c", query).stdout == run(*stock, "-c", query, cwd=CHECKOUT).stdout
 
 
 def test_help_is_our_own():

@@ -2,6 +2,7 @@
 
 from ...metrics import METRICS
 from ...quoting import literal
+from ..marks import ANOFOX_PREFIX
 from ..text import case, shared
 
 _COMMENT = r"--[^\n]*|/\*.*?\*/"
@@ -61,7 +62,7 @@ def hides_sql(name: str) -> str:
         return f"contains(json_serialize_plan(format('SELECT {call}', {function})), '{complaint}')"
 
     built_in = literal(" ".join(["", *(m.name for m in METRICS.values() if m.builtin), ""]))
-    metric = f"regexp_replace({name}, '^anofox_fcst_|_agg$', '', 'g')"
+    metric = f"regexp_replace({name}, '^{ANOFOX_PREFIX}|_agg$', '', 'g')"
     twin = f"replace({name} || '_agg', '_agg_agg', '')"  # which a user's own metric has
     return case(
         (rf"regexp_full_match({name}, '\W+|list|if|unnest|unlist')", "false"),
