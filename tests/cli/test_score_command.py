@@ -132,7 +132,7 @@ def test_no_rows(command, files):
 def test_report_without_its_extra(command, monkeypatch):
     monkeypatch.delitem(sys.modules, "duckmetrics.report", raising=False)
     monkeypatch.setitem(sys.modules, "jinja2", None)
-    assert "duckmetrics[report]" in command("compare data.csv --baseline ets --html a.html", 1)
+    assert "needs matplotlib" in command("compare data.csv --baseline ets --html a.html", 1)
 
 
 def test_help_leaves_the_heavy_libraries_alone():

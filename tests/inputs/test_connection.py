@@ -86,7 +86,7 @@ def test_arrow_settings(database, setting):
 @pytest.mark.skipif(duckdb.__version__ >= "2", reason="DuckDB 2 raises an error of its own")
 @pytest.mark.parametrize("on_a_cursor", [False, True])
 def test_another_statement_never_cuts_the_rows_short(database, monkeypatch, on_a_cursor):
-    database.execute("CREATE TABLE t AS SELECT i AS y, i AS m FROM range(1_000_000) r(i)")
+    database.execute("CREATE TABLE t AS SELECT 1 id, i y, i m FROM range(1_000_000) r(i)")
     other, computable = database.cursor() if on_a_cursor else database, relations.computable
 
     def meanwhile(batch):
