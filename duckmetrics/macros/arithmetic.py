@@ -11,9 +11,10 @@ import numpy as np
 from .. import metrics  # noqa: F401  (the formulas declare functions of their own)
 from ..language import operations as ops
 from ..language import special  # noqa: F401
-from ..language.expression import Expr, Per, reused, stages, walk
+from ..language.expression import Expr, Per, stages, walk
 from ..language.functions import FUNCTIONS, PLACE, Function, gauss_legendre, held_fixed
 from ..language.undefined import can_be_nan, can_be_null, nulls_become_nan
+from .reuse import worth_naming
 from .scope import Scope
 from .text import PRIVATE, Macro, private
 
@@ -137,11 +138,11 @@ def _is_macro(op: ops.Operation) -> bool:
 @cache
 def _function_macro(function: Function) -> Macro:
     """Each operand is worked out once, and so is each part that would be long to repeat."""
-    scope = Scope("_" + function.name)
+    scope = Scope("_" + "".join(word[0] for word in function.name.split("_")))
     nodes = list(walk([function.body]))
     quadratures = [expr for expr in nodes if expr.op is ops.QUADRATURE]
-    repeated = reused([function.body]).union(*map(held_fixed, quadratures))
-    named = {e for e in repeated if e.per == Per.POINT and e.args and not _is_short(e)}
+    named = worth_naming([function.body], Per.POINT)
+    named |= {part for each in quadratures for part in held_fixed(each) if part.args}
 
     def value(expr: Expr, known: Known) -> str:
         def weighted_height(place: str) -> str:
@@ -164,10 +165,6 @@ def _function_macro(function: Function) -> Macro:
         [step(stage) for stage in stages([function.body], {ops.QUADRATURE}, named)],
     )
     return Macro(PRIVATE + function.name, [operand.detail for operand in function.operands], body)
-
-
-def _is_short(expr: Expr) -> bool:
-    return not _is_macro(expr.op) and not any(arg.args for arg in expr.args)
 
 
 HELPERS = helpers_for(ops.SQRT, ops.LOG, ops.LOG1P, *_MACROS, *FUNCTIONS)

@@ -97,11 +97,14 @@ def _reduce_cells(scope: Scope) -> Callable[[Expr, Known], str]:
         nodes = walk([x], ops.CELL_REDUCTIONS | ops.REDUCTIONS)
         lead, *others = (expr for expr in nodes if expr in known and expr.per == Per.CELL)
 
-        def body(cell: str, place: str) -> str:
-            cells = {lead: cell, node(ops.RANK, per=Per.CELL): f"{place}::DOUBLE"}
-            return render(x, {**known, **cells, **{e: f"{known[e]}[{place}]" for e in others}})
+        def cells(cell: str, place: str) -> dict[Expr, str]:
+            found = {lead: cell, node(ops.RANK, per=Per.CELL): f"{place}::DOUBLE"}
+            return found | {expr: f"{known[expr]}[{place}]" for expr in others}
 
-        return scope.each_at(known[lead], body)
+        steps = steps_of([x], Per.CELL, (), render, outer=known, ready=known)
+        return scope.chain(
+            known[lead], cells, steps, lambda bound: render(x, {**known, **bound}), placed=True
+        )
 
     def reduce(expr: Expr, known: Known) -> str:
         if expr.per == Per.CELL:

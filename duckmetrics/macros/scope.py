@@ -48,16 +48,21 @@ class Scope:
     def chain(
         self,
         elements: str,
-        unpack: Callable[[str], dict[Key, str]],
+        unpack: Callable[..., dict[Key, str]],
         steps: Sequence[Step[Key]],
         body: Body[Key],
+        placed: bool = False,
     ) -> str:
         """The body for each of the elements, once the steps have added their values to its own.
+
+        `unpack` takes an element, and if `placed` its place too.
 
         Steps are chained, not nested, because DuckDB 2.0 takes twice as long to plan a query for
         each lambda inside another.
         """
-        return _transformed(elements, self._lambdas(unpack, steps, body))
+        place = [next(self._names)] if placed else []
+        (name, first), *later = self._lambdas(lambda name: unpack(name, *place), steps, body)
+        return _transformed(elements, [(", ".join([name, *place]), first), *later])
 
     def _lambdas(
         self, unpack: Callable[[str], dict[Key, str]], steps: Sequence[Step[Key]], body: Body[Key]
