@@ -1333,47 +1333,53 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_tweedie_deviance(caller, series) AS
   list_transform(
     series,
     lambda _dm1: {
-      'power': _dm1['settings']['power'], 'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
-        _dm1['points'],
-        lambda _dm3: _dm3[3] * CASE
-          WHEN (_dm1['settings']['power'] = 0) THEN _duckmetrics_square(_dm3[1] - _dm3[2])
-          ELSE CASE
-            WHEN (abs(_dm3[1] - _dm3[2]) < (0.003e0 * _dm3[2])) THEN coalesce(
-              (_duckmetrics_power(_dm3[2], coalesce(2 - _dm1['settings']['power'], 'nan'::DOUBLE)) *
-                _duckmetrics_square(_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]))) * (
-                1 - ((_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * (_dm1['settings']['power'] / 3)) * (
-                  1 - ((_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * ((_dm1['settings']['power'] + 1) / 4)) *
-                    (1 - (_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * ((_dm1['settings']['power'] + 2) / 5))))))),
-              'nan'::DOUBLE)
-            ELSE CASE
-              WHEN ((_dm3[1] + _dm3[2]) = CASE WHEN (_dm1['settings']['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END)
-                THEN abs(_dm3[1] - _dm3[2])
-              ELSE (2 * CASE
-                WHEN (_dm1['settings']['power'] = 1) THEN CASE
-                  WHEN (_dm3[1] = 0) THEN _dm3[2]
-                  ELSE ((_dm3[1] * _duckmetrics_log(_duckmetrics_divide(_dm3[1], _dm3[2]))) - (_dm3[1] - _dm3[2])) END
-                ELSE CASE
-                  WHEN (_dm1['settings']['power'] = 2) THEN (
-                    (_duckmetrics_divide(_dm3[1], _dm3[2]) - 1) -
-                      _duckmetrics_log(_duckmetrics_divide(_dm3[1], _dm3[2])))
-                  ELSE coalesce(
-                    (_duckmetrics_power(
-                      CASE WHEN (_dm1['settings']['power'] < 0) THEN greatest(_dm3[1], 0) ELSE _dm3[1] END,
-                      coalesce(2 - _dm1['settings']['power'], 'nan'::DOUBLE)) /
-                      nullif((1 - _dm1['settings']['power']) * (2 - _dm1['settings']['power']), 0)) - _duckmetrics_priced(
-                      _duckmetrics_power(_dm3[2], coalesce(1 - _dm1['settings']['power'], 'nan'::DOUBLE)),
-                      (_dm3[1] / nullif(1 - _dm1['settings']['power'], 0)) -
-                        (_dm3[2] / nullif(2 - _dm1['settings']['power'], 0))),
-                    'nan'::DOUBLE) END END) END END END)) / _dm1['mean_weight'],
+      'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'power': _dm1['settings']['power'],
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
+      'part': nullif((1 - _dm1['settings']['power']) * (2 - _dm1['settings']['power']), 0),
+      'part_2': nullif(1 - _dm1['settings']['power'], 0), 'part_3': nullif(2 - _dm1['settings']['power'], 0),
       'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
       'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
-  .list_transform(lambda _dm2: coalesce(
+  .list_transform(lambda _dm2: {
+    'power': _dm2['power'], 'smallest': _dm2['smallest'], 'smallest_2': _dm2['smallest_2'],
+    'mean_2': list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm6: {
+        'actual': _dm6[1], 'predicted': _dm6[2], 'weights': _dm6[3],
+        'part': (_dm6[1] / _dm2['part_2']) - (_dm6[2] / _dm2['part_3'])})
+    .list_transform(lambda _dm7: _dm7['weights'] * CASE
+      WHEN (_dm2['power'] = 0) THEN _duckmetrics_square(_dm7['actual'] - _dm7['predicted'])
+      ELSE CASE
+        WHEN (abs(_dm7['actual'] - _dm7['predicted']) < (0.003e0 * _dm7['predicted'])) THEN coalesce(
+          (_duckmetrics_power(_dm7['predicted'], coalesce(2 - _dm2['power'], 'nan'::DOUBLE)) *
+            _duckmetrics_square(_duckmetrics_divide(_dm7['actual'] - _dm7['predicted'], _dm7['predicted']))) * (
+            1 - ((_duckmetrics_divide(_dm7['actual'] - _dm7['predicted'], _dm7['predicted']) * (_dm2['power'] / 3)) * (
+              1 - ((_duckmetrics_divide(_dm7['actual'] - _dm7['predicted'], _dm7['predicted']) *
+                ((_dm2['power'] + 1) / 4)) * (1 - (_duckmetrics_divide(
+                _dm7['actual'] - _dm7['predicted'], _dm7['predicted']) * ((_dm2['power'] + 2) / 5))))))),
+          'nan'::DOUBLE)
+        ELSE CASE
+          WHEN ((_dm7['actual'] + _dm7['predicted']) = CASE WHEN (_dm2['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END)
+            THEN abs(_dm7['actual'] - _dm7['predicted'])
+          ELSE (2 * CASE
+            WHEN (_dm2['power'] = 1) THEN CASE
+              WHEN (_dm7['actual'] = 0) THEN _dm7['predicted']
+              ELSE ((_dm7['actual'] * _duckmetrics_log(_duckmetrics_divide(_dm7['actual'], _dm7['predicted']))) -
+                (_dm7['actual'] - _dm7['predicted'])) END
+            ELSE CASE
+              WHEN (_dm2['power'] = 2) THEN ((_duckmetrics_divide(_dm7['actual'], _dm7['predicted']) - 1) -
+                _duckmetrics_log(_duckmetrics_divide(_dm7['actual'], _dm7['predicted'])))
+              ELSE coalesce(
+                (_duckmetrics_power(
+                  CASE WHEN (_dm2['power'] < 0) THEN greatest(_dm7['actual'], 0) ELSE _dm7['actual'] END,
+                  coalesce(2 - _dm2['power'], 'nan'::DOUBLE)) / _dm2['part']) - _duckmetrics_priced(
+                  _duckmetrics_power(_dm7['predicted'], coalesce(1 - _dm2['power'], 'nan'::DOUBLE)), _dm7['part']),
+                'nan'::DOUBLE) END END) END END END)) / _dm2['mean']})
+  .list_transform(lambda _dm3: coalesce(
     CAST(caller || ': ' || coalesce(
-      _duckmetrics_actual_must_be_at_least_0_from_power_1_poisson_and_above(_dm2['power'], _dm2['smallest']),
-      _duckmetrics_predicted_must_be_above_0_unless_power_is_0(_dm2['power'], _dm2['smallest_2']),
-      _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm2['power'])) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['power'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+      _duckmetrics_actual_must_be_at_least_0_from_power_1_poisson_and_above(_dm3['power'], _dm3['smallest']),
+      _duckmetrics_predicted_must_be_above_0_unless_power_is_0(_dm3['power'], _dm3['smallest_2']),
+      _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm3['power'])) AS DOUBLE),
+    nullif(CASE WHEN (_dm3['power'] <= 'inf'::DOUBLE) THEN _dm3['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_power_weights(
     caller, actual, predicted, power, weights) AS
@@ -1431,30 +1437,29 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_r2(caller, series) AS CASE WHEN typ
       'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'has_train_mean': _dm1['settings']['has_train_mean'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
       'mean_2': list_avg(list_transform(
-        _dm1['points'], lambda _dm4: _dm4[3] * _duckmetrics_square(_dm4[1] - _dm1['settings']['train_mean']))) /
+        _dm1['points'], lambda _dm5: _dm5[3] * _duckmetrics_square(_dm5[1] - _dm1['settings']['train_mean']))) /
         _dm1['mean_weight'],
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm5: _dm5[3] * _dm5[1])) / _dm1['mean_weight'],
-      'largest': list_max(list_transform(_dm1['points'], lambda _dm6: abs(_dm6[1]))),
-      'mean_4': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _duckmetrics_square(_dm7[1] - _dm7[2])))
+      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * _dm6[1])) / _dm1['mean_weight'],
+      'largest': list_max(list_transform(_dm1['points'], lambda _dm7: abs(_dm7[1]))),
+      'mean_4': list_avg(list_transform(_dm1['points'], lambda _dm8: _dm8[3] * _duckmetrics_square(_dm8[1] - _dm8[2])))
         / _dm1['mean_weight']})
   .list_transform(lambda _dm2: {
     'has_train_mean': _dm2['has_train_mean'], 'mean_2': _dm2['mean_2'], 'largest': _dm2['largest'],
     'mean_4': _dm2['mean_4'],
     'mean_5':
-      list_avg(list_transform(_dm2['points'], lambda _dm8: _dm8[3] * _duckmetrics_square(_dm8[1] - _dm2['mean_3']))) /
+      list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * _duckmetrics_square(_dm9[1] - _dm2['mean_3']))) /
       _dm2['mean'],
-    'mean_6': list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * (_dm9[1] - _dm2['mean_3']))) / _dm2['mean']})
-  .list_transform(lambda _dm3: nullif(
+    'mean_6': list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * (_dm10[1] - _dm2['mean_3']))) /
+      _dm2['mean']})
+  .list_transform(lambda _dm3: {
+    'largest': _dm3['largest'], 'mean_4': _dm3['mean_4'],
+    'part': CASE
+      WHEN _dm3['has_train_mean'] THEN _dm3['mean_2']
+      ELSE greatest(coalesce(_dm3['mean_5'] - _duckmetrics_square(_dm3['mean_6']), 'nan'::DOUBLE), 0) END})
+  .list_transform(lambda _dm4: nullif(
     CASE
-      WHEN (_duckmetrics_sqrt(CASE
-        WHEN _dm3['has_train_mean'] THEN _dm3['mean_2']
-        ELSE greatest(coalesce(_dm3['mean_5'] - _duckmetrics_square(_dm3['mean_6']), 'nan'::DOUBLE), 0) END) <=
-        (2.220446049250313e-14 * _dm3['largest'])) THEN NULL
-      ELSE (1 - (_dm3['mean_4'] / nullif(
-        CASE
-          WHEN _dm3['has_train_mean'] THEN _dm3['mean_2']
-          ELSE greatest(coalesce(_dm3['mean_5'] - _duckmetrics_square(_dm3['mean_6']), 'nan'::DOUBLE), 0) END,
-        0))) END,
+      WHEN (_duckmetrics_sqrt(_dm4['part']) <= (2.220446049250313e-14 * _dm4['largest'])) THEN NULL
+      ELSE (1 - (_dm4['mean_4'] / nullif(_dm4['part'], 0))) END,
     'nan'::DOUBLE))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_train_mean_weights(
@@ -1584,43 +1589,42 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_corr(caller, series) AS CASE WHEN t
     lambda _dm1: {
       'points': _dm1['points'], 'mean': _dm1['mean_weight'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * _dm4[1])) / _dm1['mean_weight'],
-      'largest': list_max(list_transform(_dm1['points'], lambda _dm5: abs(_dm5[1]))),
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * _dm6[2])) / _dm1['mean_weight'],
-      'largest_2': list_max(list_transform(_dm1['points'], lambda _dm7: abs(_dm7[2])))})
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm5: _dm5[3] * _dm5[1])) / _dm1['mean_weight'],
+      'largest': list_max(list_transform(_dm1['points'], lambda _dm6: abs(_dm6[1]))),
+      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[2])) / _dm1['mean_weight'],
+      'largest_2': list_max(list_transform(_dm1['points'], lambda _dm8: abs(_dm8[2])))})
   .list_transform(lambda _dm2: {
     'largest': _dm2['largest'], 'largest_2': _dm2['largest_2'],
     'mean_4':
-      list_avg(list_transform(_dm2['points'], lambda _dm8: _dm8[3] * _duckmetrics_square(_dm8[1] - _dm2['mean_2']))) /
+      list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * _duckmetrics_square(_dm9[1] - _dm2['mean_2']))) /
       _dm2['mean'],
-    'mean_5': list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * (_dm9[1] - _dm2['mean_2']))) /
+    'mean_5': list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * (_dm10[1] - _dm2['mean_2']))) /
       _dm2['mean'],
     'mean_6':
-      list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * _duckmetrics_square(_dm10[2] - _dm2['mean_3'])))
+      list_avg(list_transform(_dm2['points'], lambda _dm11: _dm11[3] * _duckmetrics_square(_dm11[2] - _dm2['mean_3'])))
       / _dm2['mean'],
-    'mean_7': list_avg(list_transform(_dm2['points'], lambda _dm11: _dm11[3] * (_dm11[2] - _dm2['mean_3']))) /
+    'mean_7': list_avg(list_transform(_dm2['points'], lambda _dm12: _dm12[3] * (_dm12[2] - _dm2['mean_3']))) /
       _dm2['mean'],
     'mean_8': list_avg(list_transform(
-      _dm2['points'], lambda _dm12: _dm12[3] * ((_dm12[1] - _dm2['mean_2']) * (_dm12[2] - _dm2['mean_3'])))) /
+      _dm2['points'], lambda _dm13: _dm13[3] * ((_dm13[1] - _dm2['mean_2']) * (_dm13[2] - _dm2['mean_3'])))) /
       _dm2['mean']})
-  .list_transform(lambda _dm3: nullif(
+  .list_transform(lambda _dm3: {
+    'largest': _dm3['largest'], 'largest_2': _dm3['largest_2'], 'mean_4': _dm3['mean_4'], 'mean_5': _dm3['mean_5'],
+    'mean_6': _dm3['mean_6'], 'mean_7': _dm3['mean_7'], 'mean_8': _dm3['mean_8'],
+    'part':
+      _duckmetrics_sqrt(greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0)) *
+      _duckmetrics_sqrt(greatest(coalesce(_dm3['mean_6'] - _duckmetrics_square(_dm3['mean_7']), 'nan'::DOUBLE), 0))})
+  .list_transform(lambda _dm4: nullif(
     CASE
       WHEN ((_duckmetrics_sqrt(greatest(
-        coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0)) <=
-        (2.220446049250313e-14 * _dm3['largest'])) OR (_duckmetrics_sqrt(
-        greatest(coalesce(_dm3['mean_6'] - _duckmetrics_square(_dm3['mean_7']), 'nan'::DOUBLE), 0)) <=
-        (2.220446049250313e-14 * _dm3['largest_2']))) THEN NULL
+        coalesce(_dm4['mean_4'] - _duckmetrics_square(_dm4['mean_5']), 'nan'::DOUBLE), 0)) <=
+        (2.220446049250313e-14 * _dm4['largest'])) OR (_duckmetrics_sqrt(
+        greatest(coalesce(_dm4['mean_6'] - _duckmetrics_square(_dm4['mean_7']), 'nan'::DOUBLE), 0)) <=
+        (2.220446049250313e-14 * _dm4['largest_2']))) THEN NULL
       ELSE (0 - greatest(
         coalesce(
           0 - greatest(
-            coalesce(
-              (_dm3['mean_8'] - (_dm3['mean_5'] * _dm3['mean_7'])) / nullif(
-                _duckmetrics_sqrt(greatest(
-                  coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0)) * _duckmetrics_sqrt(
-                  greatest(coalesce(_dm3['mean_6'] - _duckmetrics_square(_dm3['mean_7']), 'nan'::DOUBLE), 0)),
-                0),
-              'nan'::DOUBLE),
-            -1),
+            coalesce((_dm4['mean_8'] - (_dm4['mean_5'] * _dm4['mean_7'])) / nullif(_dm4['part'], 0), 'nan'::DOUBLE), -1),
           'nan'::DOUBLE),
         -1)) END,
     'nan'::DOUBLE))[1] END;
@@ -1754,17 +1758,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_model_metrics(caller, series) AS CASE 
       0)::DOUBLE})
   .list_transform(lambda _dm3: {
     'n_predictors': _dm3['n_predictors'], 'count': _dm3['count'], 'mean': _dm3['mean'], 'mean_2': _dm3['mean_2'],
-    'mean_5': _dm3['mean_5'], 'mean_6': _dm3['mean_6'], 'count_2': _dm3['count_2'], 'count_3': _dm3['count_3'],
+    'largest': _dm3['largest'], 'mean_5': _dm3['mean_5'], 'mean_6': _dm3['mean_6'], 'count_2': _dm3['count_2'],
+    'count_3': _dm3['count_3'],
     'part': CASE
-      WHEN (_duckmetrics_sqrt(CASE
-        WHEN _dm3['has_train_mean'] THEN _dm3['mean_3']
-        ELSE greatest(coalesce(_dm3['mean_7'] - _duckmetrics_square(_dm3['mean_8']), 'nan'::DOUBLE), 0) END) <=
-        (2.220446049250313e-14 * _dm3['largest'])) THEN NULL
-      ELSE (1 - (_dm3['mean'] / nullif(
-        CASE
-          WHEN _dm3['has_train_mean'] THEN _dm3['mean_3']
-          ELSE greatest(coalesce(_dm3['mean_7'] - _duckmetrics_square(_dm3['mean_8']), 'nan'::DOUBLE), 0) END,
-        0))) END})
+      WHEN _dm3['has_train_mean'] THEN _dm3['mean_3']
+      ELSE greatest(coalesce(_dm3['mean_7'] - _duckmetrics_square(_dm3['mean_8']), 'nan'::DOUBLE), 0) END})
   .list_transform(lambda _dm4: coalesce(
     CAST(caller || ': ' || _duckmetrics_n_predictors_must_be_a_whole_number_from_0_up(_dm4['n_predictors']) AS STRUCT(
       n BIGINT, rmse DOUBLE, mae DOUBLE, mape DOUBLE, smape DOUBLE, r2 DOUBLE, adj_r2 DOUBLE, n_mape BIGINT,
@@ -1772,9 +1770,16 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_model_metrics(caller, series) AS CASE 
     {
       'n': _dm4['count']::BIGINT, 'rmse': nullif(_duckmetrics_sqrt(_dm4['mean']), 'nan'::DOUBLE),
       'mae': nullif(_dm4['mean_2'], 'nan'::DOUBLE), 'mape': nullif(100 * _dm4['mean_5'], 'nan'::DOUBLE),
-      'smape': nullif(200 * _dm4['mean_6'], 'nan'::DOUBLE), 'r2': nullif(_dm4['part'], 'nan'::DOUBLE),
+      'smape': nullif(200 * _dm4['mean_6'], 'nan'::DOUBLE),
+      'r2': nullif(
+        CASE
+          WHEN (_duckmetrics_sqrt(_dm4['part']) <= (2.220446049250313e-14 * _dm4['largest'])) THEN NULL
+          ELSE (1 - (_dm4['mean'] / nullif(_dm4['part'], 0))) END,
+        'nan'::DOUBLE),
       'adj_r2': nullif(
-        1 - (((1 - _dm4['part']) * (_dm4['count'] - 1)) /
+        1 - (((1 - CASE
+          WHEN (_duckmetrics_sqrt(_dm4['part']) <= (2.220446049250313e-14 * _dm4['largest'])) THEN NULL
+          ELSE (1 - (_dm4['mean'] / nullif(_dm4['part'], 0))) END) * (_dm4['count'] - 1)) /
           nullif(greatest(coalesce((_dm4['count'] - _dm4['n_predictors']) - 1, 'nan'::DOUBLE), 0), 0)),
         'nan'::DOUBLE),
       'n_mape': _dm4['count_2']::BIGINT, 'n_smape': _dm4['count_3']::BIGINT}))[1] END;
@@ -2330,7 +2335,10 @@ COMMENT ON MACRO ts_mase IS
   'Mean absolute scaled error: below 1 beats the seasonal naive forecast''s error in the past. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_not_scales(name, type) AS
-  CASE WHEN NOT regexp_full_match(type, 'STRUCT\("?absolute"? [^ ,\[]+, squared [^ ,\[]+\)|"NULL"') THEN
+  CASE WHEN NOT regexp_full_match(
+    type,
+    'STRUCT\((("?absolute"?|squared) ' || '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ' ||
+      ']+\)|BOOLEAN|BIGNUM|"NULL")(, |\))){2}|"NULL"') THEN
     format('{} must be a number, or the struct that ts_scale gives, got {}', name, type) END;
 
 -- One scale of the struct that ts_scale gives. A scale of 0 is a missing one.
@@ -3002,20 +3010,16 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_acf1(caller, series) AS CASE WHEN t
     'total': list_sum(list_transform(
       _dm4['points'], lambda _dm11: _duckmetrics_square(((_dm11[1] - _dm11[2]) - _dm4['mean']) - _dm4['mean_2'])))})
   .list_transform(lambda _dm5: {
-    'count': _dm5['count'], 'largest': _dm5['largest'], 'total': _dm5['total'],
     'over_lags': list_reduce(
       range(greatest(least(1, len(_dm5['at_each_place']) - 1), 0)::BIGINT + 1)::DOUBLE[],
       lambda _dm12, _dm13: _dm12 + list_transform(
         [list_dot_product(_dm5['at_each_place'][_dm13::BIGINT + 1:], _dm5['at_each_place'][:-_dm13::BIGINT - 1])],
-        lambda _dm14: _dm14)[1])})
-  .list_transform(lambda _dm6: nullif(
-    _dm6['over_lags'] / nullif(
-      CASE
-        WHEN (_duckmetrics_sqrt(_dm6['total'] / nullif(_dm6['count'], 0)) <= (2.220446049250313e-14 * _dm6['largest']))
-          THEN NULL
-        ELSE _dm6['total'] END,
-      0),
-    'nan'::DOUBLE))[1] END;
+        lambda _dm14: _dm14)[1]),
+    'part': CASE
+      WHEN (_duckmetrics_sqrt(_dm5['total'] / nullif(_dm5['count'], 0)) <= (2.220446049250313e-14 * _dm5['largest']))
+        THEN NULL
+      ELSE _dm5['total'] END})
+  .list_transform(lambda _dm6: nullif(_dm6['over_lags'] / nullif(_dm6['part'], 0), 'nan'::DOUBLE))[1] END;
 
 -- Autocorrelation of the errors at lag 1: away from 0, one error helps to predict the next.
 -- Σ c(t) c(t - 1) / Σ c², with c = e - mean e
@@ -3043,50 +3047,43 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lags_must_be_a_whole_number_from_1_up(
 CREATE OR REPLACE TEMP MACRO _duckmetrics_stirling_error(x) AS CASE WHEN typeof([x]) <> '' THEN
   list_transform(
     [coalesce(x::DOUBLE, 'nan'::DOUBLE)],
-    lambda _dm_stirling_error1: {
-      'x': _dm_stirling_error1,
-      'part': _duckmetrics_divide(
-        1, CASE WHEN (_dm_stirling_error1 < 1) THEN (_dm_stirling_error1 + 1) ELSE _dm_stirling_error1 END)})
-  .list_transform(lambda _dm_stirling_error2: (_dm_stirling_error2['part'] * _duckmetrics_divide(
-    0.08333333333333834e0 + (_dm_stirling_error2['part'] * (0.5538269593908316e0 + (
-      _dm_stirling_error2['part'] * (1.2257962653604073e0 + (
-        _dm_stirling_error2['part'] * (1.5824585589080482e0 + (
-          _dm_stirling_error2['part'] * (1.0046633936562215e0 + (
-            _dm_stirling_error2['part'] *
-              (0.2990471895431765e0 + (_dm_stirling_error2['part'] * 0.0054454020539061706e0))))))))))),
-    1 + (_dm_stirling_error2['part'] * (6.645923512691442e0 + (
-      _dm_stirling_error2['part'] * (14.742888520380886e0 + (
-        _dm_stirling_error2['part'] * (19.21103329984498e0 + (
-          _dm_stirling_error2['part'] * (12.537871607080445e0 + (
-            _dm_stirling_error2['part'] * (4.165568361859681e0 + (_dm_stirling_error2['part'] * 0.3506138960012878e0)))))))))))))
-    + CASE
-    WHEN (_dm_stirling_error2['x'] < 1) THEN
-      (((_dm_stirling_error2['x'] + 0.5e0) * _duckmetrics_log1p(_duckmetrics_divide(1, _dm_stirling_error2['x']))) - 1)
+    lambda _dm_se1:
+      {'x': _dm_se1, 'part': _duckmetrics_divide(1, CASE WHEN (_dm_se1 < 1) THEN (_dm_se1 + 1) ELSE _dm_se1 END)})
+  .list_transform(lambda _dm_se2: {
+    'x': _dm_se2['x'], 'part': _dm_se2['part'],
+    'part_2': 1 + (_dm_se2['part'] * (6.645923512691442e0 + (
+      _dm_se2['part'] * (14.742888520380886e0 + (_dm_se2['part'] * (
+        19.21103329984498e0 + (_dm_se2['part'] *
+          (12.537871607080445e0 + (_dm_se2['part'] * (4.165568361859681e0 + (_dm_se2['part'] * 0.3506138960012878e0)))))))))))})
+  .list_transform(lambda _dm_se3: (_dm_se3['part'] * _duckmetrics_divide(
+    0.08333333333333834e0 + (_dm_se3['part'] * (0.5538269593908316e0 + (
+      _dm_se3['part'] * (1.2257962653604073e0 + (_dm_se3['part'] * (
+        1.5824585589080482e0 + (_dm_se3['part'] * (1.0046633936562215e0 +
+          (_dm_se3['part'] * (0.2990471895431765e0 + (_dm_se3['part'] * 0.0054454020539061706e0))))))))))),
+    _dm_se3['part_2'])) + CASE
+    WHEN (_dm_se3['x'] < 1) THEN
+      (((_dm_se3['x'] + 0.5e0) * _duckmetrics_log1p(_duckmetrics_divide(1, _dm_se3['x']))) - 1)
     ELSE 0e0 END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_chi2_tail(x, df) AS CASE WHEN typeof([x]) <> '' THEN
   list_transform(
     [{'x': coalesce(x::DOUBLE, 'nan'::DOUBLE), 'df': coalesce(df::DOUBLE, 'nan'::DOUBLE)}],
-    lambda _dm_chi2_tail2: {
-      'x': _dm_chi2_tail2['x'], 'df': _dm_chi2_tail2['df'],
-      'part': _dm_chi2_tail2['x'] < nullif(_dm_chi2_tail2['df'] - 1, 'nan'::DOUBLE),
-      'part_2': _duckmetrics_divide(
-        abs(_dm_chi2_tail2['x'] - (_dm_chi2_tail2['df'] - 1)), _duckmetrics_sqrt(2 * _dm_chi2_tail2['x'])),
-      'part_3': _duckmetrics_sqrt(_dm_chi2_tail2['x'] / 2)})
-  .list_transform(lambda _dm_chi2_tail3: {
-    'x': _dm_chi2_tail3['x'], 'df': _dm_chi2_tail3['df'], 'part': _dm_chi2_tail3['part'],
-    'part_3': _dm_chi2_tail3['part_3'],
-    'part_4': _duckmetrics_divide(
-      32, _duckmetrics_sqrt(_duckmetrics_square(_dm_chi2_tail3['part_2']) + 32) + _dm_chi2_tail3['part_2'])})
-  .list_transform(lambda _dm_chi2_tail4: {
-    'x': _dm_chi2_tail4['x'], 'df': _dm_chi2_tail4['df'], 'part': _dm_chi2_tail4['part'],
-    'part_3': _dm_chi2_tail4['part_3'],
+    lambda _dm_ct2: {
+      'x': _dm_ct2['x'], 'df': _dm_ct2['df'], 'part': _dm_ct2['df'] / 2,
+      'part_2': _duckmetrics_divide(abs(_dm_ct2['x'] - (_dm_ct2['df'] - 1)), _duckmetrics_sqrt(2 * _dm_ct2['x'])),
+      'part_3': _duckmetrics_sqrt(_dm_ct2['x'] / 2)})
+  .list_transform(lambda _dm_ct3: {
+    'x': _dm_ct3['x'], 'df': _dm_ct3['df'], 'part': _dm_ct3['part'], 'part_3': _dm_ct3['part_3'],
+    'part_4':
+      _duckmetrics_divide(32, _duckmetrics_sqrt(_duckmetrics_square(_dm_ct3['part_2']) + 32) + _dm_ct3['part_2'])})
+  .list_transform(lambda _dm_ct4: {
+    'x': _dm_ct4['x'], 'df': _dm_ct4['df'], 'part': _dm_ct4['part'], 'part_3': _dm_ct4['part_3'],
     'part_5': CASE
-      WHEN _dm_chi2_tail4['part'] THEN (0 - (0 - greatest(0 - _dm_chi2_tail4['part_4'], 0 - _dm_chi2_tail4['part_3'])))
-      ELSE _dm_chi2_tail4['part_4'] END})
-  .list_transform(lambda _dm_chi2_tail5: {
-    'x': _dm_chi2_tail5['x'], 'df': _dm_chi2_tail5['df'], 'part': _dm_chi2_tail5['part'],
-    'part_5': _dm_chi2_tail5['part_5'],
+      WHEN (_dm_ct4['x'] < nullif(_dm_ct4['df'] - 1, 'nan'::DOUBLE)) THEN
+        (0 - (0 - greatest(0 - _dm_ct4['part_4'], 0 - _dm_ct4['part_3'])))
+      ELSE _dm_ct4['part_4'] END})
+  .list_transform(lambda _dm_ct5: {
+    'x': _dm_ct5['x'], 'df': _dm_ct5['df'], 'part': _dm_ct5['part'], 'part_5': _dm_ct5['part_5'],
     'quadrature': list_sum(list_transform(
       [
         [0.0024063900015e0, 0.0061706149e0], [0.0126357220143e0, 0.0142656943145e0],
@@ -3101,22 +3098,23 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_chi2_tail(x, df) AS CASE WHEN typeof([
         [0.8700620957893e0, 0.043095080766e0], [0.910000992987e0, 0.0366732407055e0],
         [0.9432077635022e0, 0.0296492924577e0], [0.9691372760014e0, 0.0221387194087e0],
         [0.9873642779857e0, 0.0142656943145e0], [0.9975936099985e0, 0.0061706149e0]],
-      lambda _dm_chi2_tail8: _dm_chi2_tail8[2] * _duckmetrics_divide(
-        exp(((_dm_chi2_tail5['df'] / 2) * _duckmetrics_log(_duckmetrics_divide(
-          _duckmetrics_square(_dm_chi2_tail5['part_3'] + (_dm_chi2_tail5['part_5'] * _dm_chi2_tail8[1])),
-          _dm_chi2_tail5['df'] / 2))) - (_duckmetrics_square(
-          _dm_chi2_tail5['part_3'] + (_dm_chi2_tail5['part_5'] * _dm_chi2_tail8[1])) - (_dm_chi2_tail5['df'] / 2))),
-        _dm_chi2_tail5['part_3'] + (_dm_chi2_tail5['part_5'] * _dm_chi2_tail8[1]))))})
-  .list_transform(lambda _dm_chi2_tail6: {
-    'x': _dm_chi2_tail6['x'], 'part': _dm_chi2_tail6['part'],
-    'part_6': (_duckmetrics_sqrt(_dm_chi2_tail6['df'] / 3.141592653589793e0) *
-      exp(0 - _duckmetrics_stirling_error(_dm_chi2_tail6['df'] / 2))) *
-      (_dm_chi2_tail6['part_5'] * _dm_chi2_tail6['quadrature'])})
-  .list_transform(lambda _dm_chi2_tail7: CASE
-    WHEN (_dm_chi2_tail7['x'] <= 0) THEN 1e0
+      lambda _dm_ct8: _dm_ct8[2] * _duckmetrics_divide(
+        exp((_dm_ct5['part'] * _duckmetrics_log(_duckmetrics_divide(
+          _duckmetrics_square(_dm_ct5['part_3'] + (_dm_ct5['part_5'] * _dm_ct8[1])), _dm_ct5['part']))) -
+          (_duckmetrics_square(_dm_ct5['part_3'] + (_dm_ct5['part_5'] * _dm_ct8[1])) - _dm_ct5['part'])),
+        _dm_ct5['part_3'] + (_dm_ct5['part_5'] * _dm_ct8[1]))))})
+  .list_transform(lambda _dm_ct6: {
+    'x': _dm_ct6['x'], 'df': _dm_ct6['df'],
+    'part_6':
+      (_duckmetrics_sqrt(_dm_ct6['df'] / 3.141592653589793e0) * exp(0 - _duckmetrics_stirling_error(_dm_ct6['part']))) *
+      (_dm_ct6['part_5'] * _dm_ct6['quadrature'])})
+  .list_transform(lambda _dm_ct7: CASE
+    WHEN (_dm_ct7['x'] <= 0) THEN 1e0
     ELSE CASE
-      WHEN (_dm_chi2_tail7['x'] = 'inf'::DOUBLE) THEN 0e0
-      ELSE CASE WHEN _dm_chi2_tail7['part'] THEN (1 + _dm_chi2_tail7['part_6']) ELSE _dm_chi2_tail7['part_6'] END END END)[1] END;
+      WHEN (_dm_ct7['x'] = 'inf'::DOUBLE) THEN 0e0
+      ELSE CASE
+        WHEN (_dm_ct7['x'] < nullif(_dm_ct7['df'] - 1, 'nan'::DOUBLE)) THEN (1 + _dm_ct7['part_6'])
+        ELSE _dm_ct7['part_6'] END END END)[1] END;
 
 -- statistic = n (n + 2) Σ r(k)² / (n - k) for k up to lags, where r(k) is the autocorrelation of e at lag k; p_value
 -- from χ² on lags degrees of freedom
@@ -3147,34 +3145,39 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_ljung_box(caller, series) AS CASE W
           coalesce(((_dm12[1] - _dm12[2]) - _dm4['mean']) - _dm4['mean_2'], 'nan'::DOUBLE)
         ELSE 0 END)})
   .list_transform(lambda _dm5: {
-    'lags': _dm5['lags'], 'count': _dm5['count'], 'largest': _dm5['largest'], 'total': _dm5['total'],
-    'over_lags': list_reduce(
-      range(greatest(least(_dm5['lags'], len(_dm5['at_each_place']) - 1), 0)::BIGINT + 1)::DOUBLE[],
-      lambda _dm13, _dm14: _dm13 + list_transform(
-        [list_dot_product(_dm5['at_each_place'][_dm14::BIGINT + 1:], _dm5['at_each_place'][:-_dm14::BIGINT - 1])],
-        lambda _dm15: _duckmetrics_divide(
-          _duckmetrics_square(_dm15 / nullif(
-            CASE
-              WHEN (_duckmetrics_sqrt(_dm5['total'] / nullif(_dm5['count'], 0)) <=
-                (2.220446049250313e-14 * _dm5['largest'])) THEN NULL
-              ELSE _dm5['total'] END,
-            0)),
-          _dm5['count'] - _dm14))[1])})
-  .list_transform(lambda _dm6: {
-    'lags': _dm6['lags'],
+    'lags': _dm5['lags'], 'count': _dm5['count'], 'at_each_place': _dm5['at_each_place'],
     'part': CASE
-      WHEN ((_dm6['lags'] < _dm6['count']) AND (CASE
-        WHEN (_duckmetrics_sqrt(_dm6['total'] / nullif(_dm6['count'], 0)) <= (2.220446049250313e-14 * _dm6['largest']))
-          THEN NULL
-        ELSE _dm6['total'] END < 'inf'::DOUBLE)) THEN ((_dm6['count'] * (_dm6['count'] + 2)) * _dm6['over_lags'])
-      ELSE NULL END})
+      WHEN (_duckmetrics_sqrt(_dm5['total'] / nullif(_dm5['count'], 0)) <= (2.220446049250313e-14 * _dm5['largest']))
+        THEN NULL
+      ELSE _dm5['total'] END})
+  .list_transform(lambda _dm6: {
+    'lags': _dm6['lags'], 'count': _dm6['count'], 'part': _dm6['part'],
+    'over_lags': list_reduce(
+      range(greatest(least(_dm6['lags'], len(_dm6['at_each_place']) - 1), 0)::BIGINT + 1)::DOUBLE[],
+      lambda _dm13, _dm14: _dm13 + list_transform(
+        [list_dot_product(_dm6['at_each_place'][_dm14::BIGINT + 1:], _dm6['at_each_place'][:-_dm14::BIGINT - 1])],
+        lambda _dm15: _duckmetrics_divide(_duckmetrics_square(_dm15 / nullif(_dm6['part'], 0)), _dm6['count'] - _dm14))[1])})
   .list_transform(lambda _dm7: coalesce(
     CAST(caller || ': ' || _duckmetrics_lags_must_be_a_whole_number_from_1_up(_dm7['lags']) AS
       STRUCT(statistic DOUBLE, p_value DOUBLE)),
     {
-      'statistic': nullif(CASE WHEN (_dm7['lags'] <= 'inf'::DOUBLE) THEN _dm7['part'] ELSE NULL END, 'nan'::DOUBLE),
+      'statistic': nullif(
+        CASE
+          WHEN (_dm7['lags'] <= 'inf'::DOUBLE) THEN CASE
+            WHEN ((_dm7['lags'] < _dm7['count']) AND (_dm7['part'] < 'inf'::DOUBLE)) THEN
+              ((_dm7['count'] * (_dm7['count'] + 2)) * _dm7['over_lags'])
+            ELSE NULL END
+          ELSE NULL END,
+        'nan'::DOUBLE),
       'p_value': nullif(
-        CASE WHEN (_dm7['lags'] <= 'inf'::DOUBLE) THEN _duckmetrics_chi2_tail(_dm7['part'], _dm7['lags']) ELSE NULL END,
+        CASE
+          WHEN (_dm7['lags'] <= 'inf'::DOUBLE) THEN _duckmetrics_chi2_tail(
+            CASE
+              WHEN ((_dm7['lags'] < _dm7['count']) AND (_dm7['part'] < 'inf'::DOUBLE)) THEN
+                ((_dm7['count'] * (_dm7['count'] + 2)) * _dm7['over_lags'])
+              ELSE NULL END,
+            _dm7['lags'])
+          ELSE NULL END,
         'nan'::DOUBLE)}))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_lags_order_by(
@@ -3244,10 +3247,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_power_must_be_above_0(x1) AS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_t_tail(t, df) AS CASE WHEN typeof([t]) <> '' THEN
   list_transform(
     [{'t': coalesce(t::DOUBLE, 'nan'::DOUBLE), 'df': coalesce(df::DOUBLE, 'nan'::DOUBLE)}],
-    lambda _dm_t_tail2: {
-      'df': _dm_t_tail2['df'],
-      'part': _duckmetrics_sqrt((_dm_t_tail2['df'] / 2) *
-        _duckmetrics_log1p(_duckmetrics_divide(_dm_t_tail2['t'] * _dm_t_tail2['t'], _dm_t_tail2['df']))),
+    lambda _dm_tt2: {
+      'df': _dm_tt2['df'], 'part': _duckmetrics_divide(_dm_tt2['t'] * _dm_tt2['t'], _dm_tt2['df']),
       'quadrature': list_sum(list_transform(
         [
           [0.0024063900015e0, 0.0061706149e0], [0.0126357220143e0, 0.0142656943145e0],
@@ -3262,17 +3263,18 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_t_tail(t, df) AS CASE WHEN typeof([t])
           [0.8700620957893e0, 0.043095080766e0], [0.910000992987e0, 0.0366732407055e0],
           [0.9432077635022e0, 0.0296492924577e0], [0.9691372760014e0, 0.0221387194087e0],
           [0.9873642779857e0, 0.0142656943145e0], [0.9975936099985e0, 0.0061706149e0]],
-        lambda _dm_t_tail6: _dm_t_tail6[2] * (((0 + (5.656854249492381e0 * _dm_t_tail6[1])) *
-          exp(0 - _duckmetrics_square(0 + (5.656854249492381e0 * _dm_t_tail6[1])))) * _duckmetrics_sqrt(
+        lambda _dm_tt7: _dm_tt7[2] * (((0 + (5.656854249492381e0 * _dm_tt7[1])) *
+          exp(0 - _duckmetrics_square(0 + (5.656854249492381e0 * _dm_tt7[1])))) * _duckmetrics_sqrt(
           1 + _duckmetrics_divide(
-            1,
-            tanh(_duckmetrics_divide(
-              _duckmetrics_square(0 + (5.656854249492381e0 * _dm_t_tail6[1])), _dm_t_tail2['df'])))))))})
-  .list_transform(lambda _dm_t_tail3: {
-    'df': _dm_t_tail3['df'], 'part': _dm_t_tail3['part'], 'quadrature': _dm_t_tail3['quadrature'],
-    'part_2': _duckmetrics_sqrt(_duckmetrics_square(_dm_t_tail3['part']) + 32) - _dm_t_tail3['part']})
-  .list_transform(lambda _dm_t_tail4: {
-    'part': _dm_t_tail4['part'], 'quadrature': _dm_t_tail4['quadrature'], 'part_2': _dm_t_tail4['part_2'],
+            1, tanh(_duckmetrics_divide(_duckmetrics_square(0 + (5.656854249492381e0 * _dm_tt7[1])), _dm_tt2['df'])))))))})
+  .list_transform(lambda _dm_tt3: {
+    'df': _dm_tt3['df'], 'quadrature': _dm_tt3['quadrature'],
+    'part_2': _duckmetrics_sqrt((_dm_tt3['df'] / 2) * _duckmetrics_log1p(_dm_tt3['part']))})
+  .list_transform(lambda _dm_tt4: {
+    'df': _dm_tt4['df'], 'quadrature': _dm_tt4['quadrature'], 'part_2': _dm_tt4['part_2'],
+    'part_3': _duckmetrics_sqrt(_duckmetrics_square(_dm_tt4['part_2']) + 32) - _dm_tt4['part_2']})
+  .list_transform(lambda _dm_tt5: {
+    'quadrature': _dm_tt5['quadrature'], 'part_2': _dm_tt5['part_2'], 'part_3': _dm_tt5['part_3'],
     'quadrature_2': list_sum(list_transform(
       [
         [0.0024063900015e0, 0.0061706149e0], [0.0126357220143e0, 0.0142656943145e0],
@@ -3287,17 +3289,16 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_t_tail(t, df) AS CASE WHEN typeof([t])
         [0.8700620957893e0, 0.043095080766e0], [0.910000992987e0, 0.0366732407055e0],
         [0.9432077635022e0, 0.0296492924577e0], [0.9691372760014e0, 0.0221387194087e0],
         [0.9873642779857e0, 0.0142656943145e0], [0.9975936099985e0, 0.0061706149e0]],
-      lambda _dm_t_tail7: _dm_t_tail7[2] * (((_dm_t_tail4['part'] + (_dm_t_tail4['part_2'] * _dm_t_tail7[1])) *
-        exp(0 - _duckmetrics_square(_dm_t_tail4['part'] + (_dm_t_tail4['part_2'] * _dm_t_tail7[1])))) * _duckmetrics_sqrt(
+      lambda _dm_tt8: _dm_tt8[2] * (((_dm_tt5['part_2'] + (_dm_tt5['part_3'] * _dm_tt8[1])) *
+        exp(0 - _duckmetrics_square(_dm_tt5['part_2'] + (_dm_tt5['part_3'] * _dm_tt8[1])))) * _duckmetrics_sqrt(
         1 + _duckmetrics_divide(
           1,
           tanh(_duckmetrics_divide(
-            _duckmetrics_square(_dm_t_tail4['part'] + (_dm_t_tail4['part_2'] * _dm_t_tail7[1])), _dm_t_tail4['df'])))))))})
-  .list_transform(lambda _dm_t_tail5: CASE
-    WHEN (_dm_t_tail5['part'] = 'inf'::DOUBLE) THEN 0e0
+            _duckmetrics_square(_dm_tt5['part_2'] + (_dm_tt5['part_3'] * _dm_tt8[1])), _dm_tt5['df'])))))))})
+  .list_transform(lambda _dm_tt6: CASE
+    WHEN (_dm_tt6['part_2'] = 'inf'::DOUBLE) THEN 0e0
     ELSE (0 - greatest(
-      0 - _duckmetrics_divide(
-        _dm_t_tail5['part_2'] * _dm_t_tail5['quadrature_2'], 5.656854249492381e0 * _dm_t_tail5['quadrature']),
+      0 - _duckmetrics_divide(_dm_tt6['part_3'] * _dm_tt6['quadrature_2'], 5.656854249492381e0 * _dm_tt6['quadrature']),
       -1)) END)[1] END;
 
 -- statistic = mean g / its standard error, with g = |e|^power - |actual - baseline|^power; p_value from a two-sided t
@@ -3316,88 +3317,87 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_dm(caller, series) AS CASE WHEN typ
     'horizon': _dm2['horizon'], 'power': _dm2['power'], 'places': _dm2['places'], 'points': _dm2['points'],
     'mean': list_avg(list_transform(
       _dm2['points'],
-      lambda _dm8: CASE
+      lambda _dm9: CASE
         WHEN (_dm2['power'] = 2) THEN
-          (_duckmetrics_square(abs(_dm8[1] - _dm8[2])) - _duckmetrics_square(abs(_dm8[1] - _dm8[3])))
-        ELSE (_duckmetrics_power(abs(_dm8[1] - _dm8[2]), coalesce(_dm2['power'], 'nan'::DOUBLE)) -
-          _duckmetrics_power(abs(_dm8[1] - _dm8[3]), coalesce(_dm2['power'], 'nan'::DOUBLE))) END)),
+          (_duckmetrics_square(abs(_dm9[1] - _dm9[2])) - _duckmetrics_square(abs(_dm9[1] - _dm9[3])))
+        ELSE (_duckmetrics_power(abs(_dm9[1] - _dm9[2]), coalesce(_dm2['power'], 'nan'::DOUBLE)) -
+          _duckmetrics_power(abs(_dm9[1] - _dm9[3]), coalesce(_dm2['power'], 'nan'::DOUBLE))) END)),
     'count': coalesce(len(_dm2['points']), 0)::DOUBLE,
-    'largest': list_max(list_transform(_dm2['points'], lambda _dm9: abs(_dm9[1]))),
+    'largest': list_max(list_transform(_dm2['points'], lambda _dm10: abs(_dm10[1]))),
     'largest_2': list_max(list_transform(
-      _dm2['points'], lambda _dm10: greatest(abs(_dm10[1] - _dm10[2]), abs(_dm10[1] - _dm10[3]))))})
+      _dm2['points'], lambda _dm11: greatest(abs(_dm11[1] - _dm11[2]), abs(_dm11[1] - _dm11[3]))))})
   .list_transform(lambda _dm3: {
     'horizon': _dm3['horizon'], 'power': _dm3['power'], 'places': _dm3['places'], 'points': _dm3['points'],
     'mean': _dm3['mean'], 'count': _dm3['count'], 'largest': _dm3['largest'], 'largest_2': _dm3['largest_2'],
     'mean_2': list_avg(list_transform(
       _dm3['points'],
-      lambda _dm11: {'part': CASE
+      lambda _dm12: {'part': CASE
         WHEN (_dm3['power'] = 2) THEN
-          (_duckmetrics_square(abs(_dm11[1] - _dm11[2])) - _duckmetrics_square(abs(_dm11[1] - _dm11[3])))
-        ELSE (_duckmetrics_power(abs(_dm11[1] - _dm11[2]), coalesce(_dm3['power'], 'nan'::DOUBLE)) -
-          _duckmetrics_power(abs(_dm11[1] - _dm11[3]), coalesce(_dm3['power'], 'nan'::DOUBLE))) END})
-    .list_transform(lambda _dm12: _dm12['part'] - _dm3['mean']))})
+          (_duckmetrics_square(abs(_dm12[1] - _dm12[2])) - _duckmetrics_square(abs(_dm12[1] - _dm12[3])))
+        ELSE (_duckmetrics_power(abs(_dm12[1] - _dm12[2]), coalesce(_dm3['power'], 'nan'::DOUBLE)) -
+          _duckmetrics_power(abs(_dm12[1] - _dm12[3]), coalesce(_dm3['power'], 'nan'::DOUBLE))) END})
+    .list_transform(lambda _dm13: _dm13['part'] - _dm3['mean']))})
   .list_transform(lambda _dm4: {
     'horizon': _dm4['horizon'], 'power': _dm4['power'], 'mean': _dm4['mean'], 'count': _dm4['count'],
     'largest': _dm4['largest'], 'largest_2': _dm4['largest_2'],
     'total': list_sum(list_transform(
       _dm4['points'],
-      lambda _dm13: {'part': CASE
+      lambda _dm14: {'part': CASE
         WHEN (_dm4['power'] = 2) THEN
-          (_duckmetrics_square(abs(_dm13[1] - _dm13[2])) - _duckmetrics_square(abs(_dm13[1] - _dm13[3])))
-        ELSE (_duckmetrics_power(abs(_dm13[1] - _dm13[2]), coalesce(_dm4['power'], 'nan'::DOUBLE)) -
-          _duckmetrics_power(abs(_dm13[1] - _dm13[3]), coalesce(_dm4['power'], 'nan'::DOUBLE))) END})
-    .list_transform(lambda _dm14: _duckmetrics_square((_dm14['part'] - _dm4['mean']) - _dm4['mean_2']))),
+          (_duckmetrics_square(abs(_dm14[1] - _dm14[2])) - _duckmetrics_square(abs(_dm14[1] - _dm14[3])))
+        ELSE (_duckmetrics_power(abs(_dm14[1] - _dm14[2]), coalesce(_dm4['power'], 'nan'::DOUBLE)) -
+          _duckmetrics_power(abs(_dm14[1] - _dm14[3]), coalesce(_dm4['power'], 'nan'::DOUBLE))) END})
+    .list_transform(lambda _dm15: _duckmetrics_square((_dm15['part'] - _dm4['mean']) - _dm4['mean_2']))),
     'at_each_place': list_transform(
       _dm4['places'],
-      lambda _dm15: {
-        'actual': _dm15[1], 'predicted': _dm15[2], 'baseline': _dm15[3],
+      lambda _dm16: {
+        'actual': _dm16[1], 'predicted': _dm16[2], 'baseline': _dm16[3],
         'part': CASE
           WHEN (_dm4['power'] = 2) THEN
-            (_duckmetrics_square(abs(_dm15[1] - _dm15[2])) - _duckmetrics_square(abs(_dm15[1] - _dm15[3])))
-          ELSE (_duckmetrics_power(abs(_dm15[1] - _dm15[2]), coalesce(_dm4['power'], 'nan'::DOUBLE)) -
-            _duckmetrics_power(abs(_dm15[1] - _dm15[3]), coalesce(_dm4['power'], 'nan'::DOUBLE))) END})
-    .list_transform(lambda _dm16: CASE
-      WHEN _duckmetrics_counts_3_inputs(_dm16['actual'], _dm16['predicted'], _dm16['baseline']) THEN
-        coalesce((_dm16['part'] - _dm4['mean']) - _dm4['mean_2'], 'nan'::DOUBLE)
+            (_duckmetrics_square(abs(_dm16[1] - _dm16[2])) - _duckmetrics_square(abs(_dm16[1] - _dm16[3])))
+          ELSE (_duckmetrics_power(abs(_dm16[1] - _dm16[2]), coalesce(_dm4['power'], 'nan'::DOUBLE)) -
+            _duckmetrics_power(abs(_dm16[1] - _dm16[3]), coalesce(_dm4['power'], 'nan'::DOUBLE))) END})
+    .list_transform(lambda _dm17: CASE
+      WHEN _duckmetrics_counts_3_inputs(_dm17['actual'], _dm17['predicted'], _dm17['baseline']) THEN
+        coalesce((_dm17['part'] - _dm4['mean']) - _dm4['mean_2'], 'nan'::DOUBLE)
       ELSE 0 END)})
   .list_transform(lambda _dm5: {
     'horizon': _dm5['horizon'], 'power': _dm5['power'], 'mean': _dm5['mean'], 'count': _dm5['count'],
     'largest': _dm5['largest'], 'largest_2': _dm5['largest_2'], 'total': _dm5['total'],
     'over_lags': list_reduce(
       range(greatest(least(_dm5['horizon'], len(_dm5['at_each_place']) - 1), 0)::BIGINT + 1)::DOUBLE[],
-      lambda _dm17, _dm18: _dm17 + list_transform(
-        [list_dot_product(_dm5['at_each_place'][_dm18::BIGINT + 1:], _dm5['at_each_place'][:-_dm18::BIGINT - 1])],
-        lambda _dm19: (1 - (_dm18 / nullif(_dm5['horizon'], 0))) * _dm19)[1])})
+      lambda _dm18, _dm19: _dm18 + list_transform(
+        [list_dot_product(_dm5['at_each_place'][_dm19::BIGINT + 1:], _dm5['at_each_place'][:-_dm19::BIGINT - 1])],
+        lambda _dm20: (1 - (_dm19 / nullif(_dm5['horizon'], 0))) * _dm20)[1])})
   .list_transform(lambda _dm6: {
     'horizon': _dm6['horizon'], 'power': _dm6['power'], 'mean': _dm6['mean'], 'count': _dm6['count'],
     'part': CASE
-      WHEN (_dm6['horizon'] < _dm6['count']) THEN
-        ((_dm6['count'] - _dm6['horizon']) * ((_dm6['count'] - _dm6['horizon']) + 1))
-      ELSE NULL END / nullif(
-      CASE
-        WHEN (_duckmetrics_sqrt(_dm6['total'] / nullif(_dm6['count'], 0)) <= nullif(
-          2.220446049250313e-14 * ((_dm6['largest'] + _dm6['largest_2']) *
-            _duckmetrics_power(coalesce(_dm6['largest_2'], 'nan'::DOUBLE), coalesce(_dm6['power'] - 1, 'nan'::DOUBLE))),
-          'nan'::DOUBLE)) THEN NULL
-        ELSE _dm6['total'] END + (2 * _dm6['over_lags']),
-      0)})
-  .list_transform(lambda _dm7: coalesce(
+      WHEN (_duckmetrics_sqrt(_dm6['total'] / nullif(_dm6['count'], 0)) <= nullif(
+        2.220446049250313e-14 * ((_dm6['largest'] + _dm6['largest_2']) *
+          _duckmetrics_power(coalesce(_dm6['largest_2'], 'nan'::DOUBLE), coalesce(_dm6['power'] - 1, 'nan'::DOUBLE))),
+        'nan'::DOUBLE)) THEN NULL
+      ELSE _dm6['total'] END + (2 * _dm6['over_lags'])})
+  .list_transform(lambda _dm7: {
+    'horizon': _dm7['horizon'], 'power': _dm7['power'], 'count': _dm7['count'],
+    'part_2': _dm7['mean'] * _duckmetrics_sqrt(CASE
+      WHEN (_dm7['horizon'] < _dm7['count']) THEN
+        ((_dm7['count'] - _dm7['horizon']) * ((_dm7['count'] - _dm7['horizon']) + 1))
+      ELSE NULL END / nullif(_dm7['part'], 0))})
+  .list_transform(lambda _dm8: coalesce(
     CAST(caller || ': ' || coalesce(
-      _duckmetrics_horizon_must_be_a_whole_number_from_1_up(_dm7['horizon']),
-      _duckmetrics_power_must_be_above_0(_dm7['power'])) AS STRUCT(statistic DOUBLE, p_value DOUBLE)),
+      _duckmetrics_horizon_must_be_a_whole_number_from_1_up(_dm8['horizon']),
+      _duckmetrics_power_must_be_above_0(_dm8['power'])) AS STRUCT(statistic DOUBLE, p_value DOUBLE)),
     {
       'statistic': nullif(
         CASE
-          WHEN (_dm7['power'] <= 'inf'::DOUBLE) THEN CASE
-            WHEN (_dm7['horizon'] <= 'inf'::DOUBLE) THEN (_dm7['mean'] * _duckmetrics_sqrt(_dm7['part']))
-            ELSE NULL END
+          WHEN (_dm8['power'] <= 'inf'::DOUBLE) THEN
+            CASE WHEN (_dm8['horizon'] <= 'inf'::DOUBLE) THEN _dm8['part_2'] ELSE NULL END
           ELSE NULL END,
         'nan'::DOUBLE),
       'p_value': nullif(
         CASE
-          WHEN (_dm7['power'] <= 'inf'::DOUBLE) THEN CASE
-            WHEN (_dm7['horizon'] <= 'inf'::DOUBLE) THEN
-              _duckmetrics_t_tail(_dm7['mean'] * _duckmetrics_sqrt(_dm7['part']), _dm7['count'] - 1)
+          WHEN (_dm8['power'] <= 'inf'::DOUBLE) THEN CASE
+            WHEN (_dm8['horizon'] <= 'inf'::DOUBLE) THEN _duckmetrics_t_tail(_dm8['part_2'], _dm8['count'] - 1)
             ELSE NULL END
           ELSE NULL END,
         'nan'::DOUBLE)}))[1] END;
@@ -3724,9 +3724,9 @@ CASE WHEN typeof([actual]) <> '' THEN
           'weights': _dm3[3],
           'cell_mean': list_avg(list_transform(
             _dm1['quantiles'],
-            lambda _dm5, _dm6: greatest(
-              _duckmetrics_priced(_dm5, _dm3[1] - _dm3[2][_dm6]),
-              _duckmetrics_priced(_dm5 - 1, _dm3[1] - _dm3[2][_dm6]))))})
+            lambda _dm6, _dm5: greatest(
+              _duckmetrics_priced(_dm6, _dm3[1] - _dm3[2][_dm5]),
+              _duckmetrics_priced(_dm6 - 1, _dm3[1] - _dm3[2][_dm5]))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
   .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_mqloss IS 'Pinball loss averaged over several quantiles. (duckmetrics)';
@@ -3788,9 +3788,9 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
             _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
           'cell_mean': list_avg(list_transform(
             _dm_row2['quantiles'],
-            lambda _dm_row4, _dm_row5: greatest(
-              _duckmetrics_priced(_dm_row4, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]),
-              _duckmetrics_priced(_dm_row4 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]))))})
+            lambda _dm_row5, _dm_row4: greatest(
+              _duckmetrics_priced(_dm_row5, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4]),
+              _duckmetrics_priced(_dm_row5 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4]))))})
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
         actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights),
@@ -3824,9 +3824,9 @@ CASE WHEN typeof([actual]) <> '' THEN
           'weights': _dm3[3],
           'cell_mean': list_avg(list_transform(
             _dm1['quantiles'],
-            lambda _dm5, _dm6: greatest(
-              _duckmetrics_priced(_dm5, _dm3[1] - _dm3[2][_dm6]),
-              _duckmetrics_priced(_dm5 - 1, _dm3[1] - _dm3[2][_dm6]))))})
+            lambda _dm6, _dm5: greatest(
+              _duckmetrics_priced(_dm6, _dm3[1] - _dm3[2][_dm5]),
+              _duckmetrics_priced(_dm6 - 1, _dm3[1] - _dm3[2][_dm5]))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
   .list_transform(lambda _dm2: nullif(2 * _dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_wis IS 'Weighted interval score, from a median and pairs of quantiles. (duckmetrics)';
@@ -3848,9 +3848,9 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
             _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
           'cell_mean': list_avg(list_transform(
             _dm_row2['quantiles'],
-            lambda _dm_row4, _dm_row5: greatest(
-              _duckmetrics_priced(_dm_row4, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]),
-              _duckmetrics_priced(_dm_row4 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]))))})
+            lambda _dm_row5, _dm_row4: greatest(
+              _duckmetrics_priced(_dm_row5, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4]),
+              _duckmetrics_priced(_dm_row5 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4]))))})
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
         actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)),
@@ -3872,9 +3872,9 @@ CASE WHEN typeof([actual]) <> '' THEN
           'weights': _dm3[3],
           'cell_mean': list_avg(list_transform(
             _dm1['quantiles'],
-            lambda _dm5, _dm6: _duckmetrics_priced(
-              CASE WHEN (0 < (0.5e0 - _dm5)) THEN 2e0 ELSE CASE WHEN ((0.5e0 - _dm5) < 0) THEN 0e0 ELSE 1e0 END END,
-              greatest(_dm3[2][_dm6] - _dm3[1], 0))))})
+            lambda _dm6, _dm5: _duckmetrics_priced(
+              CASE WHEN (0 < (0.5e0 - _dm6)) THEN 2e0 ELSE CASE WHEN ((0.5e0 - _dm6) < 0) THEN 0e0 ELSE 1e0 END END,
+              greatest(_dm3[2][_dm5] - _dm3[1], 0))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
   .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_overprediction IS
@@ -3897,11 +3897,11 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
             _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
           'cell_mean': list_avg(list_transform(
             _dm_row2['quantiles'],
-            lambda _dm_row4, _dm_row5: _duckmetrics_priced(
+            lambda _dm_row5, _dm_row4: _duckmetrics_priced(
               CASE
-                WHEN (0 < (0.5e0 - _dm_row4)) THEN 2e0
-                ELSE CASE WHEN ((0.5e0 - _dm_row4) < 0) THEN 0e0 ELSE 1e0 END END,
-              greatest(_dm_row2['predicted'][_dm_row5] - _dm_row2['actual'], 0))))})
+                WHEN (0 < (0.5e0 - _dm_row5)) THEN 2e0
+                ELSE CASE WHEN ((0.5e0 - _dm_row5) < 0) THEN 0e0 ELSE 1e0 END END,
+              greatest(_dm_row2['predicted'][_dm_row4] - _dm_row2['actual'], 0))))})
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
         actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights),
@@ -3924,9 +3924,9 @@ CASE WHEN typeof([actual]) <> '' THEN
           'weights': _dm3[3],
           'cell_mean': list_avg(list_transform(
             _dm1['quantiles'],
-            lambda _dm5, _dm6: _duckmetrics_priced(
-              CASE WHEN (0 < (_dm5 - 0.5e0)) THEN 2e0 ELSE CASE WHEN ((_dm5 - 0.5e0) < 0) THEN 0e0 ELSE 1e0 END END,
-              greatest(_dm3[1] - _dm3[2][_dm6], 0))))})
+            lambda _dm6, _dm5: _duckmetrics_priced(
+              CASE WHEN (0 < (_dm6 - 0.5e0)) THEN 2e0 ELSE CASE WHEN ((_dm6 - 0.5e0) < 0) THEN 0e0 ELSE 1e0 END END,
+              greatest(_dm3[1] - _dm3[2][_dm5], 0))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
   .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_underprediction IS
@@ -3949,11 +3949,11 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
             _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
           'cell_mean': list_avg(list_transform(
             _dm_row2['quantiles'],
-            lambda _dm_row4, _dm_row5: _duckmetrics_priced(
+            lambda _dm_row5, _dm_row4: _duckmetrics_priced(
               CASE
-                WHEN (0 < (_dm_row4 - 0.5e0)) THEN 2e0
-                ELSE CASE WHEN ((_dm_row4 - 0.5e0) < 0) THEN 0e0 ELSE 1e0 END END,
-              greatest(_dm_row2['actual'] - _dm_row2['predicted'][_dm_row5], 0))))})
+                WHEN (0 < (_dm_row5 - 0.5e0)) THEN 2e0
+                ELSE CASE WHEN ((_dm_row5 - 0.5e0) < 0) THEN 0e0 ELSE 1e0 END END,
+              greatest(_dm_row2['actual'] - _dm_row2['predicted'][_dm_row4], 0))))})
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
         actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights),
@@ -3977,9 +3977,9 @@ CASE WHEN typeof([actual]) <> '' THEN
           'weights': _dm3[3],
           'cell_mean': list_avg(list_transform(
             _dm1['quantiles'],
-            lambda _dm5, _dm6: _duckmetrics_priced(
-              CASE WHEN (_dm5 < 0.5e0) THEN _dm5 ELSE CASE WHEN (0.5e0 < _dm5) THEN (_dm5 - 1) ELSE 0e0 END END,
-              _dm3[1] - _dm3[2][_dm6])))})
+            lambda _dm6, _dm5: _duckmetrics_priced(
+              CASE WHEN (_dm6 < 0.5e0) THEN _dm6 ELSE CASE WHEN (0.5e0 < _dm6) THEN (_dm6 - 1) ELSE 0e0 END END,
+              _dm3[1] - _dm3[2][_dm5])))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
   .list_transform(lambda _dm2: nullif(2 * _dm2['mean_2'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_dispersion IS
@@ -4002,11 +4002,11 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
             _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
           'cell_mean': list_avg(list_transform(
             _dm_row2['quantiles'],
-            lambda _dm_row4, _dm_row5: _duckmetrics_priced(
+            lambda _dm_row5, _dm_row4: _duckmetrics_priced(
               CASE
-                WHEN (_dm_row4 < 0.5e0) THEN _dm_row4
-                ELSE CASE WHEN (0.5e0 < _dm_row4) THEN (_dm_row4 - 1) ELSE 0e0 END END,
-              _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5])))})
+                WHEN (_dm_row5 < 0.5e0) THEN _dm_row5
+                ELSE CASE WHEN (0.5e0 < _dm_row5) THEN (_dm_row5 - 1) ELSE 0e0 END END,
+              _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4])))})
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
         actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)),
@@ -4033,11 +4033,11 @@ CASE WHEN typeof([actual]) <> '' THEN
       'largest': list_max(list_transform(
         _dm1['points'],
         lambda _dm3:
-          {'cell_smallest': list_min(list_transform(_dm1['quantiles'], lambda _dm6, _dm7: abs(_dm6 - 0.5e0)))})
+          {'cell_smallest': list_min(list_transform(_dm1['quantiles'], lambda _dm7, _dm6: abs(_dm7 - 0.5e0)))})
       .list_transform(lambda _dm4: {'cell_largest': list_max(
         list_transform(
           _dm1['quantiles'],
-          lambda _dm8, _dm9: CASE WHEN (abs(_dm8 - 0.5e0) = _dm4['cell_smallest']) THEN _dm8 ELSE 0e0 END))})
+          lambda _dm9, _dm8: CASE WHEN (abs(_dm9 - 0.5e0) = _dm4['cell_smallest']) THEN _dm9 ELSE 0e0 END))})
       .list_transform(lambda _dm5: _dm5['cell_largest'])),
       'mean_2': list_avg(list_transform(
         _dm1['points'],
@@ -4045,11 +4045,11 @@ CASE WHEN typeof([actual]) <> '' THEN
           'actual': _dm10[1], 'weights': _dm10[3],
           'cell_largest': list_max(list_transform(
             _dm1['quantiles'],
-            lambda _dm12, _dm13: CASE WHEN (_dm12 = 0.5e0) THEN _dm10[2][_dm13] ELSE '-inf'::DOUBLE END)),
+            lambda _dm13, _dm12: CASE WHEN (_dm13 = 0.5e0) THEN _dm10[2][_dm12] ELSE '-inf'::DOUBLE END)),
           'cell_largest_2': list_max(list_transform(
-            _dm10[2], lambda _dm14, _dm15: CASE WHEN (_dm14 <= _dm10[1]) THEN _dm1['quantiles'][_dm15] ELSE 0e0 END)),
+            _dm10[2], lambda _dm15, _dm14: CASE WHEN (_dm15 <= _dm10[1]) THEN _dm1['quantiles'][_dm14] ELSE 0e0 END)),
           'cell_smallest': list_min(list_transform(
-            _dm10[2], lambda _dm16, _dm17: CASE WHEN (_dm10[1] <= _dm16) THEN _dm1['quantiles'][_dm17] ELSE 1e0 END))})
+            _dm10[2], lambda _dm17, _dm16: CASE WHEN (_dm10[1] <= _dm17) THEN _dm1['quantiles'][_dm16] ELSE 1e0 END))})
       .list_transform(lambda _dm11: _dm11['weights'] * (1 - (
         2 * CASE
           WHEN (_dm11['actual'] < _dm11['cell_largest']) THEN _dm11['cell_largest_2']
@@ -4079,13 +4079,13 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
             'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
               _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
             'cell_smallest':
-              list_min(list_transform(_dm_row2['quantiles'], lambda _dm_row5, _dm_row6: abs(_dm_row5 - 0.5e0)))})
+              list_min(list_transform(_dm_row2['quantiles'], lambda _dm_row6, _dm_row5: abs(_dm_row6 - 0.5e0)))})
         .list_transform(lambda _dm_row3: {
           'counts': _dm_row3['counts'],
           'cell_largest': list_max(list_transform(
             _dm_row3['quantiles'],
-            lambda _dm_row7, _dm_row8:
-              CASE WHEN (abs(_dm_row7 - 0.5e0) = _dm_row3['cell_smallest']) THEN _dm_row7 ELSE 0e0 END))})
+            lambda _dm_row8, _dm_row7:
+              CASE WHEN (abs(_dm_row8 - 0.5e0) = _dm_row3['cell_smallest']) THEN _dm_row8 ELSE 0e0 END))})
         .list_transform(lambda _dm_row4: CASE WHEN _dm_row4['counts'] THEN _dm_row4['cell_largest'] END)[1]),
         'mean': avg(list_transform(
           [{
@@ -4097,16 +4097,16 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
               _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
             'cell_largest': list_max(list_transform(
               _dm_row2['quantiles'],
-              lambda _dm_row4, _dm_row5:
-                CASE WHEN (_dm_row4 = 0.5e0) THEN _dm_row2['predicted'][_dm_row5] ELSE '-inf'::DOUBLE END)),
+              lambda _dm_row5, _dm_row4:
+                CASE WHEN (_dm_row5 = 0.5e0) THEN _dm_row2['predicted'][_dm_row4] ELSE '-inf'::DOUBLE END)),
             'cell_largest_2': list_max(list_transform(
               _dm_row2['predicted'],
-              lambda _dm_row6, _dm_row7:
-                CASE WHEN (_dm_row6 <= _dm_row2['actual']) THEN _dm_row2['quantiles'][_dm_row7] ELSE 0e0 END)),
+              lambda _dm_row7, _dm_row6:
+                CASE WHEN (_dm_row7 <= _dm_row2['actual']) THEN _dm_row2['quantiles'][_dm_row6] ELSE 0e0 END)),
             'cell_smallest': list_min(list_transform(
               _dm_row2['predicted'],
-              lambda _dm_row8, _dm_row9:
-                CASE WHEN (_dm_row2['actual'] <= _dm_row8) THEN _dm_row2['quantiles'][_dm_row9] ELSE 1e0 END))})
+              lambda _dm_row9, _dm_row8:
+                CASE WHEN (_dm_row2['actual'] <= _dm_row9) THEN _dm_row2['quantiles'][_dm_row8] ELSE 1e0 END))})
         .list_transform(lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN (
           _dm_row3['weights'] * (1 - (2 * CASE
             WHEN (_dm_row3['actual'] < _dm_row3['cell_largest']) THEN _dm_row3['cell_largest_2']
@@ -4137,9 +4137,9 @@ CASE WHEN typeof([actual]) <> '' THEN
           'weights': _dm3[3],
           'cell_mean': list_avg(list_transform(
             _dm1['quantiles'],
-            lambda _dm5, _dm6: greatest(
-              _duckmetrics_priced(_dm5, _dm3[1] - _dm3[2][_dm6]),
-              _duckmetrics_priced(_dm5 - 1, _dm3[1] - _dm3[2][_dm6]))))})
+            lambda _dm6, _dm5: greatest(
+              _duckmetrics_priced(_dm6, _dm3[1] - _dm3[2][_dm5]),
+              _duckmetrics_priced(_dm6 - 1, _dm3[1] - _dm3[2][_dm5]))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight'],
       'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * abs(_dm7[1]))) / _dm1['mean_weight']})
   .list_transform(lambda _dm2: nullif((2 * _dm2['mean_2']) / nullif(_dm2['mean_3'], 0), 'nan'::DOUBLE))[1] END;
@@ -4162,9 +4162,9 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
             _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
           'cell_mean': list_avg(list_transform(
             _dm_row2['quantiles'],
-            lambda _dm_row4, _dm_row5: greatest(
-              _duckmetrics_priced(_dm_row4, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]),
-              _duckmetrics_priced(_dm_row4 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]))))})
+            lambda _dm_row5, _dm_row4: greatest(
+              _duckmetrics_priced(_dm_row5, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4]),
+              _duckmetrics_priced(_dm_row5 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4]))))})
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
         actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights))) / nullif(
@@ -4190,9 +4190,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_scaled_mqloss(caller, series) AS CA
           'weights': _dm3[3],
           'cell_mean': list_avg(list_transform(
             _dm1['quantiles'],
-            lambda _dm5, _dm6: greatest(
-              _duckmetrics_priced(_dm5, _dm3[1] - _dm3[2][_dm6]),
-              _duckmetrics_priced(_dm5 - 1, _dm3[1] - _dm3[2][_dm6]))))})
+            lambda _dm6, _dm5: greatest(
+              _duckmetrics_priced(_dm6, _dm3[1] - _dm3[2][_dm5]),
+              _duckmetrics_priced(_dm6 - 1, _dm3[1] - _dm3[2][_dm5]))))})
       .list_transform(lambda _dm4: _dm4['weights'] * (_dm4['cell_mean'] / nullif(_dm1['absolute_scale'], 0)))) /
         _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
@@ -4405,9 +4405,9 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
                 _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['absolute_scale'], _dm_row2['weights']),
               'cell_mean': list_avg(list_transform(
                 _dm_row2['quantiles'],
-                lambda _dm_row4, _dm_row5: greatest(
-                  _duckmetrics_priced(_dm_row4, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]),
-                  _duckmetrics_priced(_dm_row4 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row5]))))})
+                lambda _dm_row5, _dm_row4: greatest(
+                  _duckmetrics_priced(_dm_row5, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4]),
+                  _duckmetrics_priced(_dm_row5 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4]))))})
           .list_transform(lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN
             (_dm_row3['weights'] * _duckmetrics_divide(_dm_row3['cell_mean'], _dm_row3['absolute_scale'])) END)[1]) / _duckmetrics_mean_weight_of_3_inputs_with_levels(
             actual, _duckmetrics_as_numbers_by_level(predicted, quantiles),
@@ -4630,15 +4630,18 @@ CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_lower_upper_level_weights('ts_interval_score', actual, lower, upper, level, weights),
     lambda _dm1: {
-      'level': _dm1['settings']['level'], 'checked': CAST('ts_interval_score: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
-        _dm1['points'],
-        lambda _dm3: _dm3[4] * ((_dm3[3] - _dm3[2]) + ((2 *
-          (greatest(_dm3[2] - _dm3[1], 0) + greatest(_dm3[1] - _dm3[3], 0))) / nullif(1 - _dm1['settings']['level'], 0)))))
-        / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: coalesce(
-    CAST('ts_interval_score: ' || _duckmetrics_level_must_be_above_0_and_below_1(_dm2['level']) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['level'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+      'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'level': _dm1['settings']['level'],
+      'checked': CAST('ts_interval_score: ' || _dm1['problem'] AS DOUBLE),
+      'part': nullif(1 - _dm1['settings']['level'], 0)})
+  .list_transform(lambda _dm2: {
+    'level': _dm2['level'],
+    'mean_2': list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm4: _dm4[4] * ((_dm4[3] - _dm4[2]) +
+        ((2 * (greatest(_dm4[2] - _dm4[1], 0) + greatest(_dm4[1] - _dm4[3], 0))) / _dm2['part'])))) / _dm2['mean']})
+  .list_transform(lambda _dm3: coalesce(
+    CAST('ts_interval_score: ' || _duckmetrics_level_must_be_above_0_and_below_1(_dm3['level']) AS DOUBLE),
+    nullif(CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO ts_interval_score IS
   'Winkler score: an interval''s width, plus a penalty for each actual outside it. (duckmetrics)';
 
@@ -4660,20 +4663,18 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_interval_score_agg: ' ||
       _duckmetrics_check_rows_actual_lower_upper_level_weights(actual, lower, upper, level, weights) AS DOUBLE),
-    coalesce(
-      CAST('ts_interval_score_agg: ' ||
-        _duckmetrics_level_must_be_above_0_and_below_1(nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE)) AS
-        DOUBLE),
-      nullif(
-        CASE
-          WHEN (nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE) <= 'inf'::DOUBLE) THEN (
-            avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(actual, lower, upper, _duckmetrics_weight(weights)) THEN (
-              _duckmetrics_weight(weights) * ((upper::DOUBLE - lower::DOUBLE) + (
-                (2 * (greatest(lower::DOUBLE - actual::DOUBLE, 0) + greatest(actual::DOUBLE - upper::DOUBLE, 0))) /
-                  nullif(1 - nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE), 0)))) END) /
-              _duckmetrics_mean_weight_of_3_inputs(actual, lower, upper, weights))
-          ELSE NULL END,
-        'nan'::DOUBLE))) END;
+    list_transform(
+      [{
+        'level': nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE),
+        'mean': avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(actual, lower, upper, _duckmetrics_weight(weights))
+          THEN (_duckmetrics_weight(weights) * ((upper::DOUBLE - lower::DOUBLE) + (
+          (2 * (greatest(lower::DOUBLE - actual::DOUBLE, 0) + greatest(actual::DOUBLE - upper::DOUBLE, 0))) /
+            nullif(1 - nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE), 0)))) END) /
+          _duckmetrics_mean_weight_of_3_inputs(actual, lower, upper, weights)}],
+      lambda _dm2: {'level': _dm2['level'], 'mean': _dm2['mean']})
+    .list_transform(lambda _dm3: coalesce(
+      CAST('ts_interval_score_agg: ' || _duckmetrics_level_must_be_above_0_and_below_1(_dm3['level']) AS DOUBLE),
+      nullif(CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1]) END;
 COMMENT ON MACRO ts_interval_score_agg IS
   'Over rows: Winkler score: an interval''s width, plus a penalty for each actual outside it. (duckmetrics)';
 
@@ -4682,21 +4683,24 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msis(caller, series) AS CASE WHEN t
   list_transform(
     series,
     lambda _dm1: {
+      'points': _dm1['points'], 'absolute_scale': _dm1['absolute_scale'], 'mean': _dm1['mean_weight'],
       'level': _dm1['settings']['level'], 'seasonal_period': _dm1['settings']['seasonal_period'],
-      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
-        _dm1['points'],
-        lambda _dm3: _dm3[4] * (((_dm3[3] - _dm3[2]) + ((2 *
-          (greatest(_dm3[2] - _dm3[1], 0) + greatest(_dm3[1] - _dm3[3], 0))) / nullif(1 - _dm1['settings']['level'], 0)))
-          / nullif(_dm1['absolute_scale'], 0)))) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: coalesce(
+      'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE), 'part': nullif(1 - _dm1['settings']['level'], 0)})
+  .list_transform(lambda _dm2: {
+    'level': _dm2['level'], 'seasonal_period': _dm2['seasonal_period'],
+    'mean_2': list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm4: _dm4[4] * (((_dm4[3] - _dm4[2]) +
+        ((2 * (greatest(_dm4[2] - _dm4[1], 0) + greatest(_dm4[1] - _dm4[3], 0))) / _dm2['part'])) /
+        nullif(_dm2['absolute_scale'], 0)))) / _dm2['mean']})
+  .list_transform(lambda _dm3: coalesce(
     CAST(caller || ': ' || coalesce(
-      _duckmetrics_level_must_be_above_0_and_below_1(_dm2['level']),
-      _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period'])) AS DOUBLE),
+      _duckmetrics_level_must_be_above_0_and_below_1(_dm3['level']),
+      _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm3['seasonal_period'])) AS DOUBLE),
     nullif(
       CASE
-        WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN
-          CASE WHEN (_dm2['level'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END
+        WHEN (_dm3['seasonal_period'] <= 'inf'::DOUBLE) THEN
+          CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean_2'] ELSE NULL END
         ELSE NULL END,
       'nan'::DOUBLE)))[1] END;
 
@@ -4842,28 +4846,31 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     WHEN _duckmetrics_type_in_rows(seasonal_period) LIKE 'STRUCT%' THEN coalesce(
       CAST('ts_msis_agg: ' || _duckmetrics_check_rows_actual_lower_upper_level_weights_absolute_scale(
         actual, lower, upper, level, weights, seasonal_period, history, order_by) AS DOUBLE),
-      coalesce(
+      list_transform(
+        [{
+          'level': nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE),
+          'mean': avg(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
+            actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN (
+            _duckmetrics_weight(weights) * _duckmetrics_divide(
+              (upper::DOUBLE - lower::DOUBLE) + ((2 *
+                (greatest(lower::DOUBLE - actual::DOUBLE, 0) + greatest(actual::DOUBLE - upper::DOUBLE, 0))) /
+                nullif(1 - nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE), 0)),
+              _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE)) END) / _duckmetrics_mean_weight_of_4_inputs(
+            actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights),
+          'smallest': min(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
+            actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
+            _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END),
+          'largest': max(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
+            actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
+            _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END)}],
+        lambda _dm2:
+          {'level': _dm2['level'], 'mean': _dm2['mean'], 'smallest': _dm2['smallest'], 'largest': _dm2['largest']})
+      .list_transform(lambda _dm3: coalesce(
         CAST('ts_msis_agg: ' || coalesce(
-          _duckmetrics_level_must_be_above_0_and_below_1(nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE)),
-          _duckmetrics_absolute_scale_must_be_above_0(min(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
-            actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
-            _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END)),
-          _duckmetrics_absolute_scale_must_be_above_0(max(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
-            actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
-            _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END))) AS DOUBLE),
-        nullif(
-          CASE
-            WHEN (nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE) <= 'inf'::DOUBLE) THEN (
-              avg(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
-                actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights))
-                THEN (_duckmetrics_weight(weights) * _duckmetrics_divide(
-                (upper::DOUBLE - lower::DOUBLE) + ((2 *
-                  (greatest(lower::DOUBLE - actual::DOUBLE, 0) + greatest(actual::DOUBLE - upper::DOUBLE, 0))) /
-                  nullif(1 - nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE), 0)),
-                _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE)) END) / _duckmetrics_mean_weight_of_4_inputs(
-                actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights))
-            ELSE NULL END,
-          'nan'::DOUBLE)))
+          _duckmetrics_level_must_be_above_0_and_below_1(_dm3['level']),
+          _duckmetrics_absolute_scale_must_be_above_0(_dm3['smallest']),
+          _duckmetrics_absolute_scale_must_be_above_0(_dm3['largest'])) AS DOUBLE),
+        nullif(CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1])
     ELSE _duckmetrics_ts_msis(
       'ts_msis_agg',
       _duckmetrics_rows_actual_lower_upper_level_seasonal_period_history_order_by_weights_absolute(
@@ -4967,20 +4974,13 @@ CASE WHEN typeof([actual]) <> '' THEN
         'weights': _dm5['weights'],
         'cell_mean': list_avg(list_transform(
           _dm5['samples'],
-          lambda _dm7, _dm8: greatest(
-            coalesce(
-              _duckmetrics_priced(
-                _duckmetrics_divide(
-                  _dm8::DOUBLE - ((1 + _dm1['settings']['fair']) / 2), _dm5['cell_count'] - _dm1['settings']['fair']),
-                _dm5['actual'] - _dm7),
-              'nan'::DOUBLE),
-            coalesce(
-              _duckmetrics_priced(
-                _duckmetrics_divide(
-                  _dm8::DOUBLE - ((1 + _dm1['settings']['fair']) / 2), _dm5['cell_count'] - _dm1['settings']['fair']) -
-                  1,
-                _dm5['actual'] - _dm7),
-              'nan'::DOUBLE))))})
+          lambda _dm8, _dm7: {
+            'samples': _dm8,
+            'part': _duckmetrics_divide(
+              _dm7::DOUBLE - ((1 + _dm1['settings']['fair']) / 2), _dm5['cell_count'] - _dm1['settings']['fair'])})
+        .list_transform(lambda _dm9: greatest(
+          coalesce(_duckmetrics_priced(_dm9['part'], _dm5['actual'] - _dm9['samples']), 'nan'::DOUBLE),
+          coalesce(_duckmetrics_priced(_dm9['part'] - 1, _dm5['actual'] - _dm9['samples']), 'nan'::DOUBLE))))})
       .list_transform(lambda _dm6: _dm6['weights'] * _dm6['cell_mean'])) / _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST('ts_crps: ' || _duckmetrics_fair_must_be_true_or_false(_dm2['fair']) AS DOUBLE),
@@ -5047,19 +5047,15 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
               'weights': _dm_row4['weights'], 'counts': _dm_row4['counts'],
               'cell_mean': list_avg(list_transform(
                 _dm_row4['samples'],
-                lambda _dm_row6, _dm_row7: greatest(
-                  coalesce(
-                    _duckmetrics_priced(
-                      _duckmetrics_divide(
-                        _dm_row7::DOUBLE - ((1 + _dm_row4['fair']) / 2), _dm_row4['cell_count'] - _dm_row4['fair']),
-                      _dm_row4['actual'] - _dm_row6),
-                    'nan'::DOUBLE),
-                  coalesce(
-                    _duckmetrics_priced(
-                      _duckmetrics_divide(
-                        _dm_row7::DOUBLE - ((1 + _dm_row4['fair']) / 2), _dm_row4['cell_count'] - _dm_row4['fair']) - 1,
-                      _dm_row4['actual'] - _dm_row6),
-                    'nan'::DOUBLE))))})
+                lambda _dm_row7, _dm_row6: {
+                  'samples': _dm_row7,
+                  'part': _duckmetrics_divide(
+                    _dm_row6::DOUBLE - ((1 + _dm_row4['fair']) / 2), _dm_row4['cell_count'] - _dm_row4['fair'])})
+              .list_transform(lambda _dm_row8: greatest(
+                coalesce(
+                  _duckmetrics_priced(_dm_row8['part'], _dm_row4['actual'] - _dm_row8['samples']), 'nan'::DOUBLE),
+                coalesce(
+                  _duckmetrics_priced(_dm_row8['part'] - 1, _dm_row4['actual'] - _dm_row8['samples']), 'nan'::DOUBLE))))})
             .list_transform(lambda _dm_row5:
               CASE WHEN _dm_row5['counts'] THEN (_dm_row5['weights'] * _dm_row5['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_draws(
               actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights)))
@@ -5204,34 +5200,32 @@ COMMENT ON MACRO ts_sample_coverage_agg IS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mills_ratio(z) AS CASE WHEN typeof([z]) <> '' THEN
   list_transform(
     [coalesce(z::DOUBLE, 'nan'::DOUBLE)],
-    lambda _dm_mills_ratio1: CASE
-      WHEN (1000000000000000.0e0 < nullif(_dm_mills_ratio1, 'nan'::DOUBLE)) THEN
-        _duckmetrics_divide(1, _dm_mills_ratio1)
-      ELSE _duckmetrics_divide(
-        1.2533141373155168e0 + (_dm_mills_ratio1 * (1.86323390130298e0 + (
-          _dm_mills_ratio1 * (1.3608151645343227e0 + (_dm_mills_ratio1 * (
-            0.6242433166776009e0 + (_dm_mills_ratio1 * (0.19502859308969767e0 + (
-              _dm_mills_ratio1 * (0.04241421382771302e0 + (_dm_mills_ratio1 * (
-                0.006292644596082233e0 +
-                  (_dm_mills_ratio1 * (0.0005880347062550144e0 + (_dm_mills_ratio1 * 2.7071681585705138e-05))))))))))))))),
-        1 + (_dm_mills_ratio1 * (2.284530123819112e0 + (_dm_mills_ratio1 * (
-          2.4085647243185573e0 + (_dm_mills_ratio1 * (1.5435271706869964e0 + (
-            _dm_mills_ratio1 * (0.6654815418610505e0 + (_dm_mills_ratio1 * (
-              0.2012670921717174e0 + (_dm_mills_ratio1 * (0.04300224856854694e0 + (
-                _dm_mills_ratio1 * (0.006319716277380369e0 +
-                  (_dm_mills_ratio1 * (0.0005880347062559339e0 + (_dm_mills_ratio1 * 2.7071681585704667e-05)))))))))))))))))) END)[1] END;
+    lambda _dm_mr1: {
+      'z': _dm_mr1,
+      'part': 1 + (_dm_mr1 * (2.284530123819112e0 + (_dm_mr1 * (
+        2.4085647243185573e0 + (_dm_mr1 * (1.5435271706869964e0 + (
+          _dm_mr1 * (0.6654815418610505e0 + (_dm_mr1 * (0.2012670921717174e0 + (
+            _dm_mr1 * (0.04300224856854694e0 + (_dm_mr1 *
+              (0.006319716277380369e0 + (_dm_mr1 * (0.0005880347062559339e0 + (_dm_mr1 * 2.7071681585704667e-05)))))))))))))))))})
+  .list_transform(lambda _dm_mr2: CASE
+    WHEN (1000000000000000.0e0 < nullif(_dm_mr2['z'], 'nan'::DOUBLE)) THEN _duckmetrics_divide(1, _dm_mr2['z'])
+    ELSE _duckmetrics_divide(
+      1.2533141373155168e0 + (_dm_mr2['z'] * (1.86323390130298e0 + (
+        _dm_mr2['z'] * (1.3608151645343227e0 + (_dm_mr2['z'] * (
+          0.6242433166776009e0 + (_dm_mr2['z'] * (0.19502859308969767e0 + (
+            _dm_mr2['z'] * (0.04241421382771302e0 + (_dm_mr2['z'] * (
+              0.006292644596082233e0 +
+                (_dm_mr2['z'] * (0.0005880347062550144e0 + (_dm_mr2['z'] * 2.7071681585705138e-05))))))))))))))),
+      _dm_mr2['part']) END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_normal_crps(miss, sd) AS CASE WHEN typeof([miss]) <> '' THEN
   list_transform(
     [{'miss': coalesce(miss::DOUBLE, 'nan'::DOUBLE), 'sd': coalesce(sd::DOUBLE, 'nan'::DOUBLE)}],
-    lambda _dm_normal_crps2: _dm_normal_crps2['miss'] + (_dm_normal_crps2['sd'] * (
-      (2 * CASE
-        WHEN ((40 * _dm_normal_crps2['sd']) <= nullif(_dm_normal_crps2['miss'], 'nan'::DOUBLE)) THEN 0e0
-        ELSE (exp(-0.9189385332046727e0 -
-          (_duckmetrics_square(_duckmetrics_divide(_dm_normal_crps2['miss'], _dm_normal_crps2['sd'])) / 2)) * (
-          1 - (_duckmetrics_divide(_dm_normal_crps2['miss'], _dm_normal_crps2['sd']) *
-            _duckmetrics_mills_ratio(_duckmetrics_divide(_dm_normal_crps2['miss'], _dm_normal_crps2['sd']))))) END) -
-        0.5641895835477563e0)))[1] END;
+    lambda _dm_nc2: _dm_nc2['miss'] + (_dm_nc2['sd'] * ((2 * CASE
+      WHEN ((40 * _dm_nc2['sd']) <= nullif(_dm_nc2['miss'], 'nan'::DOUBLE)) THEN 0e0
+      ELSE (exp(-0.9189385332046727e0 - (_duckmetrics_square(_duckmetrics_divide(_dm_nc2['miss'], _dm_nc2['sd'])) / 2))
+        * (1 - (_duckmetrics_divide(_dm_nc2['miss'], _dm_nc2['sd']) *
+        _duckmetrics_mills_ratio(_duckmetrics_divide(_dm_nc2['miss'], _dm_nc2['sd']))))) END) - 0.5641895835477563e0)))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sd_must_be_at_least_0(x1) AS
   format('sd must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
@@ -5321,43 +5315,40 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
 COMMENT ON MACRO ts_crps_normal_agg IS
   'Over rows: Continuous ranked probability score of a normal forecast. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_normal_log_cdf(z) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_normal_log_cdf(z) AS CASE WHEN typeof([z]) <> '' THEN
   list_transform(
     [coalesce(z::DOUBLE, 'nan'::DOUBLE)],
-    lambda _dm_normal_log_cdf1: {
-      'z': _dm_normal_log_cdf1,
-      'part': (-0.9189385332046727e0 - ((_dm_normal_log_cdf1 * _dm_normal_log_cdf1) / 2)) +
-        _duckmetrics_log(_duckmetrics_mills_ratio(abs(_dm_normal_log_cdf1)))})
-  .list_transform(lambda _dm_normal_log_cdf2: CASE
-    WHEN (_dm_normal_log_cdf2['z'] < 0) THEN _dm_normal_log_cdf2['part']
-    ELSE _duckmetrics_log1p(0 - exp(_dm_normal_log_cdf2['part'])) END)[1];
+    lambda _dm_nlc1: {'z': _dm_nlc1, 'mills_ratio': _duckmetrics_mills_ratio(abs(_dm_nlc1))})
+  .list_transform(lambda _dm_nlc2: {
+    'z': _dm_nlc2['z'], 'mills_ratio': _dm_nlc2['mills_ratio'],
+    'part': 0 -
+      exp((-0.9189385332046727e0 - ((_dm_nlc2['z'] * _dm_nlc2['z']) / 2)) + _duckmetrics_log(_dm_nlc2['mills_ratio']))})
+  .list_transform(lambda _dm_nlc3: CASE
+    WHEN (_dm_nlc3['z'] < 0) THEN
+      ((-0.9189385332046727e0 - ((_dm_nlc3['z'] * _dm_nlc3['z']) / 2)) + _duckmetrics_log(_dm_nlc3['mills_ratio']))
+    ELSE _duckmetrics_log1p(_dm_nlc3['part']) END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lognormal_crps(y, meanlog, sdlog) AS CASE WHEN typeof([y]) <> '' THEN
   list_transform(
     [{
       'y': coalesce(y::DOUBLE, 'nan'::DOUBLE), 'meanlog': coalesce(meanlog::DOUBLE, 'nan'::DOUBLE),
       'sdlog': coalesce(sdlog::DOUBLE, 'nan'::DOUBLE)}],
-    lambda _dm_lognormal_crps2: {
-      'y': _dm_lognormal_crps2['y'], 'meanlog': _dm_lognormal_crps2['meanlog'], 'sdlog': _dm_lognormal_crps2['sdlog'],
-      'part': _duckmetrics_divide(
-        _duckmetrics_log(greatest(_dm_lognormal_crps2['y'], 0)) - _dm_lognormal_crps2['meanlog'],
-        _dm_lognormal_crps2['sdlog']),
-      'part_2': _dm_lognormal_crps2['meanlog'] + ((_dm_lognormal_crps2['sdlog'] * _dm_lognormal_crps2['sdlog']) / 2)})
-  .list_transform(lambda _dm_lognormal_crps3: CASE
-    WHEN ((_dm_lognormal_crps3['sdlog'] = 0) OR (abs(_dm_lognormal_crps3['meanlog']) = 'inf'::DOUBLE)) THEN
-      abs(_dm_lognormal_crps3['y'] - exp(_dm_lognormal_crps3['meanlog']))
-    ELSE CASE
-      WHEN ((_dm_lognormal_crps3['sdlog'] = 'inf'::DOUBLE) OR (_dm_lognormal_crps3['y'] = 'inf'::DOUBLE)) THEN
-        'inf'::DOUBLE
-      ELSE greatest(
-        (_dm_lognormal_crps3['y'] * ((2 * exp(_duckmetrics_normal_log_cdf(_dm_lognormal_crps3['part']))) - 1)) + (
-          2 * (exp(_dm_lognormal_crps3['part_2'] +
-            _duckmetrics_normal_log_cdf((0 - _dm_lognormal_crps3['sdlog']) / 1.4142135623730951e0)) - (
+    lambda _dm_lc2: CASE
+      WHEN ((_dm_lc2['sdlog'] = 0) OR (abs(_dm_lc2['meanlog']) = 'inf'::DOUBLE)) THEN
+        abs(_dm_lc2['y'] - exp(_dm_lc2['meanlog']))
+      ELSE CASE
+        WHEN ((_dm_lc2['sdlog'] = 'inf'::DOUBLE) OR (_dm_lc2['y'] = 'inf'::DOUBLE)) THEN 'inf'::DOUBLE
+        ELSE greatest(
+          (_dm_lc2['y'] * ((2 * exp(_duckmetrics_normal_log_cdf(
+            _duckmetrics_divide(_duckmetrics_log(greatest(_dm_lc2['y'], 0)) - _dm_lc2['meanlog'], _dm_lc2['sdlog'])))) -
+            1)) + (2 * (exp((_dm_lc2['meanlog'] + ((_dm_lc2['sdlog'] * _dm_lc2['sdlog']) / 2)) +
+            _duckmetrics_normal_log_cdf((0 - _dm_lc2['sdlog']) / 1.4142135623730951e0)) - (
             0 - greatest(
-              0 - exp(_dm_lognormal_crps3['part_2'] +
-                _duckmetrics_normal_log_cdf(_dm_lognormal_crps3['part'] - _dm_lognormal_crps3['sdlog'])),
-              0 - abs(_dm_lognormal_crps3['y']))))),
-        0) END END)[1] END;
+              0 - exp((_dm_lc2['meanlog'] + ((_dm_lc2['sdlog'] * _dm_lc2['sdlog']) / 2)) + _duckmetrics_normal_log_cdf(
+                _duckmetrics_divide(_duckmetrics_log(greatest(_dm_lc2['y'], 0)) - _dm_lc2['meanlog'], _dm_lc2['sdlog'])
+                  - _dm_lc2['sdlog'])),
+              0 - abs(_dm_lc2['y']))))),
+          0) END END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sdlog_must_be_at_least_0(x1) AS
   format('sdlog must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
@@ -5498,16 +5489,13 @@ CASE WHEN typeof([log_y]) <> '' THEN
     [{
       'log_y': coalesce(log_y::DOUBLE, 'nan'::DOUBLE), 'meanlog': coalesce(meanlog::DOUBLE, 'nan'::DOUBLE),
       'sdlog': coalesce(sdlog::DOUBLE, 'nan'::DOUBLE)}],
-    lambda _dm_lognormal_log_score2: CASE
-      WHEN (abs(_dm_lognormal_log_score2['log_y']) < 'inf'::DOUBLE) THEN (
-        _dm_lognormal_log_score2['log_y'] + CASE
-          WHEN (_dm_lognormal_log_score2['sdlog'] = 0) THEN CASE
-            WHEN ((_dm_lognormal_log_score2['log_y'] - _dm_lognormal_log_score2['meanlog']) = 0) THEN '-inf'::DOUBLE
-            ELSE (abs(_dm_lognormal_log_score2['log_y'] - _dm_lognormal_log_score2['meanlog']) * 'inf'::DOUBLE) END
-          ELSE (_duckmetrics_log(_dm_lognormal_log_score2['sdlog']) - (
-            -0.9189385332046727e0 - (_duckmetrics_square(_duckmetrics_divide(
-              _dm_lognormal_log_score2['log_y'] - _dm_lognormal_log_score2['meanlog'],
-              _dm_lognormal_log_score2['sdlog'])) / 2))) END)
+    lambda _dm_lls2: CASE
+      WHEN (abs(_dm_lls2['log_y']) < 'inf'::DOUBLE) THEN (_dm_lls2['log_y'] + CASE
+        WHEN (_dm_lls2['sdlog'] = 0) THEN CASE
+          WHEN ((_dm_lls2['log_y'] - _dm_lls2['meanlog']) = 0) THEN '-inf'::DOUBLE
+          ELSE (abs(_dm_lls2['log_y'] - _dm_lls2['meanlog']) * 'inf'::DOUBLE) END
+        ELSE (_duckmetrics_log(_dm_lls2['sdlog']) - (-0.9189385332046727e0 -
+          (_duckmetrics_square(_duckmetrics_divide(_dm_lls2['log_y'] - _dm_lls2['meanlog'], _dm_lls2['sdlog'])) / 2))) END)
       ELSE 'inf'::DOUBLE END)[1] END;
 
 -- mean (ln actual + ln sdlog + ln √(2π) + z²/2), where z = (ln actual - meanlog) / sdlog
@@ -5550,21 +5538,19 @@ COMMENT ON MACRO ts_log_score_lognormal_agg IS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_poisson_log_score(y, mu) AS CASE WHEN typeof([y]) <> '' THEN
   list_transform(
     [{'y': coalesce(y::DOUBLE, 'nan'::DOUBLE), 'mu': coalesce(mu::DOUBLE, 'nan'::DOUBLE)}],
-    lambda _dm_poisson_log_score2: {
-      'y': _dm_poisson_log_score2['y'], 'mu': _dm_poisson_log_score2['mu'],
-      'part': (_dm_poisson_log_score2['y'] - _dm_poisson_log_score2['mu']) < 0})
-  .list_transform(lambda _dm_poisson_log_score3: CASE
-    WHEN (((((0 < nullif(_dm_poisson_log_score3['y'], 'nan'::DOUBLE)) AND (_dm_poisson_log_score3['y'] < 'inf'::DOUBLE))
-      AND (_dm_poisson_log_score3['y'] = nullif(floor(_dm_poisson_log_score3['y']), 'nan'::DOUBLE))) AND
-      (0 < nullif(_dm_poisson_log_score3['mu'], 'nan'::DOUBLE))) AND (_dm_poisson_log_score3['mu'] < 'inf'::DOUBLE))
-      THEN (((_dm_poisson_log_score3['y'] * (CASE WHEN _dm_poisson_log_score3['part'] THEN -1e0 ELSE 1e0 END * _duckmetrics_log1p(
-      _duckmetrics_divide(
-        abs(_dm_poisson_log_score3['y'] - _dm_poisson_log_score3['mu']),
-        CASE WHEN _dm_poisson_log_score3['part'] THEN _dm_poisson_log_score3['y'] ELSE _dm_poisson_log_score3['mu'] END))))
-      - (_dm_poisson_log_score3['y'] - _dm_poisson_log_score3['mu'])) + (
-      (0.9189385332046727e0 + (_duckmetrics_log(_dm_poisson_log_score3['y']) / 2)) +
-        _duckmetrics_stirling_error(_dm_poisson_log_score3['y'])))
-    ELSE CASE WHEN (_dm_poisson_log_score3['y'] = 0) THEN _dm_poisson_log_score3['mu'] ELSE 'inf'::DOUBLE END END)[1] END;
+    lambda _dm_pls2: {
+      'y': _dm_pls2['y'], 'mu': _dm_pls2['mu'],
+      'part': _duckmetrics_divide(
+        abs(_dm_pls2['y'] - _dm_pls2['mu']),
+        CASE WHEN ((_dm_pls2['y'] - _dm_pls2['mu']) < 0) THEN _dm_pls2['y'] ELSE _dm_pls2['mu'] END)})
+  .list_transform(lambda _dm_pls3: CASE
+    WHEN (((((0 < nullif(_dm_pls3['y'], 'nan'::DOUBLE)) AND (_dm_pls3['y'] < 'inf'::DOUBLE)) AND
+      (_dm_pls3['y'] = nullif(floor(_dm_pls3['y']), 'nan'::DOUBLE))) AND (0 < nullif(_dm_pls3['mu'], 'nan'::DOUBLE)))
+      AND (_dm_pls3['mu'] < 'inf'::DOUBLE)) THEN (((_dm_pls3['y'] *
+      (CASE WHEN ((_dm_pls3['y'] - _dm_pls3['mu']) < 0) THEN -1e0 ELSE 1e0 END * _duckmetrics_log1p(_dm_pls3['part'])))
+      - (_dm_pls3['y'] - _dm_pls3['mu'])) +
+      ((0.9189385332046727e0 + (_duckmetrics_log(_dm_pls3['y']) / 2)) + _duckmetrics_stirling_error(_dm_pls3['y'])))
+    ELSE CASE WHEN (_dm_pls3['y'] = 0) THEN _dm_pls3['mu'] ELSE 'inf'::DOUBLE END END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_must_be_at_least_0(x1) AS
   format('mean must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
@@ -5653,40 +5639,33 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_negbin_log_score(y, mu, size) AS CASE 
     [{
       'y': coalesce(y::DOUBLE, 'nan'::DOUBLE), 'mu': coalesce(mu::DOUBLE, 'nan'::DOUBLE),
       'size': coalesce(size::DOUBLE, 'nan'::DOUBLE)}],
-    lambda _dm_negbin_log_score2: {
-      'y': _dm_negbin_log_score2['y'], 'mu': _dm_negbin_log_score2['mu'], 'size': _dm_negbin_log_score2['size'],
-      'part': (_dm_negbin_log_score2['y'] - _dm_negbin_log_score2['mu']) < 0,
-      'part_2': abs(_dm_negbin_log_score2['y'] - _dm_negbin_log_score2['mu'])})
-  .list_transform(lambda _dm_negbin_log_score3: {
-    'y': _dm_negbin_log_score3['y'], 'mu': _dm_negbin_log_score3['mu'], 'size': _dm_negbin_log_score3['size'],
-    'part': _dm_negbin_log_score3['part'], 'part_2': _dm_negbin_log_score3['part_2'],
-    'part_3': CASE WHEN _dm_negbin_log_score3['part'] THEN -1e0 ELSE 1e0 END})
-  .list_transform(lambda _dm_negbin_log_score4: CASE
-    WHEN (((((0 < nullif(_dm_negbin_log_score4['y'], 'nan'::DOUBLE)) AND (_dm_negbin_log_score4['y'] < 'inf'::DOUBLE))
-      AND (_dm_negbin_log_score4['y'] = nullif(floor(_dm_negbin_log_score4['y']), 'nan'::DOUBLE))) AND
-      (0 < nullif(_dm_negbin_log_score4['mu'], 'nan'::DOUBLE))) AND (_dm_negbin_log_score4['mu'] < 'inf'::DOUBLE)) THEN (
-      (((_dm_negbin_log_score4['y'] * (_dm_negbin_log_score4['part_3'] * _duckmetrics_log1p(
-        _duckmetrics_divide(
-          _dm_negbin_log_score4['part_2'],
-          CASE
-            WHEN _dm_negbin_log_score4['part'] THEN (_dm_negbin_log_score4['y'] *
-              (1 + _duckmetrics_divide(_dm_negbin_log_score4['mu'], _dm_negbin_log_score4['size'])))
-            ELSE (_dm_negbin_log_score4['mu'] *
-              (1 + _duckmetrics_divide(_dm_negbin_log_score4['y'], _dm_negbin_log_score4['size']))) END)))) - (
-        _dm_negbin_log_score4['size'] * (_dm_negbin_log_score4['part_3'] * _duckmetrics_log1p(
-          _duckmetrics_divide(
-            _dm_negbin_log_score4['part_2'],
-            CASE
-              WHEN _dm_negbin_log_score4['part'] THEN (_dm_negbin_log_score4['size'] + _dm_negbin_log_score4['y'])
-              ELSE (_dm_negbin_log_score4['size'] + _dm_negbin_log_score4['mu']) END))))) + (
-        ((_duckmetrics_log1p(_duckmetrics_divide(_dm_negbin_log_score4['y'], _dm_negbin_log_score4['size'])) / 2) +
-          _duckmetrics_stirling_error(_dm_negbin_log_score4['size'])) -
-          _duckmetrics_stirling_error(_dm_negbin_log_score4['size'] + _dm_negbin_log_score4['y']))) + (
-        (0.9189385332046727e0 + (_duckmetrics_log(_dm_negbin_log_score4['y']) / 2)) +
-          _duckmetrics_stirling_error(_dm_negbin_log_score4['y'])))
+    lambda _dm_nls2: {
+      'y': _dm_nls2['y'], 'mu': _dm_nls2['mu'], 'size': _dm_nls2['size'],
+      'part': CASE
+        WHEN ((_dm_nls2['y'] - _dm_nls2['mu']) < 0) THEN
+          (_dm_nls2['y'] * (1 + _duckmetrics_divide(_dm_nls2['mu'], _dm_nls2['size'])))
+        ELSE (_dm_nls2['mu'] * (1 + _duckmetrics_divide(_dm_nls2['y'], _dm_nls2['size']))) END,
+      'part_2': _duckmetrics_divide(
+        abs(_dm_nls2['y'] - _dm_nls2['mu']),
+        CASE
+          WHEN ((_dm_nls2['y'] - _dm_nls2['mu']) < 0) THEN (_dm_nls2['size'] + _dm_nls2['y'])
+          ELSE (_dm_nls2['size'] + _dm_nls2['mu']) END)})
+  .list_transform(lambda _dm_nls3: {
+    'y': _dm_nls3['y'], 'mu': _dm_nls3['mu'], 'size': _dm_nls3['size'], 'part_2': _dm_nls3['part_2'],
+    'part_3': _duckmetrics_divide(abs(_dm_nls3['y'] - _dm_nls3['mu']), _dm_nls3['part'])})
+  .list_transform(lambda _dm_nls4: CASE
+    WHEN (((((0 < nullif(_dm_nls4['y'], 'nan'::DOUBLE)) AND (_dm_nls4['y'] < 'inf'::DOUBLE)) AND
+      (_dm_nls4['y'] = nullif(floor(_dm_nls4['y']), 'nan'::DOUBLE))) AND (0 < nullif(_dm_nls4['mu'], 'nan'::DOUBLE)))
+      AND (_dm_nls4['mu'] < 'inf'::DOUBLE)) THEN ((((_dm_nls4['y'] * (
+      CASE WHEN ((_dm_nls4['y'] - _dm_nls4['mu']) < 0) THEN -1e0 ELSE 1e0 END * _duckmetrics_log1p(_dm_nls4['part_3'])))
+      - (_dm_nls4['size'] * (CASE WHEN ((_dm_nls4['y'] - _dm_nls4['mu']) < 0) THEN -1e0 ELSE 1e0 END *
+      _duckmetrics_log1p(_dm_nls4['part_2'])))) + (((_duckmetrics_log1p(
+      _duckmetrics_divide(_dm_nls4['y'], _dm_nls4['size'])) / 2) + _duckmetrics_stirling_error(_dm_nls4['size'])) -
+      _duckmetrics_stirling_error(_dm_nls4['size'] + _dm_nls4['y']))) +
+      ((0.9189385332046727e0 + (_duckmetrics_log(_dm_nls4['y']) / 2)) + _duckmetrics_stirling_error(_dm_nls4['y'])))
     ELSE CASE
-      WHEN (_dm_negbin_log_score4['y'] = 0) THEN (_dm_negbin_log_score4['size'] *
-        _duckmetrics_log1p(_duckmetrics_divide(_dm_negbin_log_score4['mu'], _dm_negbin_log_score4['size'])))
+      WHEN (_dm_nls4['y'] = 0) THEN
+        (_dm_nls4['size'] * _duckmetrics_log1p(_duckmetrics_divide(_dm_nls4['mu'], _dm_nls4['size'])))
       ELSE 'inf'::DOUBLE END END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_size_must_be_above_0(x1) AS
@@ -5894,7 +5873,7 @@ CREATE OR REPLACE TEMP MACRO functional_mae(y_true, y_pred, argvals) AS CASE WHE
     lambda _dm1: {
       'checked': CAST('functional_mae: ' || _dm1['problem'] AS DOUBLE),
       'mean': list_avg(list_transform(
-        _dm1['points'], lambda _dm3: {'part': list_transform(_dm3[1], lambda _dm6, _dm7: abs(_dm6 - _dm3[2][_dm7]))})
+        _dm1['points'], lambda _dm3: {'part': list_transform(_dm3[1], lambda _dm7, _dm6: abs(_dm7 - _dm3[2][_dm6]))})
       .list_transform(lambda _dm4: {'integral': _duckmetrics_simpson(_dm4['part'], _dm1['argvals'], false)})
       .list_transform(lambda _dm5: _dm5['integral']))})
   .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
@@ -5909,7 +5888,7 @@ CREATE OR REPLACE TEMP MACRO functional_mse(y_true, y_pred, argvals) AS CASE WHE
       'checked': CAST('functional_mse: ' || _dm1['problem'] AS DOUBLE),
       'mean': list_avg(list_transform(
         _dm1['points'],
-        lambda _dm3: {'part': list_transform(_dm3[1], lambda _dm6, _dm7: _duckmetrics_square(_dm6 - _dm3[2][_dm7]))})
+        lambda _dm3: {'part': list_transform(_dm3[1], lambda _dm7, _dm6: _duckmetrics_square(_dm7 - _dm3[2][_dm6]))})
       .list_transform(lambda _dm4: {'integral': _duckmetrics_simpson(_dm4['part'], _dm1['argvals'], false)})
       .list_transform(lambda _dm5: _dm5['integral']))})
   .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
@@ -5931,14 +5910,14 @@ CREATE OR REPLACE TEMP MACRO functional_mape(y_true, y_pred, argvals) AS CASE WH
       'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: {'part':
-          list_transform(_dm3[1], lambda _dm6, _dm7: _duckmetrics_divide(abs(_dm6 - _dm3[2][_dm7]), abs(_dm6)))})
+          list_transform(_dm3[1], lambda _dm7, _dm6: _duckmetrics_divide(abs(_dm7 - _dm3[2][_dm6]), abs(_dm7)))})
       .list_transform(lambda _dm4: {'integral': _duckmetrics_simpson(_dm4['part'], _dm1['argvals'], false)})
       .list_transform(lambda _dm5: _dm5['integral'])),
       'smallest': list_min(list_transform(
         _dm1['points'],
         lambda _dm8: {
-          'cell_smallest': list_min(list_transform(_dm8[1], lambda _dm10, _dm11: abs(_dm10))),
-          'cell_largest': list_max(list_transform(_dm8[1], lambda _dm12, _dm13: abs(_dm12)))})
+          'cell_smallest': list_min(list_transform(_dm8[1], lambda _dm11, _dm10: abs(_dm11))),
+          'cell_largest': list_max(list_transform(_dm8[1], lambda _dm13, _dm12: abs(_dm13)))})
       .list_transform(lambda _dm9: CASE
         WHEN (_dm9['cell_smallest'] <= (1e-10 * _dm9['cell_largest'])) THEN _dm9['cell_smallest']
         ELSE 'inf'::DOUBLE END))})
@@ -5964,7 +5943,7 @@ CREATE OR REPLACE TEMP MACRO functional_msle(y_true, y_pred, argvals) AS CASE WH
       'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: {'part': list_transform(
-          _dm3[1], lambda _dm6, _dm7: _duckmetrics_square(_duckmetrics_log1p(_dm6) - _duckmetrics_log1p(_dm3[2][_dm7])))})
+          _dm3[1], lambda _dm7, _dm6: _duckmetrics_square(_duckmetrics_log1p(_dm7) - _duckmetrics_log1p(_dm3[2][_dm6])))})
       .list_transform(lambda _dm4: {'integral': _duckmetrics_simpson(_dm4['part'], _dm1['argvals'], false)})
       .list_transform(lambda _dm5: _dm5['integral'])),
       'smallest': list_min(list_transform(_dm1['points'], lambda _dm8: {'cell_smallest': list_min(_dm8[1])})
@@ -5997,46 +5976,50 @@ CASE WHEN typeof([y_true]) <> '' THEN
         'y_true': _dm4['y_true'], 'y_pred': _dm4['y_pred'], 'cell_largest': _dm4['cell_largest'],
         'cell_smallest': _dm4['cell_smallest'],
         'nth':
-          list_transform(_dm4['y_true'], lambda _dm10, _dm11: _dm10 - _dm4['y_pred'][_dm11])[TRY_CAST(1 AS BIGINT)],
+          list_transform(_dm4['y_true'], lambda _dm13, _dm12: _dm13 - _dm4['y_pred'][_dm12])[TRY_CAST(1 AS BIGINT)],
         'nth_2': _dm4['y_true'][TRY_CAST(1 AS BIGINT)],
         'integral': _duckmetrics_simpson(_dm4['y_true'], _dm1['argvals'], true)})
       .list_transform(lambda _dm5: {
         'y_true': _dm5['y_true'], 'cell_largest': _dm5['cell_largest'], 'cell_smallest': _dm5['cell_smallest'],
         'integral': _dm5['integral'],
-        'part': list_transform(_dm5['y_true'], lambda _dm12, _dm13: (_dm12 - _dm5['y_pred'][_dm13]) - _dm5['nth']),
-        'part_2': list_transform(_dm5['y_true'], lambda _dm14, _dm15: _dm14 - _dm5['nth_2'])})
+        'part': list_transform(_dm5['y_true'], lambda _dm15, _dm14: (_dm15 - _dm5['y_pred'][_dm14]) - _dm5['nth']),
+        'part_2': list_transform(_dm5['y_true'], lambda _dm17, _dm16: _dm17 - _dm5['nth_2'])})
       .list_transform(lambda _dm6: {
         'y_true': _dm6['y_true'], 'cell_largest': _dm6['cell_largest'], 'cell_smallest': _dm6['cell_smallest'],
         'integral': _dm6['integral'], 'part': _dm6['part'], 'part_2': _dm6['part_2'],
         'integral_2': _duckmetrics_simpson(_dm6['part'], _dm1['argvals'], true),
         'integral_3': _duckmetrics_simpson(_dm6['part_2'], _dm1['argvals'], true)})
       .list_transform(lambda _dm7: {
-        'cell_largest': _dm7['cell_largest'], 'cell_smallest': _dm7['cell_smallest'], 'integral': _dm7['integral'],
-        'integral_2': _dm7['integral_2'], 'integral_3': _dm7['integral_3'],
-        'part_3': list_transform(
-          _dm7['y_true'],
-          lambda _dm16, _dm17: _duckmetrics_square(_dm7['part'][_dm17] -
-            _duckmetrics_divide(_dm7['integral_2'], _dm7['cell_largest'] - _dm7['cell_smallest']))),
-        'part_4': list_transform(
-          _dm7['y_true'],
-          lambda _dm18, _dm19: _duckmetrics_square(_dm7['part_2'][_dm19] -
-            _duckmetrics_divide(_dm7['integral_3'], _dm7['cell_largest'] - _dm7['cell_smallest'])))})
+        'y_true': _dm7['y_true'], 'cell_largest': _dm7['cell_largest'], 'cell_smallest': _dm7['cell_smallest'],
+        'integral': _dm7['integral'], 'part': _dm7['part'], 'part_2': _dm7['part_2'],
+        'part_3': _duckmetrics_divide(_dm7['integral_2'], _dm7['cell_largest'] - _dm7['cell_smallest']),
+        'part_4': _duckmetrics_divide(_dm7['integral_3'], _dm7['cell_largest'] - _dm7['cell_smallest'])})
       .list_transform(lambda _dm8: {
         'cell_largest': _dm8['cell_largest'], 'cell_smallest': _dm8['cell_smallest'], 'integral': _dm8['integral'],
-        'integral_2': _dm8['integral_2'], 'integral_3': _dm8['integral_3'],
-        'integral_4': _duckmetrics_simpson(_dm8['part_3'], _dm1['argvals'], false),
-        'integral_5': _duckmetrics_simpson(_dm8['part_4'], _dm1['argvals'], false)})
-      .list_transform(lambda _dm9: CASE
-        WHEN (_duckmetrics_sqrt(_duckmetrics_divide(_dm9['integral_5'], _dm9['cell_largest'] - _dm9['cell_smallest']) +
-          (0 * _duckmetrics_divide(_dm9['integral_3'], _dm9['cell_largest'] - _dm9['cell_smallest']))) <= nullif(
+        'part_3': _dm8['part_3'], 'part_4': _dm8['part_4'],
+        'part_5': list_transform(
+          _dm8['y_true'], lambda _dm19, _dm18: _duckmetrics_square(_dm8['part'][_dm18] - _dm8['part_3'])),
+        'part_6': list_transform(
+          _dm8['y_true'], lambda _dm21, _dm20: _duckmetrics_square(_dm8['part_2'][_dm20] - _dm8['part_4']))})
+      .list_transform(lambda _dm9: {
+        'cell_largest': _dm9['cell_largest'], 'cell_smallest': _dm9['cell_smallest'], 'integral': _dm9['integral'],
+        'part_3': _dm9['part_3'], 'part_4': _dm9['part_4'],
+        'integral_4': _duckmetrics_simpson(_dm9['part_5'], _dm1['argvals'], false),
+        'integral_5': _duckmetrics_simpson(_dm9['part_6'], _dm1['argvals'], false)})
+      .list_transform(lambda _dm10: {
+        'cell_largest': _dm10['cell_largest'], 'cell_smallest': _dm10['cell_smallest'], 'integral': _dm10['integral'],
+        'part_3': _dm10['part_3'], 'integral_4': _dm10['integral_4'],
+        'part_7': _duckmetrics_divide(_dm10['integral_5'], _dm10['cell_largest'] - _dm10['cell_smallest']) +
+          (0 * _dm10['part_4'])})
+      .list_transform(lambda _dm11: CASE
+        WHEN (_duckmetrics_sqrt(_dm11['part_7']) <= nullif(
           2.220446049250313e-14 *
-            abs(_duckmetrics_divide(_dm9['integral'], _dm9['cell_largest'] - _dm9['cell_smallest'])),
+            abs(_duckmetrics_divide(_dm11['integral'], _dm11['cell_largest'] - _dm11['cell_smallest'])),
           'nan'::DOUBLE)) THEN NULL
         ELSE (1 - _duckmetrics_divide(
-          _duckmetrics_divide(_dm9['integral_4'], _dm9['cell_largest'] - _dm9['cell_smallest']) +
-            (0 * _duckmetrics_divide(_dm9['integral_2'], _dm9['cell_largest'] - _dm9['cell_smallest'])),
-          _duckmetrics_divide(_dm9['integral_5'], _dm9['cell_largest'] - _dm9['cell_smallest']) +
-            (0 * _duckmetrics_divide(_dm9['integral_3'], _dm9['cell_largest'] - _dm9['cell_smallest'])))) END))})
+          _duckmetrics_divide(_dm11['integral_4'], _dm11['cell_largest'] - _dm11['cell_smallest']) +
+            (0 * _dm11['part_3']),
+          _dm11['part_7'])) END))})
   .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO functional_explained_variance IS
   'Share of each curve''s variation along the grid that is explained. (duckmetrics)';
@@ -6310,47 +6293,52 @@ CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_power_sample_weight('mean_tweedie_deviance', y_true, y_pred, power, sample_weight),
     lambda _dm1: {
-      'power': _dm1['settings']['power'], 'checked': CAST('mean_tweedie_deviance: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
-        _dm1['points'],
-        lambda _dm3: _dm3[3] * CASE
-          WHEN (_dm1['settings']['power'] = 0) THEN _duckmetrics_square(_dm3[1] - _dm3[2])
-          ELSE CASE
-            WHEN (abs(_dm3[1] - _dm3[2]) < (0.003e0 * _dm3[2])) THEN coalesce(
-              (_duckmetrics_power(_dm3[2], coalesce(2 - _dm1['settings']['power'], 'nan'::DOUBLE)) *
-                _duckmetrics_square(_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]))) * (
-                1 - ((_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * (_dm1['settings']['power'] / 3)) * (
-                  1 - ((_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * ((_dm1['settings']['power'] + 1) / 4)) *
-                    (1 - (_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * ((_dm1['settings']['power'] + 2) / 5))))))),
-              'nan'::DOUBLE)
-            ELSE CASE
-              WHEN ((_dm3[1] + _dm3[2]) = CASE WHEN (_dm1['settings']['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END)
-                THEN abs(_dm3[1] - _dm3[2])
-              ELSE (2 * CASE
-                WHEN (_dm1['settings']['power'] = 1) THEN CASE
-                  WHEN (_dm3[1] = 0) THEN _dm3[2]
-                  ELSE ((_dm3[1] * _duckmetrics_log(_duckmetrics_divide(_dm3[1], _dm3[2]))) - (_dm3[1] - _dm3[2])) END
-                ELSE CASE
-                  WHEN (_dm1['settings']['power'] = 2) THEN (
-                    (_duckmetrics_divide(_dm3[1], _dm3[2]) - 1) -
-                      _duckmetrics_log(_duckmetrics_divide(_dm3[1], _dm3[2])))
-                  ELSE coalesce(
-                    (_duckmetrics_power(
-                      CASE WHEN (_dm1['settings']['power'] < 0) THEN greatest(_dm3[1], 0) ELSE _dm3[1] END,
-                      coalesce(2 - _dm1['settings']['power'], 'nan'::DOUBLE)) /
-                      nullif((1 - _dm1['settings']['power']) * (2 - _dm1['settings']['power']), 0)) - _duckmetrics_priced(
-                      _duckmetrics_power(_dm3[2], coalesce(1 - _dm1['settings']['power'], 'nan'::DOUBLE)),
-                      (_dm3[1] / nullif(1 - _dm1['settings']['power'], 0)) -
-                        (_dm3[2] / nullif(2 - _dm1['settings']['power'], 0))),
-                    'nan'::DOUBLE) END END) END END END)) / _dm1['mean_weight'],
+      'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'power': _dm1['settings']['power'],
+      'checked': CAST('mean_tweedie_deviance: ' || _dm1['problem'] AS DOUBLE),
+      'part': nullif((1 - _dm1['settings']['power']) * (2 - _dm1['settings']['power']), 0),
+      'part_2': nullif(1 - _dm1['settings']['power'], 0), 'part_3': nullif(2 - _dm1['settings']['power'], 0),
       'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
       'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
-  .list_transform(lambda _dm2: coalesce(
+  .list_transform(lambda _dm2: {
+    'power': _dm2['power'], 'smallest': _dm2['smallest'], 'smallest_2': _dm2['smallest_2'],
+    'mean_2': list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm6: {
+        'y_true': _dm6[1], 'y_pred': _dm6[2], 'sample_weight': _dm6[3],
+        'part': (_dm6[1] / _dm2['part_2']) - (_dm6[2] / _dm2['part_3'])})
+    .list_transform(lambda _dm7: _dm7['sample_weight'] * CASE
+      WHEN (_dm2['power'] = 0) THEN _duckmetrics_square(_dm7['y_true'] - _dm7['y_pred'])
+      ELSE CASE
+        WHEN (abs(_dm7['y_true'] - _dm7['y_pred']) < (0.003e0 * _dm7['y_pred'])) THEN coalesce(
+          (_duckmetrics_power(_dm7['y_pred'], coalesce(2 - _dm2['power'], 'nan'::DOUBLE)) *
+            _duckmetrics_square(_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']))) * (
+            1 - ((_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * (_dm2['power'] / 3)) * (
+              1 - ((_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * ((_dm2['power'] + 1) / 4)) * (
+                1 - (_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * ((_dm2['power'] + 2) / 5))))))),
+          'nan'::DOUBLE)
+        ELSE CASE
+          WHEN ((_dm7['y_true'] + _dm7['y_pred']) = CASE WHEN (_dm2['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END)
+            THEN abs(_dm7['y_true'] - _dm7['y_pred'])
+          ELSE (2 * CASE
+            WHEN (_dm2['power'] = 1) THEN CASE
+              WHEN (_dm7['y_true'] = 0) THEN _dm7['y_pred']
+              ELSE ((_dm7['y_true'] * _duckmetrics_log(_duckmetrics_divide(_dm7['y_true'], _dm7['y_pred']))) -
+                (_dm7['y_true'] - _dm7['y_pred'])) END
+            ELSE CASE
+              WHEN (_dm2['power'] = 2) THEN ((_duckmetrics_divide(_dm7['y_true'], _dm7['y_pred']) - 1) -
+                _duckmetrics_log(_duckmetrics_divide(_dm7['y_true'], _dm7['y_pred'])))
+              ELSE coalesce(
+                (_duckmetrics_power(
+                  CASE WHEN (_dm2['power'] < 0) THEN greatest(_dm7['y_true'], 0) ELSE _dm7['y_true'] END,
+                  coalesce(2 - _dm2['power'], 'nan'::DOUBLE)) / _dm2['part']) - _duckmetrics_priced(
+                  _duckmetrics_power(_dm7['y_pred'], coalesce(1 - _dm2['power'], 'nan'::DOUBLE)), _dm7['part']),
+                'nan'::DOUBLE) END END) END END END)) / _dm2['mean']})
+  .list_transform(lambda _dm3: coalesce(
     CAST('mean_tweedie_deviance: ' || coalesce(
-      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(_dm2['power'], _dm2['smallest']),
-      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(_dm2['power'], _dm2['smallest_2']),
-      _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm2['power'])) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['power'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(_dm3['power'], _dm3['smallest']),
+      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(_dm3['power'], _dm3['smallest_2']),
+      _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm3['power'])) AS DOUBLE),
+    nullif(CASE WHEN (_dm3['power'] <= 'inf'::DOUBLE) THEN _dm3['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO mean_tweedie_deviance IS 'Mean Tweedie deviance. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_2(x1) AS
@@ -6372,30 +6360,33 @@ CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_sample_weight('mean_poisson_deviance', y_true, y_pred, sample_weight),
     lambda _dm1: {
+      'points': _dm1['points'], 'mean': _dm1['mean_weight'],
       'checked': CAST('mean_poisson_deviance: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
-        _dm1['points'],
-        lambda _dm3: _dm3[3] * CASE
-          WHEN (abs(_dm3[1] - _dm3[2]) < (0.003e0 * _dm3[2])) THEN coalesce(
-            (_duckmetrics_power(_dm3[2], coalesce(1, 'nan'::DOUBLE)) *
-              _duckmetrics_square(_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]))) * (
-              1 - ((_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * 0.3333333333333333e0) * (
-                1 - ((_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * 0.5e0) *
-                  (1 - (_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * 0.6e0)))))),
-            'nan'::DOUBLE)
-          ELSE CASE
-            WHEN ((_dm3[1] + _dm3[2]) = 'inf'::DOUBLE) THEN abs(_dm3[1] - _dm3[2])
-            ELSE (2 * CASE
-              WHEN (_dm3[1] = 0) THEN _dm3[2]
-              ELSE ((_dm3[1] * _duckmetrics_log(_duckmetrics_divide(_dm3[1], _dm3[2]))) - (_dm3[1] - _dm3[2])) END) END END))
-        / _dm1['mean_weight'],
       'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
       'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
-  .list_transform(lambda _dm2: coalesce(
+  .list_transform(lambda _dm2: {
+    'smallest': _dm2['smallest'], 'smallest_2': _dm2['smallest_2'],
+    'mean_2': list_avg(list_transform(
+      _dm2['points'], lambda _dm6: {'y_true': _dm6[1], 'y_pred': _dm6[2], 'sample_weight': _dm6[3]})
+    .list_transform(lambda _dm7: _dm7['sample_weight'] * CASE
+      WHEN (abs(_dm7['y_true'] - _dm7['y_pred']) < (0.003e0 * _dm7['y_pred'])) THEN coalesce(
+        (_duckmetrics_power(_dm7['y_pred'], coalesce(1, 'nan'::DOUBLE)) *
+          _duckmetrics_square(_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']))) * (
+          1 - ((_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * 0.3333333333333333e0) * (
+            1 - ((_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * 0.5e0) *
+              (1 - (_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * 0.6e0)))))),
+        'nan'::DOUBLE)
+      ELSE CASE
+        WHEN ((_dm7['y_true'] + _dm7['y_pred']) = 'inf'::DOUBLE) THEN abs(_dm7['y_true'] - _dm7['y_pred'])
+        ELSE (2 * CASE
+          WHEN (_dm7['y_true'] = 0) THEN _dm7['y_pred']
+          ELSE ((_dm7['y_true'] * _duckmetrics_log(_duckmetrics_divide(_dm7['y_true'], _dm7['y_pred']))) -
+            (_dm7['y_true'] - _dm7['y_pred'])) END) END END)) / _dm2['mean']})
+  .list_transform(lambda _dm3: coalesce(
     CAST('mean_poisson_deviance: ' || coalesce(
-      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_2(_dm2['smallest']),
-      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_2(_dm2['smallest_2'])) AS DOUBLE),
-    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
+      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_2(_dm3['smallest']),
+      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_2(_dm3['smallest_2'])) AS DOUBLE),
+    nullif(_dm3['mean_2'], 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO mean_poisson_deviance IS 'Mean Poisson deviance. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_3(x1) AS
@@ -6417,29 +6408,31 @@ CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_sample_weight('mean_gamma_deviance', y_true, y_pred, sample_weight),
     lambda _dm1: {
+      'points': _dm1['points'], 'mean': _dm1['mean_weight'],
       'checked': CAST('mean_gamma_deviance: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
-        _dm1['points'],
-        lambda _dm3: _dm3[3] * CASE
-          WHEN (abs(_dm3[1] - _dm3[2]) < (0.003e0 * _dm3[2])) THEN coalesce(
-            (_duckmetrics_power(_dm3[2], coalesce(0, 'nan'::DOUBLE)) *
-              _duckmetrics_square(_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]))) * (
-              1 - ((_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * 0.6666666666666666e0) * (
-                1 - ((_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * 0.75e0) *
-                  (1 - (_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[2]) * 0.8e0)))))),
-            'nan'::DOUBLE)
-          ELSE CASE
-            WHEN ((_dm3[1] + _dm3[2]) = 'inf'::DOUBLE) THEN abs(_dm3[1] - _dm3[2])
-            ELSE (2 *
-              ((_duckmetrics_divide(_dm3[1], _dm3[2]) - 1) - _duckmetrics_log(_duckmetrics_divide(_dm3[1], _dm3[2])))) END END))
-        / _dm1['mean_weight'],
       'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
       'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
-  .list_transform(lambda _dm2: coalesce(
+  .list_transform(lambda _dm2: {
+    'smallest': _dm2['smallest'], 'smallest_2': _dm2['smallest_2'],
+    'mean_2': list_avg(list_transform(
+      _dm2['points'], lambda _dm6: {'y_true': _dm6[1], 'y_pred': _dm6[2], 'sample_weight': _dm6[3]})
+    .list_transform(lambda _dm7: _dm7['sample_weight'] * CASE
+      WHEN (abs(_dm7['y_true'] - _dm7['y_pred']) < (0.003e0 * _dm7['y_pred'])) THEN coalesce(
+        (_duckmetrics_power(_dm7['y_pred'], coalesce(0, 'nan'::DOUBLE)) *
+          _duckmetrics_square(_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']))) * (
+          1 - ((_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * 0.6666666666666666e0) * (
+            1 - ((_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * 0.75e0) *
+              (1 - (_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * 0.8e0)))))),
+        'nan'::DOUBLE)
+      ELSE CASE
+        WHEN ((_dm7['y_true'] + _dm7['y_pred']) = 'inf'::DOUBLE) THEN abs(_dm7['y_true'] - _dm7['y_pred'])
+        ELSE (2 * ((_duckmetrics_divide(_dm7['y_true'], _dm7['y_pred']) - 1) -
+          _duckmetrics_log(_duckmetrics_divide(_dm7['y_true'], _dm7['y_pred'])))) END END)) / _dm2['mean']})
+  .list_transform(lambda _dm3: coalesce(
     CAST('mean_gamma_deviance: ' || coalesce(
-      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_3(_dm2['smallest']),
-      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_3(_dm2['smallest_2'])) AS DOUBLE),
-    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
+      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_3(_dm3['smallest']),
+      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_3(_dm3['smallest_2'])) AS DOUBLE),
+    nullif(_dm3['mean_2'], 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO mean_gamma_deviance IS 'Mean gamma deviance. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_force_finite_sample_weight(
@@ -6468,39 +6461,37 @@ CASE WHEN typeof([y_true]) <> '' THEN
     lambda _dm1: {
       'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'force_finite': _dm1['settings']['force_finite'],
       'checked': CAST('r2_score: ' || _dm1['problem'] AS DOUBLE), 'count': coalesce(len(_dm1['points']), 0)::DOUBLE,
-      'largest': list_max(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[1])),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * _dm6[1])) / _dm1['mean_weight'],
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _duckmetrics_square(_dm7[1] - _dm7[2])))
+      'largest': list_max(list_transform(_dm1['points'], lambda _dm5: _dm5[1])),
+      'smallest': list_min(list_transform(_dm1['points'], lambda _dm6: _dm6[1])),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[1])) / _dm1['mean_weight'],
+      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm8: _dm8[3] * _duckmetrics_square(_dm8[1] - _dm8[2])))
         / _dm1['mean_weight']})
   .list_transform(lambda _dm2: {
     'force_finite': _dm2['force_finite'], 'count': _dm2['count'], 'largest': _dm2['largest'],
     'smallest': _dm2['smallest'], 'mean_3': _dm2['mean_3'],
     'mean_4':
-      list_avg(list_transform(_dm2['points'], lambda _dm8: _dm8[3] * _duckmetrics_square(_dm8[1] - _dm2['mean_2']))) /
+      list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * _duckmetrics_square(_dm9[1] - _dm2['mean_2']))) /
       _dm2['mean'],
-    'mean_5': list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * (_dm9[1] - _dm2['mean_2']))) / _dm2['mean']})
-  .list_transform(lambda _dm3: nullif(
+    'mean_5': list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * (_dm10[1] - _dm2['mean_2']))) /
+      _dm2['mean']})
+  .list_transform(lambda _dm3: {
+    'force_finite': _dm3['force_finite'], 'count': _dm3['count'], 'mean_3': _dm3['mean_3'],
+    'part': CASE
+      WHEN (_dm3['largest'] = _dm3['smallest']) THEN
+        (0 * greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0))
+      ELSE greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0) END})
+  .list_transform(lambda _dm4: nullif(
     CASE
-      WHEN (_dm3['force_finite'] <= 'inf'::DOUBLE) THEN CASE
-        WHEN (_dm3['count'] < 2) THEN NULL
+      WHEN (_dm4['force_finite'] <= 'inf'::DOUBLE) THEN CASE
+        WHEN (_dm4['count'] < 2) THEN NULL
         ELSE CASE
-          WHEN (CASE
-            WHEN (_dm3['largest'] = _dm3['smallest']) THEN
-              (0 * greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0))
-            ELSE greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0) END = 0)
-            THEN CASE
-            WHEN (0 <= nullif(_dm3['mean_3'], 'nan'::DOUBLE)) THEN CASE
-              WHEN (_dm3['force_finite'] = 0) THEN
-                CASE WHEN (0 < nullif(_dm3['mean_3'], 'nan'::DOUBLE)) THEN '-inf'::DOUBLE ELSE NULL END
-              ELSE CASE WHEN (0 < nullif(_dm3['mean_3'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END END
+          WHEN (_dm4['part'] = 0) THEN CASE
+            WHEN (0 <= nullif(_dm4['mean_3'], 'nan'::DOUBLE)) THEN CASE
+              WHEN (_dm4['force_finite'] = 0) THEN
+                CASE WHEN (0 < nullif(_dm4['mean_3'], 'nan'::DOUBLE)) THEN '-inf'::DOUBLE ELSE NULL END
+              ELSE CASE WHEN (0 < nullif(_dm4['mean_3'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END END
             ELSE NULL END
-          ELSE (1 - (_dm3['mean_3'] / nullif(
-            CASE
-              WHEN (_dm3['largest'] = _dm3['smallest']) THEN
-                (0 * greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0))
-              ELSE greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0) END,
-            0))) END END
+          ELSE (1 - (_dm4['mean_3'] / nullif(_dm4['part'], 0))) END END
       ELSE NULL END,
     'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO r2_score IS 'Coefficient of determination. (duckmetrics)';
@@ -6539,30 +6530,25 @@ CASE WHEN typeof([y_true]) <> '' THEN
       list_avg(list_transform(_dm2['points'], lambda _dm14: _dm14[3] * ((_dm14[1] - _dm14[2]) - _dm2['mean_3']))) /
       _dm2['mean']})
   .list_transform(lambda _dm3: {
-    'force_finite': _dm3['force_finite'], 'largest': _dm3['largest'], 'smallest': _dm3['smallest'],
-    'mean_4': _dm3['mean_4'], 'mean_5': _dm3['mean_5'],
+    'force_finite': _dm3['force_finite'],
     'part': CASE
+      WHEN (_dm3['largest'] = _dm3['smallest']) THEN
+        (0 * greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0))
+      ELSE greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0) END,
+    'part_2': CASE
       WHEN (_dm3['largest_2'] = nullif(0 - _dm3['largest_3'], 'nan'::DOUBLE)) THEN
         (0 * greatest(coalesce(_dm3['mean_6'] - _duckmetrics_square(_dm3['mean_7']), 'nan'::DOUBLE), 0))
       ELSE greatest(coalesce(_dm3['mean_6'] - _duckmetrics_square(_dm3['mean_7']), 'nan'::DOUBLE), 0) END})
   .list_transform(lambda _dm4: nullif(
     CASE
       WHEN (_dm4['force_finite'] <= 'inf'::DOUBLE) THEN CASE
-        WHEN (CASE
-          WHEN (_dm4['largest'] = _dm4['smallest']) THEN
-            (0 * greatest(coalesce(_dm4['mean_4'] - _duckmetrics_square(_dm4['mean_5']), 'nan'::DOUBLE), 0))
-          ELSE greatest(coalesce(_dm4['mean_4'] - _duckmetrics_square(_dm4['mean_5']), 'nan'::DOUBLE), 0) END = 0) THEN CASE
-          WHEN (0 <= nullif(_dm4['part'], 'nan'::DOUBLE)) THEN CASE
+        WHEN (_dm4['part'] = 0) THEN CASE
+          WHEN (0 <= nullif(_dm4['part_2'], 'nan'::DOUBLE)) THEN CASE
             WHEN (_dm4['force_finite'] = 0) THEN
-              CASE WHEN (0 < nullif(_dm4['part'], 'nan'::DOUBLE)) THEN '-inf'::DOUBLE ELSE NULL END
-            ELSE CASE WHEN (0 < nullif(_dm4['part'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END END
+              CASE WHEN (0 < nullif(_dm4['part_2'], 'nan'::DOUBLE)) THEN '-inf'::DOUBLE ELSE NULL END
+            ELSE CASE WHEN (0 < nullif(_dm4['part_2'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END END
           ELSE NULL END
-        ELSE (1 - (_dm4['part'] / nullif(
-          CASE
-            WHEN (_dm4['largest'] = _dm4['smallest']) THEN
-              (0 * greatest(coalesce(_dm4['mean_4'] - _duckmetrics_square(_dm4['mean_5']), 'nan'::DOUBLE), 0))
-            ELSE greatest(coalesce(_dm4['mean_4'] - _duckmetrics_square(_dm4['mean_5']), 'nan'::DOUBLE), 0) END,
-          0))) END
+        ELSE (1 - (_dm4['part_2'] / nullif(_dm4['part'], 0))) END
       ELSE NULL END,
     'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO explained_variance_score IS 'Share of the variance explained. (duckmetrics)';
@@ -6577,89 +6563,96 @@ CASE WHEN typeof([y_true]) <> '' THEN
     _duckmetrics_lists_y_true_y_pred_power_sample_weight('d2_tweedie_score', y_true, y_pred, power, sample_weight),
     lambda _dm1: {
       'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'power': _dm1['settings']['power'],
-      'checked': CAST('d2_tweedie_score: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
-        _dm1['points'],
-        lambda _dm4: _dm4[3] * CASE
-          WHEN (_dm1['settings']['power'] = 0) THEN _duckmetrics_square(_dm4[1] - _dm4[2])
-          ELSE CASE
-            WHEN (abs(_dm4[1] - _dm4[2]) < (0.003e0 * _dm4[2])) THEN coalesce(
-              (_duckmetrics_power(_dm4[2], coalesce(2 - _dm1['settings']['power'], 'nan'::DOUBLE)) *
-                _duckmetrics_square(_duckmetrics_divide(_dm4[1] - _dm4[2], _dm4[2]))) * (
-                1 - ((_duckmetrics_divide(_dm4[1] - _dm4[2], _dm4[2]) * (_dm1['settings']['power'] / 3)) * (
-                  1 - ((_duckmetrics_divide(_dm4[1] - _dm4[2], _dm4[2]) * ((_dm1['settings']['power'] + 1) / 4)) *
-                    (1 - (_duckmetrics_divide(_dm4[1] - _dm4[2], _dm4[2]) * ((_dm1['settings']['power'] + 2) / 5))))))),
-              'nan'::DOUBLE)
-            ELSE CASE
-              WHEN ((_dm4[1] + _dm4[2]) = CASE WHEN (_dm1['settings']['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END)
-                THEN abs(_dm4[1] - _dm4[2])
-              ELSE (2 * CASE
-                WHEN (_dm1['settings']['power'] = 1) THEN CASE
-                  WHEN (_dm4[1] = 0) THEN _dm4[2]
-                  ELSE ((_dm4[1] * _duckmetrics_log(_duckmetrics_divide(_dm4[1], _dm4[2]))) - (_dm4[1] - _dm4[2])) END
-                ELSE CASE
-                  WHEN (_dm1['settings']['power'] = 2) THEN (
-                    (_duckmetrics_divide(_dm4[1], _dm4[2]) - 1) -
-                      _duckmetrics_log(_duckmetrics_divide(_dm4[1], _dm4[2])))
-                  ELSE coalesce(
-                    (_duckmetrics_power(
-                      CASE WHEN (_dm1['settings']['power'] < 0) THEN greatest(_dm4[1], 0) ELSE _dm4[1] END,
-                      coalesce(2 - _dm1['settings']['power'], 'nan'::DOUBLE)) /
-                      nullif((1 - _dm1['settings']['power']) * (2 - _dm1['settings']['power']), 0)) - _duckmetrics_priced(
-                      _duckmetrics_power(_dm4[2], coalesce(1 - _dm1['settings']['power'], 'nan'::DOUBLE)),
-                      (_dm4[1] / nullif(1 - _dm1['settings']['power'], 0)) -
-                        (_dm4[2] / nullif(2 - _dm1['settings']['power'], 0))),
-                    'nan'::DOUBLE) END END) END END END)) / _dm1['mean_weight'],
+      'checked': CAST('d2_tweedie_score: ' || _dm1['problem'] AS DOUBLE), 'part': 2 - _dm1['settings']['power'],
+      'part_2': _dm1['settings']['power'] / 3, 'part_3': (_dm1['settings']['power'] + 1) / 4,
+      'part_4': (_dm1['settings']['power'] + 2) / 5,
+      'part_5': CASE WHEN (_dm1['settings']['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END,
+      'part_6': nullif(1 - _dm1['settings']['power'], 0),
       'largest': list_max(list_transform(_dm1['points'], lambda _dm5: _dm5[1])),
       'smallest': list_min(list_transform(_dm1['points'], lambda _dm6: _dm6[1])),
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[1])) / _dm1['mean_weight'],
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[1])) / _dm1['mean_weight'],
       'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm8: _dm8[2]))})
   .list_transform(lambda _dm2: {
-    'power': _dm2['power'], 'mean_2': _dm2['mean_2'], 'largest': _dm2['largest'], 'smallest': _dm2['smallest'],
-    'smallest_2': _dm2['smallest_2'],
-    'mean_4': list_avg(list_transform(
-      _dm2['points'],
-      lambda _dm9: _dm9[3] * CASE
-        WHEN (_dm2['power'] = 0) THEN coalesce(_duckmetrics_square(_dm9[1] - _dm2['mean_3']), 'nan'::DOUBLE)
+    'points': _dm2['points'], 'mean': _dm2['mean'], 'power': _dm2['power'], 'part': _dm2['part'],
+    'part_2': _dm2['part_2'], 'part_3': _dm2['part_3'], 'part_4': _dm2['part_4'], 'part_5': _dm2['part_5'],
+    'part_6': _dm2['part_6'], 'largest': _dm2['largest'], 'smallest': _dm2['smallest'], 'mean_2': _dm2['mean_2'],
+    'smallest_2': _dm2['smallest_2'], 'part_7': nullif((1 - _dm2['power']) * _dm2['part'], 0),
+    'part_8': nullif(_dm2['mean_2'], 0),
+    'part_9': _duckmetrics_power(coalesce(_dm2['mean_2'], 'nan'::DOUBLE), coalesce(1 - _dm2['power'], 'nan'::DOUBLE)),
+    'part_10': _dm2['mean_2'] / nullif(_dm2['part'], 0)})
+  .list_transform(lambda _dm3: {
+    'power': _dm3['power'], 'largest': _dm3['largest'], 'smallest': _dm3['smallest'], 'smallest_2': _dm3['smallest_2'],
+    'mean_3': list_avg(list_transform(
+      _dm3['points'],
+      lambda _dm9: {
+        'y_true': _dm9[1], 'y_pred': _dm9[2], 'sample_weight': _dm9[3],
+        'part': (_dm9[1] / _dm3['part_6']) - (_dm9[2] / nullif(_dm3['part'], 0))})
+    .list_transform(lambda _dm10: _dm10['sample_weight'] * CASE
+      WHEN (_dm3['power'] = 0) THEN _duckmetrics_square(_dm10['y_true'] - _dm10['y_pred'])
+      ELSE CASE
+        WHEN (abs(_dm10['y_true'] - _dm10['y_pred']) < (0.003e0 * _dm10['y_pred'])) THEN coalesce(
+          (_duckmetrics_power(_dm10['y_pred'], coalesce(_dm3['part'], 'nan'::DOUBLE)) *
+            _duckmetrics_square(_duckmetrics_divide(_dm10['y_true'] - _dm10['y_pred'], _dm10['y_pred']))) * (
+            1 - ((_duckmetrics_divide(_dm10['y_true'] - _dm10['y_pred'], _dm10['y_pred']) * _dm3['part_2']) * (
+              1 - ((_duckmetrics_divide(_dm10['y_true'] - _dm10['y_pred'], _dm10['y_pred']) * _dm3['part_3']) *
+                (1 - (_duckmetrics_divide(_dm10['y_true'] - _dm10['y_pred'], _dm10['y_pred']) * _dm3['part_4'])))))),
+          'nan'::DOUBLE)
         ELSE CASE
-          WHEN (abs(_dm9[1] - _dm2['mean_3']) < nullif(0.003e0 * _dm2['mean_3'], 'nan'::DOUBLE)) THEN coalesce(
-            (_duckmetrics_power(coalesce(_dm2['mean_3'], 'nan'::DOUBLE), coalesce(2 - _dm2['power'], 'nan'::DOUBLE)) *
-              _duckmetrics_square((_dm9[1] - _dm2['mean_3']) / nullif(_dm2['mean_3'], 0))) * (
-              1 - ((((_dm9[1] - _dm2['mean_3']) / nullif(_dm2['mean_3'], 0)) * (_dm2['power'] / 3)) * (
-                1 - ((((_dm9[1] - _dm2['mean_3']) / nullif(_dm2['mean_3'], 0)) * ((_dm2['power'] + 1) / 4)) *
-                  (1 - (((_dm9[1] - _dm2['mean_3']) / nullif(_dm2['mean_3'], 0)) * ((_dm2['power'] + 2) / 5))))))),
-            'nan'::DOUBLE)
-          ELSE CASE
-            WHEN ((_dm9[1] + _dm2['mean_3']) = CASE WHEN (_dm2['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END) THEN
-              coalesce(abs(_dm9[1] - _dm2['mean_3']), 'nan'::DOUBLE)
-            ELSE (2 * CASE
-              WHEN (_dm2['power'] = 1) THEN CASE
-                WHEN (_dm9[1] = 0) THEN coalesce(_dm2['mean_3'], 'nan'::DOUBLE)
-                ELSE coalesce(
-                  (_dm9[1] * _duckmetrics_log(_dm9[1] / nullif(_dm2['mean_3'], 0))) - (_dm9[1] - _dm2['mean_3']),
-                  'nan'::DOUBLE) END
-              ELSE CASE
-                WHEN (_dm2['power'] = 2) THEN coalesce(
-                  ((_dm9[1] / nullif(_dm2['mean_3'], 0)) - 1) - _duckmetrics_log(_dm9[1] / nullif(_dm2['mean_3'], 0)),
-                  'nan'::DOUBLE)
-                ELSE coalesce(
-                  (_duckmetrics_power(
-                    CASE WHEN (_dm2['power'] < 0) THEN greatest(_dm9[1], 0) ELSE _dm9[1] END,
-                    coalesce(2 - _dm2['power'], 'nan'::DOUBLE)) / nullif((1 - _dm2['power']) * (2 - _dm2['power']), 0))
-                    - _duckmetrics_priced(
-                    _duckmetrics_power(
-                      coalesce(_dm2['mean_3'], 'nan'::DOUBLE), coalesce(1 - _dm2['power'], 'nan'::DOUBLE)),
-                    (_dm9[1] / nullif(1 - _dm2['power'], 0)) - (_dm2['mean_3'] / nullif(2 - _dm2['power'], 0))),
-                  'nan'::DOUBLE) END END) END END END)) / _dm2['mean']})
-  .list_transform(lambda _dm3: coalesce(
+          WHEN ((_dm10['y_true'] + _dm10['y_pred']) = _dm3['part_5']) THEN abs(_dm10['y_true'] - _dm10['y_pred'])
+          ELSE (2 * CASE
+            WHEN (_dm3['power'] = 1) THEN CASE
+              WHEN (_dm10['y_true'] = 0) THEN _dm10['y_pred']
+              ELSE ((_dm10['y_true'] * _duckmetrics_log(_duckmetrics_divide(_dm10['y_true'], _dm10['y_pred']))) -
+                (_dm10['y_true'] - _dm10['y_pred'])) END
+            ELSE CASE
+              WHEN (_dm3['power'] = 2) THEN ((_duckmetrics_divide(_dm10['y_true'], _dm10['y_pred']) - 1) -
+                _duckmetrics_log(_duckmetrics_divide(_dm10['y_true'], _dm10['y_pred'])))
+              ELSE coalesce(
+                (_duckmetrics_power(
+                  CASE WHEN (_dm3['power'] < 0) THEN greatest(_dm10['y_true'], 0) ELSE _dm10['y_true'] END,
+                  coalesce(_dm3['part'], 'nan'::DOUBLE)) / _dm3['part_7']) - _duckmetrics_priced(
+                  _duckmetrics_power(_dm10['y_pred'], coalesce(1 - _dm3['power'], 'nan'::DOUBLE)), _dm10['part']),
+                'nan'::DOUBLE) END END) END END END)) / _dm3['mean'],
+    'mean_4': list_avg(list_transform(
+      _dm3['points'],
+      lambda _dm11: {
+        'y_true': _dm11[1], 'sample_weight': _dm11[3], 'part': (_dm11[1] - _dm3['mean_2']) / _dm3['part_8'],
+        'part_2': _dm11[1] / _dm3['part_8'], 'part_3': (_dm11[1] / _dm3['part_6']) - _dm3['part_10']})
+    .list_transform(lambda _dm12: _dm12['sample_weight'] * CASE
+      WHEN (_dm3['power'] = 0) THEN coalesce(_duckmetrics_square(_dm12['y_true'] - _dm3['mean_2']), 'nan'::DOUBLE)
+      ELSE CASE
+        WHEN (abs(_dm12['y_true'] - _dm3['mean_2']) < nullif(0.003e0 * _dm3['mean_2'], 'nan'::DOUBLE)) THEN coalesce(
+          (_duckmetrics_power(coalesce(_dm3['mean_2'], 'nan'::DOUBLE), coalesce(_dm3['part'], 'nan'::DOUBLE)) *
+            _duckmetrics_square(_dm12['part'])) * (1 - ((_dm12['part'] * _dm3['part_2']) *
+            (1 - ((_dm12['part'] * _dm3['part_3']) * (1 - (_dm12['part'] * _dm3['part_4'])))))),
+          'nan'::DOUBLE)
+        ELSE CASE
+          WHEN ((_dm12['y_true'] + _dm3['mean_2']) = _dm3['part_5']) THEN
+            coalesce(abs(_dm12['y_true'] - _dm3['mean_2']), 'nan'::DOUBLE)
+          ELSE (2 * CASE
+            WHEN (_dm3['power'] = 1) THEN CASE
+              WHEN (_dm12['y_true'] = 0) THEN coalesce(_dm3['mean_2'], 'nan'::DOUBLE)
+              ELSE coalesce(
+                (_dm12['y_true'] * _duckmetrics_log(_dm12['part_2'])) - (_dm12['y_true'] - _dm3['mean_2']),
+                'nan'::DOUBLE) END
+            ELSE CASE
+              WHEN (_dm3['power'] = 2) THEN
+                coalesce((_dm12['part_2'] - 1) - _duckmetrics_log(_dm12['part_2']), 'nan'::DOUBLE)
+              ELSE coalesce(
+                (_duckmetrics_power(
+                  CASE WHEN (_dm3['power'] < 0) THEN greatest(_dm12['y_true'], 0) ELSE _dm12['y_true'] END,
+                  coalesce(_dm3['part'], 'nan'::DOUBLE)) / _dm3['part_7']) -
+                  _duckmetrics_priced(_dm3['part_9'], _dm12['part_3']),
+                'nan'::DOUBLE) END END) END END END)) / _dm3['mean']})
+  .list_transform(lambda _dm4: coalesce(
     CAST('d2_tweedie_score: ' || coalesce(
-      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(_dm3['power'], _dm3['smallest']),
-      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(_dm3['power'], _dm3['smallest_2']),
-      _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm3['power'])) AS DOUBLE),
+      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(_dm4['power'], _dm4['smallest']),
+      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(_dm4['power'], _dm4['smallest_2']),
+      _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm4['power'])) AS DOUBLE),
     nullif(
       CASE
-        WHEN (_dm3['power'] <= 'inf'::DOUBLE) THEN (1 - (_dm3['mean_2'] /
-          nullif(CASE WHEN (_dm3['largest'] = _dm3['smallest']) THEN (0 * _dm3['mean_4']) ELSE _dm3['mean_4'] END, 0)))
+        WHEN (_dm4['power'] <= 'inf'::DOUBLE) THEN (1 - (_dm4['mean_3'] /
+          nullif(CASE WHEN (_dm4['largest'] = _dm4['smallest']) THEN (0 * _dm4['mean_4']) ELSE _dm4['mean_4'] END, 0)))
         ELSE NULL END,
       'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO d2_tweedie_score IS 'Share of the Tweedie deviance explained. (duckmetrics)';
@@ -6683,26 +6676,22 @@ CASE WHEN typeof([y_true]) <> '' THEN
       'quantile': _duckmetrics_quantile(
         list_transform(_dm1['points'], lambda _dm6: _dm6[1]), _dm1['settings']['alpha'],
         CASE WHEN _dm1['has_sample_weight'] THEN list_transform(_dm1['points'], lambda _dm5: _dm5[3]) END),
-      'mean_2': list_avg(list_transform(
-        _dm1['points'],
-        lambda _dm7: _dm7[3] * greatest(
-          coalesce(_duckmetrics_priced(_dm1['settings']['alpha'], _dm7[1] - _dm7[2]), 'nan'::DOUBLE),
-          coalesce(_duckmetrics_priced(_dm1['settings']['alpha'] - 1, _dm7[1] - _dm7[2]), 'nan'::DOUBLE)))) /
-        _dm1['mean_weight']})
+      'part': _dm1['settings']['alpha'] - 1})
   .list_transform(lambda _dm2: {
-    'alpha': _dm2['alpha'], 'count': _dm2['count'], 'mean_2': _dm2['mean_2'],
+    'alpha': _dm2['alpha'], 'count': _dm2['count'],
+    'mean_2': list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm7: {
+        'sample_weight': _dm7[3],
+        'part': _dm7[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END})
+    .list_transform(lambda _dm8: _dm8['sample_weight'] * greatest(
+      coalesce(_duckmetrics_priced(_dm2['alpha'], _dm8['part']), 'nan'::DOUBLE),
+      coalesce(_duckmetrics_priced(_dm2['part'], _dm8['part']), 'nan'::DOUBLE)))) / _dm2['mean'],
     'mean_3': list_avg(list_transform(
       _dm2['points'],
-      lambda _dm8: _dm8[3] * greatest(
-        coalesce(
-          _duckmetrics_priced(
-            _dm2['alpha'], _dm8[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END),
-          'nan'::DOUBLE),
-        coalesce(
-          _duckmetrics_priced(
-            _dm2['alpha'] - 1,
-            _dm8[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END),
-          'nan'::DOUBLE)))) / _dm2['mean']})
+      lambda _dm9: _dm9[3] * greatest(
+        coalesce(_duckmetrics_priced(_dm2['alpha'], _dm9[1] - _dm9[2]), 'nan'::DOUBLE),
+        coalesce(_duckmetrics_priced(_dm2['part'], _dm9[1] - _dm9[2]), 'nan'::DOUBLE)))) / _dm2['mean']})
   .list_transform(lambda _dm3: coalesce(
     CAST('d2_pinball_score: ' || _duckmetrics_alpha_must_be_between_0_and_1(_dm3['alpha']) AS DOUBLE),
     nullif(
@@ -6710,11 +6699,11 @@ CASE WHEN typeof([y_true]) <> '' THEN
         WHEN (_dm3['alpha'] <= 'inf'::DOUBLE) THEN CASE
           WHEN (_dm3['count'] < 2) THEN NULL
           ELSE CASE
-            WHEN (_dm3['mean_3'] = 0) THEN CASE
-              WHEN (0 <= nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN
-                CASE WHEN (0 < nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END
+            WHEN (_dm3['mean_2'] = 0) THEN CASE
+              WHEN (0 <= nullif(_dm3['mean_3'], 'nan'::DOUBLE)) THEN
+                CASE WHEN (0 < nullif(_dm3['mean_3'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END
               ELSE NULL END
-            ELSE (1 - (_dm3['mean_2'] / nullif(_dm3['mean_3'], 0))) END END
+            ELSE (1 - (_dm3['mean_3'] / nullif(_dm3['mean_2'], 0))) END END
         ELSE NULL END,
       'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO d2_pinball_score IS 'Share of the pinball loss explained. (duckmetrics)';
@@ -6737,33 +6726,31 @@ CASE WHEN typeof([y_true]) <> '' THEN
       'quantile': _duckmetrics_quantile(
         list_transform(_dm1['points'], lambda _dm6: _dm6[1]), 0.5e0,
         CASE WHEN _dm1['has_sample_weight'] THEN list_transform(_dm1['points'], lambda _dm5: _dm5[3]) END),
-      'mean_2': list_avg(list_transform(
-        _dm1['points'],
-        lambda _dm7: _dm7[3] * greatest(
-          _duckmetrics_priced(0.5e0, _dm7[1] - _dm7[2]),
-          coalesce(_duckmetrics_priced(-0.5e0, _dm7[1] - _dm7[2]), 'nan'::DOUBLE)))) / _dm1['mean_weight']})
+      'part': -0.5e0})
   .list_transform(lambda _dm2: {
-    'count': _dm2['count'], 'mean_2': _dm2['mean_2'],
+    'count': _dm2['count'],
+    'mean_2': list_avg(list_transform(
+      _dm2['points'],
+      lambda _dm7: {
+        'sample_weight': _dm7[3],
+        'part': _dm7[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END})
+    .list_transform(lambda _dm8: _dm8['sample_weight'] * greatest(
+      coalesce(_duckmetrics_priced(0.5e0, _dm8['part']), 'nan'::DOUBLE),
+      coalesce(_duckmetrics_priced(_dm2['part'], _dm8['part']), 'nan'::DOUBLE)))) / _dm2['mean'],
     'mean_3': list_avg(list_transform(
       _dm2['points'],
-      lambda _dm8: _dm8[3] * greatest(
-        coalesce(
-          _duckmetrics_priced(
-            0.5e0, _dm8[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END),
-          'nan'::DOUBLE),
-        coalesce(
-          _duckmetrics_priced(
-            -0.5e0, _dm8[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END),
-          'nan'::DOUBLE)))) / _dm2['mean']})
+      lambda _dm9: _dm9[3] * greatest(
+        _duckmetrics_priced(0.5e0, _dm9[1] - _dm9[2]),
+        coalesce(_duckmetrics_priced(_dm2['part'], _dm9[1] - _dm9[2]), 'nan'::DOUBLE)))) / _dm2['mean']})
   .list_transform(lambda _dm3: nullif(
     CASE
       WHEN (_dm3['count'] < 2) THEN NULL
       ELSE CASE
-        WHEN (_dm3['mean_3'] = 0) THEN CASE
-          WHEN (0 <= nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN
-            CASE WHEN (0 < nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END
+        WHEN (_dm3['mean_2'] = 0) THEN CASE
+          WHEN (0 <= nullif(_dm3['mean_3'], 'nan'::DOUBLE)) THEN
+            CASE WHEN (0 < nullif(_dm3['mean_3'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END
           ELSE NULL END
-        ELSE (1 - (_dm3['mean_2'] / nullif(_dm3['mean_3'], 0))) END END,
+        ELSE (1 - (_dm3['mean_3'] / nullif(_dm3['mean_2'], 0))) END END,
     'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO d2_absolute_error_score IS 'Share of the absolute error explained. (duckmetrics)';
 
@@ -7846,19 +7833,21 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_loss(total, weight, best) AS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_t_975(df) AS CASE WHEN typeof([df]) <> '' THEN
   list_transform(
     [coalesce(df::DOUBLE, 'nan'::DOUBLE)],
-    lambda _dm_t_9751:
-      {'part': CASE WHEN (_dm_t_9751 < 1) THEN 'nan'::DOUBLE ELSE _duckmetrics_divide(1, _dm_t_9751) END})
-  .list_transform(lambda _dm_t_9752: exp(_duckmetrics_divide(
-    0.6729260978382616e0 + (_dm_t_9752['part'] * (4.4372804116163165e0 + (
-      _dm_t_9752['part'] * (15.638969126385074e0 + (_dm_t_9752['part'] * (
-        30.813940624834355e0 + (_dm_t_9752['part'] * (39.8690941431108e0 + (
-          _dm_t_9752['part'] * (37.578826397024244e0 +
-            (_dm_t_9752['part'] * (24.468258873848704e0 + (_dm_t_9752['part'] * 9.879680048844632e0))))))))))))),
-    1 + (_dm_t_9752['part'] * (4.795349320264204e0 + (_dm_t_9752['part'] * (
-      13.563543241034616e0 + (_dm_t_9752['part'] * (16.126462701168848e0 + (
-        _dm_t_9752['part'] * (15.23921374111749e0 + (_dm_t_9752['part'] * (
-          10.202601438066765e0 +
-            (_dm_t_9752['part'] * (3.3320573875218042e0 + (_dm_t_9752['part'] * 0.0024417818418823577e0))))))))))))))))[1] END;
+    lambda _dm_t91: {'part': CASE WHEN (_dm_t91 < 1) THEN 'nan'::DOUBLE ELSE _duckmetrics_divide(1, _dm_t91) END})
+  .list_transform(lambda _dm_t92: {
+    'part': _dm_t92['part'],
+    'part_2': 1 + (_dm_t92['part'] * (4.795349320264204e0 + (
+      _dm_t92['part'] * (13.563543241034616e0 + (_dm_t92['part'] * (
+        16.126462701168848e0 + (_dm_t92['part'] * (15.23921374111749e0 + (
+          _dm_t92['part'] * (10.202601438066765e0 +
+            (_dm_t92['part'] * (3.3320573875218042e0 + (_dm_t92['part'] * 0.0024417818418823577e0)))))))))))))})
+  .list_transform(lambda _dm_t93: exp(_duckmetrics_divide(
+    0.6729260978382616e0 + (_dm_t93['part'] * (4.4372804116163165e0 + (
+      _dm_t93['part'] * (15.638969126385074e0 + (_dm_t93['part'] * (
+        30.813940624834355e0 + (_dm_t93['part'] * (39.8690941431108e0 + (
+          _dm_t93['part'] * (37.578826397024244e0 +
+            (_dm_t93['part'] * (24.468258873848704e0 + (_dm_t93['part'] * 9.879680048844632e0))))))))))))),
+    _dm_t93['part_2'])))[1] END;
 
 -- The standard error of a difference. An infinite one is certain, and that of two infinities is
 -- unknown.

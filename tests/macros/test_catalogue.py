@@ -9,8 +9,17 @@ def test_version(con):
 
 
 def test_every_metric_is_listed_with_its_whole_summary(con):
-    listed = con.execute("SELECT name, description FROM ts_functions()").fetchall()
+    listed = con.execute(
+        "SELECT name, description FROM ts_functions() WHERE unit IS NOT NULL"
+    ).fetchall()
     assert listed == [(name, metric.summary) for name, metric in METRICS.items()]
+
+
+def test_every_public_table_macro_is_listed(con):
+    listed = "SELECT name FROM ts_functions() WHERE family = 'Whole tables' ORDER BY ALL"
+    there = """SELECT DISTINCT function_name FROM duckdb_functions() WHERE function_name LIKE 'ts_%'
+        AND function_type = 'table_macro' AND function_name <> 'ts_functions' ORDER BY ALL"""
+    assert con.execute(listed).fetchall() == con.execute(there).fetchall() != []
 
 
 def test_rows_say_how_to_call_a_metric_and_what_is_best(con):

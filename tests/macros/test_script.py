@@ -4,10 +4,14 @@ import json
 import os
 import re
 
+import duckdb
 import pytest
 
 import duckmetrics
-from duckmetrics.macros.pack import script
+from duckmetrics.macros.layout import laid_out
+from duckmetrics.macros.pack import pack, script
+from duckmetrics.macros.text import Macro
+from duckmetrics.quoting import literal
 from support.commands import CHECKOUT, SCRIPTS, run
 
 # The errors are -2, 2, 0, -4, 5, 0, 0, -8, 3, 0. Values a week apart differ by 30, 30 and 80.
@@ -67,6 +71,32 @@ def test_script_is_current():
     assert is_current, "run `make generate`"
 
 
+def test_script_can_be_read():
+    text = script()
+    assert max(map(len, text.splitlines())) <= 200
+    assert "-- Mean absolute error.\n-- mean |e|\nCREATE OR REPLACE TEMP MACRO ts_mae(" in text
+    assert text.count("must have the same length") == text.count("'weights must be at least 0") == 1
+
+
+@pytest.mark.parametrize("engine", ["numpy", "sql"])
+def test_no_two_macros_share_a_name(engine):
+    names = [macro.name for macro in pack(engine)]
+    assert len(names) == len(set(names))
+
+
+def test_laying_out_a_macro_keeps_its_meaning():
+    words = "it's ( a, CASE [ long -- text " * 12
+    terms = " - ".join(f"abs(({n} - (x - {n}) * 2))" for n in range(30))
+    body = f"{{'text': {literal(words)}, 'sum': CASE WHEN x > 0 THEN ({terms}) END}}"
+    text = laid_out(Macro("probe", ["x"], body, notes="A note."))
+    assert max(map(len, text.splitlines())) < 130
+    with duckdb.connect() as con:
+        [(found, wanted)] = con.execute(
+            f"{text} SELECT probe(x), {body} FROM (SELECT 7 x)"
+        ).fetchall()
+    assert found == wanted
+
+
 @pytest.mark.filterwarnings("ignore::duckmetrics.loader.OrderWarning")
 def test_from_python(engine):
     with duckmetrics.connect(engine=engine) as con:
@@ -79,9 +109,6 @@ def test_from_the_shell():
     assert [list(json.loads(row).values()) for row in rows] == EXPECTED
 
 
-def test_shell_warns_once_about_a_bare_list():
-    bare = "ts_mase(LIST(actual), LIST(predicted), 1)"
-    done = in_shell(f"SELECT version(), {bare}, -{bare} FROM comparison GROUP BY actual > 30;")
-    if "v1.4." in done.stdout:
-        pytest.skip("this shell prints no warnings")
-    assert (done.stdout + done.stderr).count("ts_mase_agg") == 1
+def test_the_shell_prints_nothing_but_the_result():
+    done = in_shell("SELECT ts_mase(LIST(actual), LIST(actual), 1) AS m FROM comparison;", "-csv")
+    assert (done.stdout.split(), done.stderr) == (["m", "0.0"], "")

@@ -38,7 +38,7 @@ TIMES = Shape("times", "a list of numbers, dates or timestamps", _TIME + _LIST, 
 SCALES = Shape(
     "scales",
     "a number, or the struct that ts_scale gives",
-    r'STRUCT\("?absolute"? [^ ,\[]+, squared [^ ,\[]+\)',
+    rf'STRUCT\((("?absolute"?|squared) {_NUMBER}(, |\))){{2}}',
     0,
 )
 
