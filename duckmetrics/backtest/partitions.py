@@ -131,7 +131,7 @@ def _split(
 def _long_runs(pieces: Sequence[Piece], find: Callable[[Piece], Runs]) -> list[Runs] | None:
     """The runs of each piece, if the table is stored series by series."""
     found: list[Runs] = []
-    for at in range(0, len(pieces), step := 4 * cores()):
+    for at in range(0, len(pieces), step := 2 * cores()):
         found += run_all(find, pieces[at : at + step], cores(), least=1)
         rows = sum(piece.rows for piece in pieces[: at + step])
         if SHORTEST_RUN * sum(len(runs.hashes) for runs in found) > rows:

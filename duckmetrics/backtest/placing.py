@@ -12,6 +12,8 @@ from ..inputs.arrow_types import as_label, pick, rows_where, whole
 from ..inputs.pieces import Piece
 from ..kernels.lists import Array, distinct
 
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # any large odd number
+
 
 @dataclass(frozen=True)
 class Runs:
@@ -26,10 +28,20 @@ class Runs:
         keys = [key.cast(pa.string()) if pa.types.is_null(key.type) else key for key in keys]
         changes = (rows_where(pc.not_equal, key, threads=1) for key in keys)
         starts = distinct(np.zeros(1, np.int64), *changes)
-        labels = pa.table({f"key{at}": as_label(pick(key, starts)) for at, key in enumerate(keys)})
-        with con.cursor() as cursor:
-            hashes = cursor.from_arrow(labels).project("hash(*COLUMNS(*)) AS h").fetchnumpy()["h"]
-        return cls(np.asarray(hashes), np.diff(starts, append=piece.rows).astype(np.int32))
+        hashes = np.zeros(len(starts), np.uint64)
+        for key in keys:
+            hashes = hashes * _MIXER + _hashes(key, starts, con)
+        return cls(hashes, np.diff(starts, append=piece.rows).astype(np.int32))
+
+
+def _hashes(key: pa.Array, rows: Array, con: duckdb.DuckDBPyConnection) -> Array:
+    if pa.types.is_dictionary(key.type) and len(values := key.dictionary) < len(rows) // 2:
+        values = pa.concat_arrays([values, pa.nulls(1, values.type)])
+        codes = key.indices.take(rows).cast(pa.int32()).fill_null(len(values) - 1).to_numpy()
+        return _hashes(values, np.arange(len(values)), con).take(codes)
+    with con.cursor() as cursor:
+        labels = cursor.from_arrow(pa.table({"label": as_label(pick(key, rows))}))
+        return np.asarray(labels.project("hash(label) AS hash").fetchnumpy()["hash"])
 
 
 class Places:
