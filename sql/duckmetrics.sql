@@ -7295,22 +7295,51 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_spacing(gap) AS
     on_weekend: bool_or(gap.on_weekend), is_monthly: bool_and(gap.is_monthly)
 };
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_period(period) AS
-CASE
-    WHEN period >= 1 AND period = floor(period) THEN period::BIGINT
-    ELSE error(concat('ts_backtest: period must be a whole number from 1 up, got ', period))
-END;
-
 CREATE OR REPLACE TEMP MACRO _duckmetrics_is_even(spacing, clock) AS
 coalesce(spacing.longest < 1.5 * spacing.shortest, true) OR coalesce(
     NOT spacing.on_weekend AND spacing.shortest > 0.9 * clock.day AND spacing.width < 1.5 * clock.day,
     false
 );
 
+-- 1 for the first weekday of a month, -1 for the last.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_month_edge(date) AS
+CASE
+    WHEN isodow(date) > 5 THEN NULL
+    WHEN day(date) <= if(isodow(date) = 1, 3, 1) THEN 1
+    WHEN month(date + if(isodow(date) = 5, 3, 1)) <> month(date) THEN -1
+END;
+
+-- A start on its month's last day counts as the 31st, and with `to_month_end` so does a finish.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_months(start, finish, to_month_end) AS
+12 * (year(finish) - year(start)) + month(finish) - month(start) + CASE
+    WHEN _duckmetrics_month_edge(start) = _duckmetrics_month_edge(finish) THEN 0
+    ELSE if(to_month_end AND day(finish + 1) = 1, 31, day(finish))
+        - if(day(start + 1) = 1, 31, day(start))
+END / 31.0::DOUBLE;
+
 -- A Saturday or Sunday lies just before the Monday.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_weekdays_to(moment, clock) AS
 5 * floor(_duckmetrics_days(moment, clock) / 7.0::DOUBLE)
     + least(_duckmetrics_weekday(moment, clock), 5 - 1e-4);
+
+-- The steps from start to finish, with their fraction.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_steps(
+    start, finish, step, clock, to_month_end) AS
+CASE WHEN typeof([start]) <> '' THEN
+round(
+    CASE
+        WHEN step.months > 0 THEN _duckmetrics_months(
+            _duckmetrics_date(start, clock), _duckmetrics_date(finish, clock), to_month_end
+        ) / step.months
+        WHEN step.weekdays
+            THEN _duckmetrics_weekdays_to(finish, clock) - _duckmetrics_weekdays_to(start, clock)
+        WHEN clock.shift > 0 AND step.length >= clock.day AND finish - start > clock.day / 2
+            AND abs(finish - start - round((finish - start) / clock.day) * clock.day) = 36e8
+            THEN round((finish - start) / clock.day) * clock.day / step.length
+        ELSE (finish - start) / step.length
+    END,
+    9
+) END;
 
 -- The whole steps from a series' first row to another, or NULL if it lies between two steps.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_place(start, moment, step, clock) AS
@@ -7339,35 +7368,6 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_of_series(key) AS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_stray(moment, key, clock) AS
 _duckmetrics_shown(moment, clock) || _duckmetrics_of_series(key)
     || ' is not a whole number of steps from the first row: give the step with step :=';
-
--- A start on its month's last day counts as the 31st, and with `to_month_end` so does a finish. Two
--- dates that both open or both close a month, as business months do, are whole months apart.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_months(start, finish, to_month_end) AS
-12 * (year(finish) - year(start)) + month(finish) - month(start) + CASE
-    WHEN greatest(day(start), day(finish)) <= 4 THEN 0
-    WHEN greatest(day(start + 4), day(finish + 4)) <= 4 THEN 0
-    ELSE if(to_month_end AND day(finish + 1) = 1, 31, day(finish))
-        - if(day(start + 1) = 1, 31, day(start))
-END / 31.0::DOUBLE;
-
--- The steps from start to finish, with their fraction.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_steps(
-    start, finish, step, clock, to_month_end) AS
-CASE WHEN typeof([start]) <> '' THEN
-round(
-    CASE
-        WHEN step.months > 0 THEN _duckmetrics_months(
-            _duckmetrics_date(start, clock), _duckmetrics_date(finish, clock), to_month_end
-        ) / step.months
-        WHEN step.weekdays
-            THEN _duckmetrics_weekdays_to(finish, clock) - _duckmetrics_weekdays_to(start, clock)
-        WHEN clock.shift > 0 AND step.length >= clock.day AND finish - start > clock.day / 2
-            AND abs(finish - start - round((finish - start) / clock.day) * clock.day) = 36e8
-            THEN round((finish - start) / clock.day) * clock.day / step.length
-        ELSE (finish - start) / step.length
-    END,
-    9
-) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_choices() AS
   ': say what an absent row is with absent := ''zero'', ''missing'' or ''closed''';
@@ -7476,8 +7476,8 @@ stretches AS (
             SELECT
                 *,
                 lag(moment) OVER in_time AS before,
-                lag(value, _duckmetrics_period(period)) OVER in_time AS earlier,
-                if(trim_zeros, lag(moment, _duckmetrics_period(period)) OVER in_time, NULL)
+                lag(value, greatest(period::BIGINT, 1)) OVER in_time AS earlier,
+                if(trim_zeros, lag(moment, greatest(period::BIGINT, 1)) OVER in_time, NULL)
                     AS earlier_moment
             FROM numbered
             WINDOW in_time AS (PARTITION BY id ORDER BY moment ASC NULLS FIRST)
@@ -7547,19 +7547,7 @@ calendars AS (
     WHERE last_target IS NOT NULL
 ),
 
--- Where absent rows are missing or zero, a row has a place on its series' calendar. No row is made
--- up: each one counts at its own place and, with the opposite sign, one period later.
-placed AS (
-    SELECT
-        id, value,
-        coalesce(
-            _duckmetrics_place(start, moment, stride, clock),
-            error('ts_backtest: ' || _duckmetrics_stray(moment, key, clock))
-        )::BIGINT AS place
-    FROM numbered JOIN calendars USING (id)
-    WHERE lower(absent) IN ('missing', 'zero') AND stride IS NOT NULL
-        AND moment - start >= 0 AND moment - last_bound <= 0
-),
+-- Where absent rows are missing or zero, a history is counted in places on its series' calendar.
 ends AS (
     SELECT
         unit, id,
@@ -7574,39 +7562,65 @@ ends AS (
     -- Where cutoffs are times, a unit that lacks one has no history that is safe to use.
     WHERE start <= bound AND (origin IS NOT NULL OR NOT (FROM timed))
 ),
-changes AS (
+placed AS (
     SELECT
-        id, greatest(place, first_ending) AS until, count(change) AS n_changes, count(*) AS n_places,
-        sum(abs(change)) AS absolute, sum(change * change) AS squared,
-        max(if(change IS NULL, NULL, largest)) AS largest
+        id, value, first_ending,
+        CASE WHEN moment BETWEEN start AND last_bound THEN coalesce(
+            _duckmetrics_place(start, moment, stride, clock),
+            error('ts_backtest: ' || _duckmetrics_stray(moment, key, clock))
+        ) END::BIGINT AS place
+    FROM numbered
+    JOIN (
+        FROM calendars
+        JOIN (SELECT id, min(ending) AS first_ending FROM ends GROUP BY id) USING (id)
+        WHERE stride IS NOT NULL
+    ) USING (id)
+    WHERE lower(absent) IN ('missing', 'zero')
+),
+-- No absent row is made up. A row is paired with the place one period before it, and with the place
+-- one period after it if that has no row of its own.
+pairs AS (
+    SELECT
+        id, first_ending,
+        unnest([place, nullif(place + lag, next)]) AS place,
+        unnest([value, blank]) AS value,
+        unnest([if(previous = place - lag, earlier, blank), value]) AS earlier
     FROM (
         SELECT
-            id, place, max(abs(value)) AS largest,
-            if(count(value) = if(lower(absent) = 'zero', count(*), 2), sum(value), NULL) AS change
-        FROM (
-            SELECT id, unnest([place, place + period::BIGINT]) AS place, unnest([value, -value]) AS value
-            FROM placed
-        )
-        WHERE place >= period
-        GROUP BY id, place
+            *, greatest(period::BIGINT, 1) AS lag, if(lower(absent) = 'zero', 0, NULL) AS blank,
+            lag(place) OVER in_season AS previous, lag(value) OVER in_season AS earlier,
+            lead(place) OVER in_season AS next
+        FROM placed
+        WINDOW in_season AS (PARTITION BY id, place % greatest(period::BIGINT, 1) ORDER BY place ASC)
     )
-    JOIN (SELECT id, min(ending) AS first_ending FROM ends GROUP BY id) USING (id)
+),
+changes AS (
+    SELECT
+        id, greatest(place, first_ending) AS until,
+        count(value - earlier) AS n_changes, count(*) AS n_places,
+        sum(abs(value - earlier)) AS absolute, sum((value - earlier) * (value - earlier)) AS squared,
+        max(if(value - earlier IS NULL, NULL, greatest(abs(value), abs(earlier)))) AS largest
+    FROM pairs
+    WHERE place >= period
     GROUP BY id, until
 ),
 
--- Running sums, so that a history is added up once for all of its cutoffs.
+-- Running sums, so that a history is added up once for all of its cutoffs. Each unit is sorted in
+-- among its series' stretches, as DuckDB may run an ASOF JOIN in quadratic time.
 running AS (
     SELECT
-        id, until,
+        unit, until,
         sum(n_changes) OVER so_far AS n_changes, sum(n_places) OVER so_far AS n_places,
         sum(absolute) OVER so_far AS absolute, sum(squared) OVER so_far AS squared,
         max(largest) OVER so_far AS largest
     FROM (
-        SELECT id, until, n_changes, NULL AS n_places, absolute, squared, largest
+        SELECT id, until, n_changes, absolute, squared, largest
         FROM stretches JOIN keys USING (id)
         WHERE coalesce(lower(absent), 'closed') = 'closed' AND until <= last_bound
-        UNION ALL
+        UNION ALL BY NAME
         FROM changes
+        UNION ALL BY NAME
+        SELECT unit, id, ending AS until FROM ends
     )
     WINDOW so_far AS (PARTITION BY id ORDER BY until ASC)
 ),
@@ -7622,33 +7636,36 @@ scales AS (
         SELECT
             unit, absolute, squared, 100 * 2 ** -52 * largest AS rounding,
             -- Two absent rows of zero are a change of zero.
-            nullif(n_changes + if(lower(absent) = 'zero', ending + 1 - period - n_places, 0), 0) AS n
-        FROM ends ASOF JOIN running ON ends.id = running.id AND ending >= until
-        WHERE n > 0
+            nullif(n_changes + if(lower(absent) = 'zero', until + 1 - period - n_places, 0), 0) AS n
+        FROM running
+        WHERE unit IS NOT NULL
     )
 ),
 
--- On a closed calendar, the horizon counts the rows that lie between the cutoff and the time.
-row_counts AS (
-    SELECT id, until, sum(n_rows) OVER (PARTITION BY id ORDER BY until ASC) AS n_rows
-    FROM stretches
-    WHERE lower(absent) = 'closed' AND until IS NOT NULL
-),
+-- On a closed calendar the horizon counts rows: the actuals between the cutoff and the time, and
+-- then the forecasts that are not yet due.
 closed AS (
     SELECT
         unit, nth,
-        1 + coalesce(to_time.n_rows, 0) - coalesce(to_cutoff.n_rows, 0)
-            + count(*) FILTER (moment > latest) OVER earlier_points AS horizon
+        1 + rows_before - first(rows_before) OVER in_unit
+            + count(*) FILTER (nth > 0 AND until >= latest) OVER in_unit - (until >= latest)::INTEGER
+            AS horizon
     FROM (
-        SELECT *, coalesce(origin, nextafter(first_target, '-inf'::DOUBLE)) AS opens
-        FROM points, (SELECT latest FROM setting)
+        SELECT *, coalesce(sum(n_rows) OVER (PARTITION BY id ORDER BY until ASC), 0) AS rows_before
+        FROM (
+            SELECT id, until, n_rows FROM stretches WHERE until IS NOT NULL
+            UNION ALL BY NAME
+            SELECT id, unit, nth, nextafter(moment, '-inf'::DOUBLE) AS until FROM points
+            UNION ALL BY NAME
+            SELECT
+                id, unit, 0 AS nth, coalesce(origin, nextafter(moment, '-inf'::DOUBLE)) AS until
+            FROM points
+            WHERE nth = 1
+        )
         WHERE lower(absent) = 'closed'
-    ) AS due
-    ASOF LEFT JOIN row_counts AS to_time ON due.id = to_time.id AND moment > to_time.until
-    ASOF LEFT JOIN row_counts AS to_cutoff ON due.id = to_cutoff.id AND opens >= to_cutoff.until
-    WINDOW earlier_points AS (
-        PARTITION BY unit ORDER BY nth ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
-    )
+    ), setting
+    WHERE unit IS NOT NULL
+    WINDOW in_unit AS (PARTITION BY unit ORDER BY nth ASC)
 ),
 -- Even rows whose gaps differ, as on a 4-4-5 calendar, are one step each.
 lumpy AS (
@@ -7670,6 +7687,8 @@ answers AS (
         coalesce(
             closed.horizon,
             first_horizon + nth - 1,
+            ceil(_duckmetrics_steps(origin, first_target, stride, clock, false))
+                + _duckmetrics_place(first_target, moment, stride, clock),
             ceil(_duckmetrics_steps(origin, moment, stride, clock, false)),
             1 + round(_duckmetrics_steps(first_target, moment, stride, clock, true)),
             1
@@ -7684,6 +7703,8 @@ answers AS (
 -- What cannot be read as its author meant it is refused. The first problem is the one raised.
 problems(rank, problem) AS (
     SELECT 1, CASE
+        WHEN (period >= 1 AND period = floor(period)) IS NOT TRUE
+            THEN concat('period must be a whole number from 1 up, got ', period)
         WHEN lower(absent) NOT IN ('missing', 'zero', 'closed')
             THEN 'absent must be ''missing'', ''zero'' or ''closed'', got ' || absent
         WHEN step IS NOT NULL AND given_step IS NULL THEN 'step must be '
@@ -7760,7 +7781,7 @@ SELECT
     COLUMNS(lambda name: NOT regexp_matches(name, '(?i)^(actual|horizon|scale|_duckmetrics_.*)$')),
     _duckmetrics_actual AS actual, _duckmetrics_horizon AS horizon, _duckmetrics_scale AS scale
 FROM _duckmetrics_forecasts
-JOIN checked AS _duckmetrics_units(_duckmetrics_key, _duckmetrics_run, _duckmetrics_unit, _duckmetrics_scale)
+LEFT JOIN checked AS _duckmetrics_units(_duckmetrics_key, _duckmetrics_run, _duckmetrics_unit, _duckmetrics_scale)
     ON series IS NOT DISTINCT FROM _duckmetrics_key AND cutoff IS NOT DISTINCT FROM _duckmetrics_run
 LEFT JOIN (SELECT unit, moment, found, steps_ahead FROM answers)
     AS _duckmetrics_points(_duckmetrics_of, _duckmetrics_at, _duckmetrics_actual, _duckmetrics_horizon)

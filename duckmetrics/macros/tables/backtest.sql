@@ -104,8 +104,8 @@ stretches AS (
             SELECT
                 *,
                 lag(moment) OVER in_time AS before,
-                lag(value, _duckmetrics_period(period)) OVER in_time AS earlier,
-                if(trim_zeros, lag(moment, _duckmetrics_period(period)) OVER in_time, NULL)
+                lag(value, greatest(period::BIGINT, 1)) OVER in_time AS earlier,
+                if(trim_zeros, lag(moment, greatest(period::BIGINT, 1)) OVER in_time, NULL)
                     AS earlier_moment
             FROM numbered
             WINDOW in_time AS (PARTITION BY id ORDER BY moment ASC NULLS FIRST)
@@ -175,19 +175,7 @@ calendars AS (
     WHERE last_target IS NOT NULL
 ),
 
--- Where absent rows are missing or zero, a row has a place on its series' calendar. No row is made
--- up: each one counts at its own place and, with the opposite sign, one period later.
-placed AS (
-    SELECT
-        id, value,
-        coalesce(
-            _duckmetrics_place(start, moment, stride, clock),
-            error('ts_backtest: ' || _duckmetrics_stray(moment, key, clock))
-        )::BIGINT AS place
-    FROM numbered JOIN calendars USING (id)
-    WHERE lower(absent) IN ('missing', 'zero') AND stride IS NOT NULL
-        AND moment - start >= 0 AND moment - last_bound <= 0
-),
+-- Where absent rows are missing or zero, a history is counted in places on its series' calendar.
 ends AS (
     SELECT
         unit, id,
@@ -202,39 +190,65 @@ ends AS (
     -- Where cutoffs are times, a unit that lacks one has no history that is safe to use.
     WHERE start <= bound AND (origin IS NOT NULL OR NOT (FROM timed))
 ),
-changes AS (
+placed AS (
     SELECT
-        id, greatest(place, first_ending) AS until, count(change) AS n_changes, count(*) AS n_places,
-        sum(abs(change)) AS absolute, sum(change * change) AS squared,
-        max(if(change IS NULL, NULL, largest)) AS largest
+        id, value, first_ending,
+        CASE WHEN moment BETWEEN start AND last_bound THEN coalesce(
+            _duckmetrics_place(start, moment, stride, clock),
+            error('ts_backtest: ' || _duckmetrics_stray(moment, key, clock))
+        ) END::BIGINT AS place
+    FROM numbered
+    JOIN (
+        FROM calendars
+        JOIN (SELECT id, min(ending) AS first_ending FROM ends GROUP BY id) USING (id)
+        WHERE stride IS NOT NULL
+    ) USING (id)
+    WHERE lower(absent) IN ('missing', 'zero')
+),
+-- No absent row is made up. A row is paired with the place one period before it, and with the place
+-- one period after it if that has no row of its own.
+pairs AS (
+    SELECT
+        id, first_ending,
+        unnest([place, nullif(place + lag, next)]) AS place,
+        unnest([value, blank]) AS value,
+        unnest([if(previous = place - lag, earlier, blank), value]) AS earlier
     FROM (
         SELECT
-            id, place, max(abs(value)) AS largest,
-            if(count(value) = if(lower(absent) = 'zero', count(*), 2), sum(value), NULL) AS change
-        FROM (
-            SELECT id, unnest([place, place + period::BIGINT]) AS place, unnest([value, -value]) AS value
-            FROM placed
-        )
-        WHERE place >= period
-        GROUP BY id, place
+            *, greatest(period::BIGINT, 1) AS lag, if(lower(absent) = 'zero', 0, NULL) AS blank,
+            lag(place) OVER in_season AS previous, lag(value) OVER in_season AS earlier,
+            lead(place) OVER in_season AS next
+        FROM placed
+        WINDOW in_season AS (PARTITION BY id, place % greatest(period::BIGINT, 1) ORDER BY place ASC)
     )
-    JOIN (SELECT id, min(ending) AS first_ending FROM ends GROUP BY id) USING (id)
+),
+changes AS (
+    SELECT
+        id, greatest(place, first_ending) AS until,
+        count(value - earlier) AS n_changes, count(*) AS n_places,
+        sum(abs(value - earlier)) AS absolute, sum((value - earlier) * (value - earlier)) AS squared,
+        max(if(value - earlier IS NULL, NULL, greatest(abs(value), abs(earlier)))) AS largest
+    FROM pairs
+    WHERE place >= period
     GROUP BY id, until
 ),
 
--- Running sums, so that a history is added up once for all of its cutoffs.
+-- Running sums, so that a history is added up once for all of its cutoffs. Each unit is sorted in
+-- among its series' stretches, as DuckDB may run an ASOF JOIN in quadratic time.
 running AS (
     SELECT
-        id, until,
+        unit, until,
         sum(n_changes) OVER so_far AS n_changes, sum(n_places) OVER so_far AS n_places,
         sum(absolute) OVER so_far AS absolute, sum(squared) OVER so_far AS squared,
         max(largest) OVER so_far AS largest
     FROM (
-        SELECT id, until, n_changes, NULL AS n_places, absolute, squared, largest
+        SELECT id, until, n_changes, absolute, squared, largest
         FROM stretches JOIN keys USING (id)
         WHERE coalesce(lower(absent), 'closed') = 'closed' AND until <= last_bound
-        UNION ALL
+        UNION ALL BY NAME
         FROM changes
+        UNION ALL BY NAME
+        SELECT unit, id, ending AS until FROM ends
     )
     WINDOW so_far AS (PARTITION BY id ORDER BY until ASC)
 ),
@@ -250,33 +264,36 @@ scales AS (
         SELECT
             unit, absolute, squared, 100 * 2 ** -52 * largest AS rounding,
             -- Two absent rows of zero are a change of zero.
-            nullif(n_changes + if(lower(absent) = 'zero', ending + 1 - period - n_places, 0), 0) AS n
-        FROM ends ASOF JOIN running ON ends.id = running.id AND ending >= until
-        WHERE n > 0
+            nullif(n_changes + if(lower(absent) = 'zero', until + 1 - period - n_places, 0), 0) AS n
+        FROM running
+        WHERE unit IS NOT NULL
     )
 ),
 
--- On a closed calendar, the horizon counts the rows that lie between the cutoff and the time.
-row_counts AS (
-    SELECT id, until, sum(n_rows) OVER (PARTITION BY id ORDER BY until ASC) AS n_rows
-    FROM stretches
-    WHERE lower(absent) = 'closed' AND until IS NOT NULL
-),
+-- On a closed calendar the horizon counts rows: the actuals between the cutoff and the time, and
+-- then the forecasts that are not yet due.
 closed AS (
     SELECT
         unit, nth,
-        1 + coalesce(to_time.n_rows, 0) - coalesce(to_cutoff.n_rows, 0)
-            + count(*) FILTER (moment > latest) OVER earlier_points AS horizon
+        1 + rows_before - first(rows_before) OVER in_unit
+            + count(*) FILTER (nth > 0 AND until >= latest) OVER in_unit - (until >= latest)::INTEGER
+            AS horizon
     FROM (
-        SELECT *, coalesce(origin, nextafter(first_target, '-inf'::DOUBLE)) AS opens
-        FROM points, (SELECT latest FROM setting)
+        SELECT *, coalesce(sum(n_rows) OVER (PARTITION BY id ORDER BY until ASC), 0) AS rows_before
+        FROM (
+            SELECT id, until, n_rows FROM stretches WHERE until IS NOT NULL
+            UNION ALL BY NAME
+            SELECT id, unit, nth, nextafter(moment, '-inf'::DOUBLE) AS until FROM points
+            UNION ALL BY NAME
+            SELECT
+                id, unit, 0 AS nth, coalesce(origin, nextafter(moment, '-inf'::DOUBLE)) AS until
+            FROM points
+            WHERE nth = 1
+        )
         WHERE lower(absent) = 'closed'
-    ) AS due
-    ASOF LEFT JOIN row_counts AS to_time ON due.id = to_time.id AND moment > to_time.until
-    ASOF LEFT JOIN row_counts AS to_cutoff ON due.id = to_cutoff.id AND opens >= to_cutoff.until
-    WINDOW earlier_points AS (
-        PARTITION BY unit ORDER BY nth ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
-    )
+    ), setting
+    WHERE unit IS NOT NULL
+    WINDOW in_unit AS (PARTITION BY unit ORDER BY nth ASC)
 ),
 -- Even rows whose gaps differ, as on a 4-4-5 calendar, are one step each.
 lumpy AS (
@@ -298,6 +315,8 @@ answers AS (
         coalesce(
             closed.horizon,
             first_horizon + nth - 1,
+            ceil(_duckmetrics_steps(origin, first_target, stride, clock, false))
+                + _duckmetrics_place(first_target, moment, stride, clock),
             ceil(_duckmetrics_steps(origin, moment, stride, clock, false)),
             1 + round(_duckmetrics_steps(first_target, moment, stride, clock, true)),
             1
@@ -312,6 +331,8 @@ answers AS (
 -- What cannot be read as its author meant it is refused. The first problem is the one raised.
 problems(rank, problem) AS (
     SELECT 1, CASE
+        WHEN (period >= 1 AND period = floor(period)) IS NOT TRUE
+            THEN concat('period must be a whole number from 1 up, got ', period)
         WHEN lower(absent) NOT IN ('missing', 'zero', 'closed')
             THEN 'absent must be ''missing'', ''zero'' or ''closed'', got ' || absent
         WHEN step IS NOT NULL AND given_step IS NULL THEN 'step must be '
@@ -388,7 +409,7 @@ SELECT
     COLUMNS(lambda name: NOT regexp_matches(name, '(?i)^(actual|horizon|scale|_duckmetrics_.*)$')),
     _duckmetrics_actual AS actual, _duckmetrics_horizon AS horizon, _duckmetrics_scale AS scale
 FROM _duckmetrics_forecasts
-JOIN checked AS _duckmetrics_units(_duckmetrics_key, _duckmetrics_run, _duckmetrics_unit, _duckmetrics_scale)
+LEFT JOIN checked AS _duckmetrics_units(_duckmetrics_key, _duckmetrics_run, _duckmetrics_unit, _duckmetrics_scale)
     ON series IS NOT DISTINCT FROM _duckmetrics_key AND cutoff IS NOT DISTINCT FROM _duckmetrics_run
 LEFT JOIN (SELECT unit, moment, found, steps_ahead FROM answers)
     AS _duckmetrics_points(_duckmetrics_of, _duckmetrics_at, _duckmetrics_actual, _duckmetrics_horizon)

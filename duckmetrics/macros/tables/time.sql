@@ -111,12 +111,18 @@ CREATE MACRO _duckmetrics_weekdays_to(moment, clock) AS
 5 * floor(_duckmetrics_days(moment, clock) / 7.0::DOUBLE)
     + least(_duckmetrics_weekday(moment, clock), 5 - 1e-4);
 
--- A start on its month's last day counts as the 31st, and with `to_month_end` so does a finish. Two
--- dates that both open or both close a month, as business months do, are whole months apart.
+-- 1 for the first weekday of a month, -1 for the last.
+CREATE MACRO _duckmetrics_month_edge(date) AS
+CASE
+    WHEN isodow(date) > 5 THEN NULL
+    WHEN day(date) <= if(isodow(date) = 1, 3, 1) THEN 1
+    WHEN month(date + if(isodow(date) = 5, 3, 1)) <> month(date) THEN -1
+END;
+
+-- A start on its month's last day counts as the 31st, and with `to_month_end` so does a finish.
 CREATE MACRO _duckmetrics_months(start, finish, to_month_end) AS
 12 * (year(finish) - year(start)) + month(finish) - month(start) + CASE
-    WHEN greatest(day(start), day(finish)) <= 4 THEN 0
-    WHEN greatest(day(start + 4), day(finish + 4)) <= 4 THEN 0
+    WHEN _duckmetrics_month_edge(start) = _duckmetrics_month_edge(finish) THEN 0
     ELSE if(to_month_end AND day(finish + 1) = 1, 31, day(finish))
         - if(day(start + 1) = 1, 31, day(start))
 END / 31.0::DOUBLE;
@@ -164,12 +170,6 @@ coalesce(' in series ' || key::VARCHAR, '');
 
 CREATE MACRO _duckmetrics_choices() AS
 ': say what an absent row is with absent := ''zero'', ''missing'' or ''closed''';
-
-CREATE MACRO _duckmetrics_period(period) AS
-CASE
-    WHEN period >= 1 AND period = floor(period) THEN period::BIGINT
-    ELSE error(concat('ts_backtest: period must be a whole number from 1 up, got ', period))
-END;
 
 CREATE MACRO _duckmetrics_stray(moment, key, clock) AS
 _duckmetrics_shown(moment, clock) || _duckmetrics_of_series(key)
