@@ -20,17 +20,21 @@ def horizons(calendar: Calendar, joined: Joined | None) -> Array:
         return row + 1
     if calendar.history and not calendar.actuals:  # its step is taken for the forecasts'
         History(calendar).refuse_another_step()
-    from_first, off = steps[owners].places(units.first_ticks[owners], units.ticks)
-    found: Array = from_first + 1
-    if dated.any():
-        ahead = steps[owners].count(calendar.cutoff_ticks[owners], units.ticks)
-        found = np.where(dated[owners], np.ceil(ahead - EXACT).astype(np.int64), found)
+    cutoffs, firsts = calendar.cutoff_ticks, units.first_ticks
+    ahead = steps.count(cutoffs, firsts)
+    from_first, off = steps[owners].places(firsts[owners], units.ticks)
+    found = np.where(dated, _rounded_up(ahead), 1)[owners] + from_first
     if off.any():
+        exact = _rounded_up(steps[owners].count(cutoffs[owners], units.ticks))
+        found = np.where(off & dated[owners], exact, found)
         # Even rows whose gaps differ, as on a 4-4-5 calendar, are one step each.
         ragged = np.logical_or.reduceat(off, units.offsets[:-1]) & units.spacing.even
-        first = np.rint(steps.count(calendar.cutoff_ticks, units.first_ticks)).clip(1)
-        found = np.where(ragged[owners], first.astype(np.int64)[owners] + row, found)
-    return found
+        found = np.where(ragged[owners], np.rint(ahead).clip(1)[owners] + row, found)
+    return np.asarray(found, np.int64)
+
+
+def _rounded_up(steps: Array) -> Array:
+    return np.asarray(np.ceil(steps - EXACT))
 
 
 def _among_open_rows(calendar: Calendar, joined: Joined) -> Array:

@@ -13,7 +13,7 @@ import pyarrow as pa
 from ..inputs.temporary import temporary_folder
 from ..kernels.lists import cores
 from ..progress import progress
-from .bindings import Binding, Inputs
+from .bindings import Inputs
 from .facts import Facts
 from .layout import LEVEL, Layout
 from .level import Level
@@ -28,6 +28,7 @@ from .sums import Partial, partial_sums, stacked, summed_panels
 from .tidy import with_models
 
 Columns = tuple[str, ...]
+TABLES = "forecasts", "history", "actuals"
 FEW_ROWS = 2**20  # partial sums of fewer rows are not yet worth adding up
 
 
@@ -38,13 +39,10 @@ def open_backtest(data: Any, options: Options) -> Iterator["Backtest"]:
     if options.history is options.actuals:
         sources[1] = None
     setting = find_setting(options, cores(), *(each and each.schema for each in sources))
-    layouts, names = (
-        (setting.layout, setting.history, setting.actuals),
-        ("forecasts", "history", "actuals"),
-    )
+    layouts = setting.layout, setting.history, setting.actuals
     inputs = [
         Input(source, layout.columns, layout.series, name) if source and layout else None
-        for source, layout, name in zip(sources, layouts, names, strict=True)
+        for source, layout, name in zip(sources, layouts, TABLES, strict=True)
     ]
     with ExitStack() as stack:
         folder = cache(lambda: stack.enter_context(temporary_folder()))
@@ -118,9 +116,6 @@ class Backtest:
             for columns in self.layout.hierarchy or [None]
         ]
 
-    def bind(self, requests: Sequence[Request] | None) -> list[Binding]:
-        return self.levels[0].bind(requests)
-
     def scores(
         self,
         requests: Sequence[Request] | None,
@@ -155,13 +150,9 @@ class Backtest:
         for panel in panels:
             units += len(panel.units)
             yield panel
-        is_whole_input = self._given_facts is None
-        if (
-            not units
-            and is_whole_input
-            and any(len(panel.units) for panel in self.panels())
-            and self.setting.grain
-        ):
+        if units or self._given_facts:  # another share of the input may have some
+            return
+        if self.setting.grain and any(len(panel.units) for panel in self.panels()):
             raise ValueError(
                 f"no forecast covers a whole {self.setting.grain}: choose a shorter grain=, or say"
                 " how far apart the rows are with step="
@@ -169,6 +160,7 @@ class Backtest:
 
     @cached_property
     def _held_sums(self) -> dict[Columns | None, Panel]:
+        """The levels that are summed ahead: all in one part, else those that cross the parts."""
         levels = self.layout.hierarchy
         if len(self._partitions) == 1:
             return dict(zip(levels or [None], summed_panels(self._only_panel, levels), strict=True))

@@ -26,7 +26,7 @@ class Step:
     clock: Clock
     length: Any  # in ticks; for months, their mean length
     months: Any = 0
-    skips_days: Any = False  # whether it is a day, on which only the `open_days` count
+    skips_days: Any = False  # whether only the `open_days` count
     open_days: int = WEEKDAYS
 
     @classmethod
@@ -56,12 +56,11 @@ class Step:
         return cls(clock, length, months, weekdays & (length == clock.day))
 
     def __str__(self) -> str:
-        if self.skips_days:
-            return "1 weekday"
         if self.clock.day is None and self.clock.tick == 1:
             return f"{float(self.length):.12g}"
         length = float(self.months or self.length * self.clock.tick)
         units = {"year": 12, "quarter": 3, "month": 1} if self.months else _UNITS
+        units = {"weekday": DAY} if self.skips_days else units
         unit = next((unit for unit, size in units.items() if length % size == 0), "second")
         return f"{length / units[unit]:g} {unit}" + "s" * (length != units[unit])
 
@@ -81,6 +80,7 @@ class Step:
         """The steps from start to end by the calendar, with their fraction.
 
         A start on its month's last day counts as the 31st. With `to_month_end`, so does an end.
+        The first weekdays of two months are whole months apart, and so are their last.
         """
         found: Array = _distance(start, end) / self.length
         if (day := self.clock.day) is None or not np.any(self.length >= day):
@@ -91,9 +91,11 @@ class Step:
             found = np.where(by_wall, _distance(start, end) / self.length, found)
         if np.any(self.skips_days):
             days = self._open_days_to(end, day) - self._open_days_to(start, day)
-            found = np.where(self.skips_days, days, found)
+            found = np.where(self.skips_days, days * day / self.length, found)
         if np.any(self.months):
             months = _months_to(end, day, to_month_end) - _months_to(start, day, True)
+            turns = (_business_turn(each // day) for each in (start, end))
+            months = np.where(np.multiply(*turns) == 1, np.rint(months), months)
             found = np.where(self.months, months / np.maximum(self.months, 1), found)
         return found
 
@@ -143,3 +145,11 @@ def _months_to(wall: Array, day: int, lift_last: bool) -> Array:
     if lift_last:
         within = np.where(months_of(days + 1) > months, _LONGEST_MONTH - 1, within)
     return np.asarray(months + (within + rest / day) / _LONGEST_MONTH)
+
+
+def _business_turn(days: Array) -> Array:
+    """1 for the first weekday of a month, -1 for the last, and otherwise 0."""
+    months, dates = months_of(days), days.astype("M8[D]")
+    first = np.busday_offset(first_days(months).view("M8[D]"), 0, "forward")
+    last = np.busday_offset((first_days(months + 1) - 1).view("M8[D]"), 0, "backward")
+    return np.asarray((dates == first).astype(np.int8) - (dates == last))

@@ -51,6 +51,12 @@ def test_zeros_end_at_the_tables_last_time():
     assert score(NEXT, "mase", history=GAPPY, absent="zero") == [approx(12 / (19 / 4))]
 
 
+def test_zeros_reach_a_cutoff_on_the_last_weekday_of_a_month():
+    history = {"ds": dates("2024-04-30", "2024-05-31", "2024-08-30"), "y": [1, 3, 7]}
+    data = {"cutoff": dates("2024-06-28"), "ds": dates("2024-07-31"), "y": [5], "m": [0]}
+    assert score(data, "mase", history=history, absent="zero") == [2]
+
+
 def test_a_gap_is_refused_only_where_it_matters():
     message = "gap in the history from 2025-03-02 to 2025-03-04, where other rows are 1 day apart"
     with pytest.raises(ValueError, match=message):
@@ -111,6 +117,7 @@ def test_horizons_round_up():
     assert horizons(march(3, 4, 7)) == horizons(march(3, 4, 7), fold=1) == [1, 2, 5]
     assert horizons(march(6), cutoff=march(3), step="1 day") == [3]
     assert horizons(march(6, 7), cutoff=march(3, 4)) == [3]
+    assert horizons(march(10, 12), cutoff=march(6) * 2, step="2 weekdays") == [1, 2]
     assert horizons(march(3, 4, 7), absent="closed") == [1, 2, 3]
 
 
@@ -120,6 +127,10 @@ def test_horizons_round_up():
         ("2025-01-31", ["2025-02-01", "2025-03-01"], [1, 2]),
         ("2025-02-28", ["2025-03-31", "2025-04-30", "2025-06-30"], [1, 2, 4]),
         ("2025-01-15", ["2025-01-31", "2025-02-28"], [1, 2]),
+        ("2024-03-28", ["2024-03-31", "2024-04-30", "2024-05-31"], [1, 2, 3]),
+        ("2024-03-29", ["2024-03-31", "2024-04-30", "2024-05-31"], [1, 2, 3]),
+        ("2024-03-29", ["2024-04-30", "2024-05-31", "2024-06-28"], [1, 2, 3]),  # last weekdays
+        ("2024-05-01", ["2024-06-03", "2024-07-01", "2024-09-02"], [1, 2, 4]),  # first weekdays
         ("2020-01-01", ["2021-01-01", "2022-01-01"], [1, 2]),
         ("2024-12-01", ["2025-04-01", "2025-07-01"], [2, 3]),
         ("2025-01-08", ["2025-02-05", "2025-03-05", "2025-04-09"], [1, 2, 3]),  # 4-4-5 weeks

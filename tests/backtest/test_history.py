@@ -1,6 +1,8 @@
 """Mistakes that are easy to make when a backtest is scored by hand."""
 
 import datetime as dt
+import gc
+import weakref
 
 import duckdb
 import numpy as np
@@ -101,3 +103,16 @@ def test_a_cutoff_that_is_never_known_allows_no_history():
     days = [dt.date(2024, 1, day) for day in range(1, 7)]
     for kind in (pa.string(), pa.date32()):
         assert mase(replaced(PAST, ds=days), ds=days[5:], cutoff=pa.nulls(1, kind)) == [None]
+
+
+@pytest.mark.parametrize("options", [{}, {"by": "horizon", "hierarchy": [[]], "absent": "zero"}])
+def test_the_rows_are_freed_without_the_collector(options):
+    values = np.arange(6.0)
+    alive = weakref.ref(values)
+    gc.disable()
+    try:
+        evaluate({"ds": [4], "m": [0]}, actuals={"ds": range(6), "y": values}, **options)
+        del values
+        assert alive() is None
+    finally:
+        gc.enable()

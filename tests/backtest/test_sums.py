@@ -110,6 +110,14 @@ def test_the_step_of_a_single_forecast_can_be_given():
         duckmetrics.evaluate(data, "mae", **options)
 
 
+def test_a_local_month_has_the_hours_of_its_own_clock():
+    hours = pd.date_range("2024-09-30 12:00", "2024-11-01 03:00", freq="h", tz="Europe/Paris")
+    data = pd.DataFrame({"ds": hours, "y": 1, "m": 0})
+    for absent in (None, "missing"):
+        [row] = duckmetrics.evaluate(data, "mae", grain="month", absent=absent).to_pylist()
+        assert (row["n"], row["mae"]) == (1, 31 * 24 + 1)
+
+
 def test_the_horizon_counts_periods():
     data = days("2024-01-16", "2024-04-10", y=1.0, m=2.0, cutoff=pd.Timestamp("2024-01-15"))
     for table in (data, data.assign(horizon=range(len(data)))):
@@ -118,7 +126,7 @@ def test_the_horizon_counts_periods():
 
 
 def test_a_shop_that_is_closed_on_sundays_has_whole_weeks():
-    data = days("2024-01-01", "2024-01-14", y=1.0, m=2.0).query("ds.dt.weekday < 6")
+    data = days("2024-01-01", "2024-01-14", y=1.0, m=2.0).query("ds.dt.day_of_week < 6")
     [row] = duckmetrics.evaluate(data, "mae", grain="week", absent="closed").to_pylist()
     assert (row["n"], row["mae"]) == (2, 6)
 

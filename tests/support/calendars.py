@@ -13,6 +13,7 @@ CALENDARS = {
     "weeks": pd.date_range("2023-11-05", periods=SIZE, freq="W"),
     "month starts": pd.date_range("2019-02-01", periods=SIZE, freq="MS"),
     "month ends": pd.date_range("2019-02-28", periods=SIZE, freq="ME"),
+    "business month ends": pd.date_range("2019-03-29", periods=SIZE, freq="BME"),
     "hours": pd.date_range("2024-11-01 02:00", periods=SIZE, freq="h", tz="America/New_York"),
 }
 CUTOFFS, HORIZON = (33, 40, 47), 12
