@@ -184,9 +184,9 @@ CREATE OR REPLACE TEMP MACRO ts_mae(actual, predicted, weights := NULL) AS CASE 
     _duckmetrics_lists_actual_predicted_weights('ts_mae', actual, predicted, weights),
     lambda _dm1: {
       'checked': CAST('ts_mae: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))) /
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_mae IS 'Mean absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_2_inputs(x1, x2, x3) AS
@@ -229,9 +229,9 @@ CREATE OR REPLACE TEMP MACRO ts_mse(actual, predicted, weights := NULL) AS CASE 
     _duckmetrics_lists_actual_predicted_weights('ts_mse', actual, predicted, weights),
     lambda _dm1: {
       'checked': CAST('ts_mse: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2])))
-        / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2]))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_mse IS 'Mean squared error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_mse_agg(
@@ -268,9 +268,9 @@ CREATE OR REPLACE TEMP MACRO ts_rmse(actual, predicted, weights := NULL) AS CASE
     _duckmetrics_lists_actual_predicted_weights('ts_rmse', actual, predicted, weights),
     lambda _dm1: {
       'checked': CAST('ts_rmse: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2])))
-        / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean_2']), 'nan'::DOUBLE))[1] END;
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2]))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_rmse IS 'Root mean squared error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_rmse_agg(
@@ -342,13 +342,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_medae(caller, series) AS CASE WHEN 
     series,
     lambda _dm1: {
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'largest':
+      'largest_weights':
         CASE WHEN _dm1['has_weights'] THEN list_max(list_transform(_dm1['points'], lambda _dm3: _dm3[3])) ELSE 1 END,
       'quantile': _duckmetrics_quantile(
         list_transform(_dm1['points'], lambda _dm5: abs(_dm5[1] - _dm5[2])), 0.5e0,
         CASE WHEN _dm1['has_weights'] THEN list_transform(_dm1['points'], lambda _dm4: _dm4[3]) END)})
   .list_transform(lambda _dm2:
-    nullif(CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END, 'nan'::DOUBLE))[1] END;
+    nullif(CASE WHEN (_dm2['largest_weights'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END, 'nan'::DOUBLE))[1] END;
 
 -- Median absolute error.
 -- median |e|
@@ -442,9 +442,8 @@ CREATE OR REPLACE TEMP MACRO ts_me(actual, predicted, weights := NULL) AS CASE W
     _duckmetrics_lists_actual_predicted_weights('ts_me', actual, predicted, weights),
     lambda _dm1: {
       'checked': CAST('ts_me: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))) /
-        _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))) / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_me IS 'Mean error: positive when the forecast is too low. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_me_agg(
@@ -478,9 +477,8 @@ CREATE OR REPLACE TEMP MACRO ts_bias(actual, predicted, weights := NULL) AS CASE
     _duckmetrics_lists_actual_predicted_weights('ts_bias', actual, predicted, weights),
     lambda _dm1: {
       'checked': CAST('ts_bias: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))) /
-        _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(0 - _dm2['mean_2'], 'nan'::DOUBLE))[1] END;
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))) / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(0 - _dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_bias IS 'Mean overshoot: positive when the forecast is too high. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_bias_agg(
@@ -541,9 +539,9 @@ CASE WHEN typeof([actual]) <> '' THEN
     lambda _dm1: {
       'checked': CAST('ts_tracking_signal: ' || _dm1['problem'] AS DOUBLE),
       'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1] - _dm4[2]))) /
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1] - _dm4[2]))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['total'] / nullif(_dm2['mean_2'], 0), 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['total'] / nullif(_dm2['mean'], 0), 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_tracking_signal IS 'Cumulative error in units of the mean absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_tracking_signal_agg(
@@ -636,11 +634,11 @@ CASE WHEN typeof([actual]) <> '' THEN
     _duckmetrics_lists_actual_predicted_baseline_weights('ts_rmae', actual, predicted, baseline, weights),
     lambda _dm1: {
       'checked': CAST('ts_rmae: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[4] * abs(_dm3[1] - _dm3[2]))) /
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[4] * abs(_dm3[1] - _dm3[2]))) /
         _dm1['mean_weight'],
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[4] * abs(_dm4[1] - _dm4[3]))) /
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[4] * abs(_dm4[1] - _dm4[3]))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean_2'] / nullif(_dm2['mean_3'], 0), 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'] / nullif(_dm2['mean_2'], 0), 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_rmae IS
   'MAE relative to a baseline forecast''s, on the same points: below 1 beats the baseline. (duckmetrics)';
 
@@ -704,7 +702,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mape(caller, series) AS
       'points': _dm1['points'], 'has_weights': _dm1['has_weights'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
       'largest': list_max(list_transform(_dm1['points'], lambda _dm4: abs(_dm4[1])))})
-  .list_transform(lambda _dm2: {'mean_2': list_avg(list_transform(
+  .list_transform(lambda _dm2: {'mean': list_avg(list_transform(
     _dm2['points'],
     lambda _dm5: CASE
       WHEN (abs(_dm5[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
@@ -713,7 +711,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mape(caller, series) AS
       _dm2['points'],
       lambda _dm6: CASE WHEN (abs(_dm6[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL ELSE _dm6[3] END))
     ELSE 1 END})
-  .list_transform(lambda _dm3: nullif(100 * _dm3['mean_2'], 'nan'::DOUBLE))[1];
+  .list_transform(lambda _dm3: nullif(100 * _dm3['mean'], 'nan'::DOUBLE))[1];
 
 -- Mean absolute percentage error, over the points whose actual is not zero.
 -- 100 mean |e / actual|
@@ -750,32 +748,32 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mdape(caller, series) AS CASE WHEN 
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'], 'has_weights': _dm1['has_weights'], 'mean': _dm1['mean_weight'],
+      'points': _dm1['points'], 'has_weights': _dm1['has_weights'], 'mean_weights': _dm1['mean_weight'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
       'largest': list_max(list_transform(_dm1['points'], lambda _dm5: abs(_dm5[1]))),
-      'largest_2':
+      'largest_weights':
         CASE WHEN _dm1['has_weights'] THEN list_max(list_transform(_dm1['points'], lambda _dm6: _dm6[3])) ELSE 1 END})
   .list_transform(lambda _dm2: {
     'points': _dm2['points'], 'has_weights': _dm2['has_weights'], 'largest': _dm2['largest'],
-    'largest_2': _dm2['largest_2'],
-    'mean_2': list_avg(list_transform(
+    'largest_weights': _dm2['largest_weights'],
+    'mean': list_avg(list_transform(
       _dm2['points'],
       lambda _dm7: _dm7[3] * CASE
         WHEN (abs(_dm7[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN 0e0
-        ELSE 1e0 END)) / _dm2['mean']})
+        ELSE 1e0 END)) / _dm2['mean_weights']})
   .list_transform(lambda _dm3: {
-    'largest_2': _dm3['largest_2'], 'mean_2': _dm3['mean_2'],
+    'largest_weights': _dm3['largest_weights'], 'mean': _dm3['mean'],
     'quantile': _duckmetrics_quantile(
       list_transform(
         _dm3['points'],
         lambda _dm9: CASE
           WHEN (abs(_dm9[1]) <= (2.220446049250313e-14 * _dm3['largest'])) THEN 'inf'::DOUBLE
           ELSE _duckmetrics_divide(abs(_dm9[1] - _dm9[2]), abs(_dm9[1])) END),
-      _dm3['mean_2'] / 2, CASE WHEN _dm3['has_weights'] THEN list_transform(_dm3['points'], lambda _dm8: _dm8[3]) END)})
+      _dm3['mean'] / 2, CASE WHEN _dm3['has_weights'] THEN list_transform(_dm3['points'], lambda _dm8: _dm8[3]) END)})
   .list_transform(lambda _dm4: nullif(
     100 * CASE
-      WHEN (0 < nullif(_dm4['mean_2'], 'nan'::DOUBLE)) THEN
-        CASE WHEN (_dm4['largest_2'] < 'inf'::DOUBLE) THEN _dm4['quantile'] ELSE NULL END
+      WHEN (0 < nullif(_dm4['mean'], 'nan'::DOUBLE)) THEN
+        CASE WHEN (_dm4['largest_weights'] < 'inf'::DOUBLE) THEN _dm4['quantile'] ELSE NULL END
       ELSE NULL END,
     'nan'::DOUBLE))[1] END;
 
@@ -803,7 +801,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_rmspe(caller, series) AS CASE WHEN 
       'points': _dm1['points'], 'has_weights': _dm1['has_weights'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
       'largest': list_max(list_transform(_dm1['points'], lambda _dm4: abs(_dm4[1])))})
-  .list_transform(lambda _dm2: {'mean_2': list_avg(list_transform(
+  .list_transform(lambda _dm2: {'mean': list_avg(list_transform(
     _dm2['points'],
     lambda _dm5: CASE
       WHEN (abs(_dm5[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
@@ -812,7 +810,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_rmspe(caller, series) AS CASE WHEN 
       _dm2['points'],
       lambda _dm6: CASE WHEN (abs(_dm6[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL ELSE _dm6[3] END))
     ELSE 1 END})
-  .list_transform(lambda _dm3: nullif(100 * _duckmetrics_sqrt(_dm3['mean_2']), 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm3: nullif(100 * _duckmetrics_sqrt(_dm3['mean']), 'nan'::DOUBLE))[1] END;
 
 -- Root mean squared percentage error, over the points whose actual is not zero.
 -- 100 √(mean (e / actual)²)
@@ -839,7 +837,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mpe(caller, series) AS
       'points': _dm1['points'], 'has_weights': _dm1['has_weights'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
       'largest': list_max(list_transform(_dm1['points'], lambda _dm4: abs(_dm4[1])))})
-  .list_transform(lambda _dm2: {'mean_2': list_avg(list_transform(
+  .list_transform(lambda _dm2: {'mean': list_avg(list_transform(
     _dm2['points'],
     lambda _dm5: CASE
       WHEN (abs(_dm5[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
@@ -848,7 +846,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mpe(caller, series) AS
       _dm2['points'],
       lambda _dm6: CASE WHEN (abs(_dm6[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL ELSE _dm6[3] END))
     ELSE 1 END})
-  .list_transform(lambda _dm3: nullif(100 * _dm3['mean_2'], 'nan'::DOUBLE))[1];
+  .list_transform(lambda _dm3: nullif(100 * _dm3['mean'], 'nan'::DOUBLE))[1];
 
 -- Mean percentage error, over the points whose actual is not zero.
 -- 100 mean (e / actual)
@@ -873,7 +871,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_smape(caller, series) AS
       'points': _dm1['points'], 'has_weights': _dm1['has_weights'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
       'largest': list_max(list_transform(_dm1['points'], lambda _dm4: abs(_dm4[1]) + abs(_dm4[2])))})
-  .list_transform(lambda _dm2: {'mean_2': list_avg(list_transform(
+  .list_transform(lambda _dm2: {'mean': list_avg(list_transform(
     _dm2['points'],
     lambda _dm5: CASE
       WHEN ((abs(_dm5[1]) + abs(_dm5[2])) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
@@ -884,7 +882,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_smape(caller, series) AS
         WHEN ((abs(_dm6[1]) + abs(_dm6[2])) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
         ELSE _dm6[3] END))
     ELSE 1 END})
-  .list_transform(lambda _dm3: nullif(200 * _dm3['mean_2'], 'nan'::DOUBLE))[1];
+  .list_transform(lambda _dm3: nullif(200 * _dm3['mean'], 'nan'::DOUBLE))[1];
 
 -- Symmetric percentage error, over the points where actual and forecast are not both zero.
 -- 200 mean (|e| / (|actual| + |predicted|))
@@ -1015,10 +1013,10 @@ CREATE OR REPLACE TEMP MACRO ts_nrmse(actual, predicted, weights := NULL) AS CAS
     _duckmetrics_lists_actual_predicted_weights('ts_nrmse', actual, predicted, weights),
     lambda _dm1: {
       'checked': CAST('ts_nrmse: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2])))
-        / _dm1['mean_weight'],
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1]))) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean_2']) / nullif(_dm2['mean_3'], 0), 'nan'::DOUBLE))[1] END;
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2]))) /
+        _dm1['mean_weight'],
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1]))) / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']) / nullif(_dm2['mean_2'], 0), 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_nrmse IS 'RMSE relative to the mean size of the actuals. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_nrmse_agg(
@@ -1045,10 +1043,10 @@ CREATE OR REPLACE TEMP MACRO ts_maape(actual, predicted, weights := NULL) AS CAS
     _duckmetrics_lists_actual_predicted_weights('ts_maape', actual, predicted, weights),
     lambda _dm1: {
       'checked': CAST('ts_maape: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2':
+      'mean':
         list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * atan2(abs(_dm3[1] - _dm3[2]), abs(_dm3[1])))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_maape IS
   'Mean arctangent absolute percentage error, in radians: bounded, and defined at zero. (duckmetrics)';
 
@@ -1085,17 +1083,17 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msle(caller, series) AS CASE WHEN t
     series,
     lambda _dm1: {
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: _dm3[3] * _duckmetrics_square(_duckmetrics_log1p(_dm3[1]) - _duckmetrics_log1p(_dm3[2])))) /
         _dm1['mean_weight'],
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
+      'smallest_actual': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
+      'smallest_predicted': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || coalesce(
-      _duckmetrics_actual_must_be_above_minus_1(_dm2['smallest']),
-      _duckmetrics_predicted_must_be_above_minus_1(_dm2['smallest_2'])) AS DOUBLE),
-    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
+      _duckmetrics_actual_must_be_above_minus_1(_dm2['smallest_actual']),
+      _duckmetrics_predicted_must_be_above_minus_1(_dm2['smallest_predicted'])) AS DOUBLE),
+    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
 
 -- Mean squared logarithmic error.
 -- mean (ln(1 + actual) - ln(1 + predicted))²
@@ -1117,17 +1115,17 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_rmsle(caller, series) AS CASE WHEN 
     series,
     lambda _dm1: {
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: _dm3[3] * _duckmetrics_square(_duckmetrics_log1p(_dm3[1]) - _duckmetrics_log1p(_dm3[2])))) /
         _dm1['mean_weight'],
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
+      'smallest_actual': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
+      'smallest_predicted': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || coalesce(
-      _duckmetrics_actual_must_be_above_minus_1(_dm2['smallest']),
-      _duckmetrics_predicted_must_be_above_minus_1(_dm2['smallest_2'])) AS DOUBLE),
-    nullif(_duckmetrics_sqrt(_dm2['mean_2']), 'nan'::DOUBLE)))[1] END;
+      _duckmetrics_actual_must_be_above_minus_1(_dm2['smallest_actual']),
+      _duckmetrics_predicted_must_be_above_minus_1(_dm2['smallest_predicted'])) AS DOUBLE),
+    nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan'::DOUBLE)))[1] END;
 
 -- Root mean squared logarithmic error.
 -- √(mean (ln(1 + actual) - ln(1 + predicted))²)
@@ -1168,7 +1166,7 @@ CASE WHEN typeof([actual]) <> '' THEN
     _duckmetrics_lists_actual_predicted_delta_weights('ts_huber', actual, predicted, delta, weights),
     lambda _dm1: {
       'delta': _dm1['settings']['delta'], 'checked': CAST('ts_huber: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: _dm3[3] * CASE
           WHEN (abs(_dm3[1] - _dm3[2]) <= _dm1['settings']['delta']) THEN
@@ -1178,7 +1176,7 @@ CASE WHEN typeof([actual]) <> '' THEN
         / _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST('ts_huber: ' || _duckmetrics_delta_must_be_above_0(_dm2['delta']) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['delta'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['delta'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO ts_huber IS 'Huber loss: squared for errors up to delta, linear beyond. (duckmetrics)';
 
 -- A problem if an argument that holds for the whole group differs between its rows.
@@ -1244,7 +1242,7 @@ CASE WHEN typeof([actual]) <> '' THEN
     _duckmetrics_lists_actual_predicted_a_weights('ts_linex', actual, predicted, a, weights),
     lambda _dm1: {
       'a': _dm1['settings']['a'], 'checked': CAST('ts_linex: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'], lambda _dm3: {'weights': _dm3[3], 'part': _dm1['settings']['a'] * (_dm3[1] - _dm3[2])})
       .list_transform(lambda _dm4: _dm4['weights'] * CASE
         WHEN (abs(_dm4['part']) < 0.01e0) THEN coalesce(
@@ -1256,7 +1254,7 @@ CASE WHEN typeof([actual]) <> '' THEN
         / _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST('ts_linex: ' || _duckmetrics_a_must_be_other_than_0(_dm2['a']) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['a'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['a'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO ts_linex IS
   'Linear-exponential loss: with a above 0, a forecast that is too low costs more. (duckmetrics)';
 
@@ -1333,15 +1331,16 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_tweedie_deviance(caller, series) AS
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'power': _dm1['settings']['power'],
+      'points': _dm1['points'], 'mean_weights': _dm1['mean_weight'], 'power': _dm1['settings']['power'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
       'part': nullif((1 - _dm1['settings']['power']) * (2 - _dm1['settings']['power']), 0),
       'part_2': nullif(1 - _dm1['settings']['power'], 0), 'part_3': nullif(2 - _dm1['settings']['power'], 0),
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
+      'smallest_actual': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
+      'smallest_predicted': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
   .list_transform(lambda _dm2: {
-    'power': _dm2['power'], 'smallest': _dm2['smallest'], 'smallest_2': _dm2['smallest_2'],
-    'mean_2': list_avg(list_transform(
+    'power': _dm2['power'], 'smallest_actual': _dm2['smallest_actual'],
+    'smallest_predicted': _dm2['smallest_predicted'],
+    'mean': list_avg(list_transform(
       _dm2['points'],
       lambda _dm6: {
         'actual': _dm6[1], 'predicted': _dm6[2], 'weights': _dm6[3],
@@ -1373,13 +1372,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_tweedie_deviance(caller, series) AS
                   CASE WHEN (_dm2['power'] < 0) THEN greatest(_dm7['actual'], 0) ELSE _dm7['actual'] END,
                   coalesce(2 - _dm2['power'], 'nan'::DOUBLE)) / _dm2['part']) - _duckmetrics_priced(
                   _duckmetrics_power(_dm7['predicted'], coalesce(1 - _dm2['power'], 'nan'::DOUBLE)), _dm7['part']),
-                'nan'::DOUBLE) END END) END END END)) / _dm2['mean']})
+                'nan'::DOUBLE) END END) END END END)) / _dm2['mean_weights']})
   .list_transform(lambda _dm3: coalesce(
     CAST(caller || ': ' || coalesce(
-      _duckmetrics_actual_must_be_at_least_0_from_power_1_poisson_and_above(_dm3['power'], _dm3['smallest']),
-      _duckmetrics_predicted_must_be_above_0_unless_power_is_0(_dm3['power'], _dm3['smallest_2']),
+      _duckmetrics_actual_must_be_at_least_0_from_power_1_poisson_and_above(_dm3['power'], _dm3['smallest_actual']),
+      _duckmetrics_predicted_must_be_above_0_unless_power_is_0(_dm3['power'], _dm3['smallest_predicted']),
       _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm3['power'])) AS DOUBLE),
-    nullif(CASE WHEN (_dm3['power'] <= 'inf'::DOUBLE) THEN _dm3['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm3['power'] <= 'inf'::DOUBLE) THEN _dm3['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_power_weights(
     caller, actual, predicted, power, weights) AS
@@ -1434,32 +1433,33 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_r2(caller, series) AS CASE WHEN typ
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'has_train_mean': _dm1['settings']['has_train_mean'],
+      'points': _dm1['points'], 'mean_weights': _dm1['mean_weight'],
+      'has_train_mean': _dm1['settings']['has_train_mean'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'], lambda _dm5: _dm5[3] * _duckmetrics_square(_dm5[1] - _dm1['settings']['train_mean']))) /
         _dm1['mean_weight'],
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * _dm6[1])) / _dm1['mean_weight'],
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * _dm6[1])) / _dm1['mean_weight'],
       'largest': list_max(list_transform(_dm1['points'], lambda _dm7: abs(_dm7[1]))),
-      'mean_4': list_avg(list_transform(_dm1['points'], lambda _dm8: _dm8[3] * _duckmetrics_square(_dm8[1] - _dm8[2])))
+      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm8: _dm8[3] * _duckmetrics_square(_dm8[1] - _dm8[2])))
         / _dm1['mean_weight']})
   .list_transform(lambda _dm2: {
-    'has_train_mean': _dm2['has_train_mean'], 'mean_2': _dm2['mean_2'], 'largest': _dm2['largest'],
-    'mean_4': _dm2['mean_4'],
-    'mean_5':
-      list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * _duckmetrics_square(_dm9[1] - _dm2['mean_3']))) /
-      _dm2['mean'],
-    'mean_6': list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * (_dm10[1] - _dm2['mean_3']))) /
-      _dm2['mean']})
+    'has_train_mean': _dm2['has_train_mean'], 'mean': _dm2['mean'], 'largest': _dm2['largest'],
+    'mean_3': _dm2['mean_3'],
+    'mean_4':
+      list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * _duckmetrics_square(_dm9[1] - _dm2['mean_2']))) /
+      _dm2['mean_weights'],
+    'mean_5': list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * (_dm10[1] - _dm2['mean_2']))) /
+      _dm2['mean_weights']})
   .list_transform(lambda _dm3: {
-    'largest': _dm3['largest'], 'mean_4': _dm3['mean_4'],
+    'largest': _dm3['largest'], 'mean_3': _dm3['mean_3'],
     'part': CASE
-      WHEN _dm3['has_train_mean'] THEN _dm3['mean_2']
-      ELSE greatest(coalesce(_dm3['mean_5'] - _duckmetrics_square(_dm3['mean_6']), 'nan'::DOUBLE), 0) END})
+      WHEN _dm3['has_train_mean'] THEN _dm3['mean']
+      ELSE greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0) END})
   .list_transform(lambda _dm4: nullif(
     CASE
       WHEN (_duckmetrics_sqrt(_dm4['part']) <= (2.220446049250313e-14 * _dm4['largest'])) THEN NULL
-      ELSE (1 - (_dm4['mean_4'] / nullif(_dm4['part'], 0))) END,
+      ELSE (1 - (_dm4['mean_3'] / nullif(_dm4['part'], 0))) END,
     'nan'::DOUBLE))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_train_mean_weights(
@@ -1534,31 +1534,32 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_explained_variance(caller, series) 
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'], 'mean': _dm1['mean_weight'],
+      'points': _dm1['points'], 'mean_weights': _dm1['mean_weight'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * _dm4[1])) / _dm1['mean_weight'],
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * _dm4[1])) / _dm1['mean_weight'],
       'largest': list_max(list_transform(_dm1['points'], lambda _dm5: abs(_dm5[1]))),
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * (_dm6[1] - _dm6[2]))) /
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * (_dm6[1] - _dm6[2]))) /
         _dm1['mean_weight']})
   .list_transform(lambda _dm2: {
     'largest': _dm2['largest'],
-    'mean_4':
-      list_avg(list_transform(_dm2['points'], lambda _dm7: _dm7[3] * _duckmetrics_square(_dm7[1] - _dm2['mean_2']))) /
-      _dm2['mean'],
-    'mean_5': list_avg(list_transform(_dm2['points'], lambda _dm8: _dm8[3] * (_dm8[1] - _dm2['mean_2']))) /
-      _dm2['mean'],
-    'mean_6': list_avg(list_transform(
-      _dm2['points'], lambda _dm9: _dm9[3] * _duckmetrics_square((_dm9[1] - _dm9[2]) - _dm2['mean_3']))) / _dm2['mean'],
-    'mean_7':
-      list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * ((_dm10[1] - _dm10[2]) - _dm2['mean_3']))) /
-      _dm2['mean']})
+    'mean_3':
+      list_avg(list_transform(_dm2['points'], lambda _dm7: _dm7[3] * _duckmetrics_square(_dm7[1] - _dm2['mean']))) /
+      _dm2['mean_weights'],
+    'mean_4': list_avg(list_transform(_dm2['points'], lambda _dm8: _dm8[3] * (_dm8[1] - _dm2['mean']))) /
+      _dm2['mean_weights'],
+    'mean_5': list_avg(list_transform(
+      _dm2['points'], lambda _dm9: _dm9[3] * _duckmetrics_square((_dm9[1] - _dm9[2]) - _dm2['mean_2']))) /
+      _dm2['mean_weights'],
+    'mean_6':
+      list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * ((_dm10[1] - _dm10[2]) - _dm2['mean_2']))) /
+      _dm2['mean_weights']})
   .list_transform(lambda _dm3: nullif(
     CASE
       WHEN (_duckmetrics_sqrt(greatest(
-        coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0)) <=
+        coalesce(_dm3['mean_3'] - _duckmetrics_square(_dm3['mean_4']), 'nan'::DOUBLE), 0)) <=
         (2.220446049250313e-14 * _dm3['largest'])) THEN NULL
-      ELSE (1 - (greatest(coalesce(_dm3['mean_6'] - _duckmetrics_square(_dm3['mean_7']), 'nan'::DOUBLE), 0) /
-        nullif(greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0), 0))) END,
+      ELSE (1 - (greatest(coalesce(_dm3['mean_5'] - _duckmetrics_square(_dm3['mean_6']), 'nan'::DOUBLE), 0) /
+        nullif(greatest(coalesce(_dm3['mean_3'] - _duckmetrics_square(_dm3['mean_4']), 'nan'::DOUBLE), 0), 0))) END,
     'nan'::DOUBLE))[1] END;
 
 -- Share of the variance explained: R² that forgives a constant offset.
@@ -1587,44 +1588,44 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_corr(caller, series) AS CASE WHEN t
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'], 'mean': _dm1['mean_weight'],
+      'points': _dm1['points'], 'mean_weights': _dm1['mean_weight'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm5: _dm5[3] * _dm5[1])) / _dm1['mean_weight'],
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm5: _dm5[3] * _dm5[1])) / _dm1['mean_weight'],
       'largest': list_max(list_transform(_dm1['points'], lambda _dm6: abs(_dm6[1]))),
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[2])) / _dm1['mean_weight'],
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[2])) / _dm1['mean_weight'],
       'largest_2': list_max(list_transform(_dm1['points'], lambda _dm8: abs(_dm8[2])))})
   .list_transform(lambda _dm2: {
     'largest': _dm2['largest'], 'largest_2': _dm2['largest_2'],
-    'mean_4':
-      list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * _duckmetrics_square(_dm9[1] - _dm2['mean_2']))) /
-      _dm2['mean'],
-    'mean_5': list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * (_dm10[1] - _dm2['mean_2']))) /
-      _dm2['mean'],
-    'mean_6':
-      list_avg(list_transform(_dm2['points'], lambda _dm11: _dm11[3] * _duckmetrics_square(_dm11[2] - _dm2['mean_3'])))
-      / _dm2['mean'],
-    'mean_7': list_avg(list_transform(_dm2['points'], lambda _dm12: _dm12[3] * (_dm12[2] - _dm2['mean_3']))) /
-      _dm2['mean'],
-    'mean_8': list_avg(list_transform(
-      _dm2['points'], lambda _dm13: _dm13[3] * ((_dm13[1] - _dm2['mean_2']) * (_dm13[2] - _dm2['mean_3'])))) /
-      _dm2['mean']})
+    'mean_3':
+      list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * _duckmetrics_square(_dm9[1] - _dm2['mean']))) /
+      _dm2['mean_weights'],
+    'mean_4': list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * (_dm10[1] - _dm2['mean']))) /
+      _dm2['mean_weights'],
+    'mean_5':
+      list_avg(list_transform(_dm2['points'], lambda _dm11: _dm11[3] * _duckmetrics_square(_dm11[2] - _dm2['mean_2'])))
+      / _dm2['mean_weights'],
+    'mean_6': list_avg(list_transform(_dm2['points'], lambda _dm12: _dm12[3] * (_dm12[2] - _dm2['mean_2']))) /
+      _dm2['mean_weights'],
+    'mean_7': list_avg(list_transform(
+      _dm2['points'], lambda _dm13: _dm13[3] * ((_dm13[1] - _dm2['mean']) * (_dm13[2] - _dm2['mean_2'])))) /
+      _dm2['mean_weights']})
   .list_transform(lambda _dm3: {
-    'largest': _dm3['largest'], 'largest_2': _dm3['largest_2'], 'mean_4': _dm3['mean_4'], 'mean_5': _dm3['mean_5'],
-    'mean_6': _dm3['mean_6'], 'mean_7': _dm3['mean_7'], 'mean_8': _dm3['mean_8'],
+    'largest': _dm3['largest'], 'largest_2': _dm3['largest_2'], 'mean_3': _dm3['mean_3'], 'mean_4': _dm3['mean_4'],
+    'mean_5': _dm3['mean_5'], 'mean_6': _dm3['mean_6'], 'mean_7': _dm3['mean_7'],
     'part':
-      _duckmetrics_sqrt(greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0)) *
-      _duckmetrics_sqrt(greatest(coalesce(_dm3['mean_6'] - _duckmetrics_square(_dm3['mean_7']), 'nan'::DOUBLE), 0))})
+      _duckmetrics_sqrt(greatest(coalesce(_dm3['mean_3'] - _duckmetrics_square(_dm3['mean_4']), 'nan'::DOUBLE), 0)) *
+      _duckmetrics_sqrt(greatest(coalesce(_dm3['mean_5'] - _duckmetrics_square(_dm3['mean_6']), 'nan'::DOUBLE), 0))})
   .list_transform(lambda _dm4: nullif(
     CASE
       WHEN ((_duckmetrics_sqrt(greatest(
-        coalesce(_dm4['mean_4'] - _duckmetrics_square(_dm4['mean_5']), 'nan'::DOUBLE), 0)) <=
+        coalesce(_dm4['mean_3'] - _duckmetrics_square(_dm4['mean_4']), 'nan'::DOUBLE), 0)) <=
         (2.220446049250313e-14 * _dm4['largest'])) OR (_duckmetrics_sqrt(
-        greatest(coalesce(_dm4['mean_6'] - _duckmetrics_square(_dm4['mean_7']), 'nan'::DOUBLE), 0)) <=
+        greatest(coalesce(_dm4['mean_5'] - _duckmetrics_square(_dm4['mean_6']), 'nan'::DOUBLE), 0)) <=
         (2.220446049250313e-14 * _dm4['largest_2']))) THEN NULL
       ELSE (0 - greatest(
         coalesce(
           0 - greatest(
-            coalesce((_dm4['mean_8'] - (_dm4['mean_5'] * _dm4['mean_7'])) / nullif(_dm4['part'], 0), 'nan'::DOUBLE), -1),
+            coalesce((_dm4['mean_7'] - (_dm4['mean_4'] * _dm4['mean_6'])) / nullif(_dm4['part'], 0), 'nan'::DOUBLE), -1),
           'nan'::DOUBLE),
         -1)) END,
     'nan'::DOUBLE))[1] END;
@@ -1649,33 +1650,33 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_concordance(caller, series) AS CASE
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'], 'mean': _dm1['mean_weight'],
+      'points': _dm1['points'], 'mean_weights': _dm1['mean_weight'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm5: _dm5[3] * _dm5[1])) / _dm1['mean_weight'],
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * _dm6[2])) / _dm1['mean_weight'],
-      'mean_4': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * (_dm7[1] - _dm7[2]))) /
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm5: _dm5[3] * _dm5[1])) / _dm1['mean_weight'],
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm6: _dm6[3] * _dm6[2])) / _dm1['mean_weight'],
+      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * (_dm7[1] - _dm7[2]))) /
         _dm1['mean_weight'],
       'largest': list_max(list_transform(_dm1['points'], lambda _dm8: abs(_dm8[1])))})
   .list_transform(lambda _dm2: {
-    'mean_4': _dm2['mean_4'], 'largest': _dm2['largest'],
-    'mean_5':
-      list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * _duckmetrics_square(_dm9[1] - _dm2['mean_2']))) /
-      _dm2['mean'],
-    'mean_6': list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * (_dm10[1] - _dm2['mean_2']))) /
-      _dm2['mean'],
-    'mean_7':
-      list_avg(list_transform(_dm2['points'], lambda _dm11: _dm11[3] * _duckmetrics_square(_dm11[2] - _dm2['mean_3'])))
-      / _dm2['mean'],
-    'mean_8': list_avg(list_transform(_dm2['points'], lambda _dm12: _dm12[3] * (_dm12[2] - _dm2['mean_3']))) /
-      _dm2['mean'],
-    'mean_9': list_avg(list_transform(
-      _dm2['points'], lambda _dm13: _dm13[3] * ((_dm13[1] - _dm2['mean_2']) * (_dm13[2] - _dm2['mean_3'])))) /
-      _dm2['mean']})
+    'mean_3': _dm2['mean_3'], 'largest': _dm2['largest'],
+    'mean_4':
+      list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * _duckmetrics_square(_dm9[1] - _dm2['mean']))) /
+      _dm2['mean_weights'],
+    'mean_5': list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * (_dm10[1] - _dm2['mean']))) /
+      _dm2['mean_weights'],
+    'mean_6':
+      list_avg(list_transform(_dm2['points'], lambda _dm11: _dm11[3] * _duckmetrics_square(_dm11[2] - _dm2['mean_2'])))
+      / _dm2['mean_weights'],
+    'mean_7': list_avg(list_transform(_dm2['points'], lambda _dm12: _dm12[3] * (_dm12[2] - _dm2['mean_2']))) /
+      _dm2['mean_weights'],
+    'mean_8': list_avg(list_transform(
+      _dm2['points'], lambda _dm13: _dm13[3] * ((_dm13[1] - _dm2['mean']) * (_dm13[2] - _dm2['mean_2'])))) /
+      _dm2['mean_weights']})
   .list_transform(lambda _dm3: {
-    'largest': _dm3['largest'], 'mean_6': _dm3['mean_6'], 'mean_8': _dm3['mean_8'], 'mean_9': _dm3['mean_9'],
-    'part': (greatest(coalesce(_dm3['mean_5'] - _duckmetrics_square(_dm3['mean_6']), 'nan'::DOUBLE), 0) +
-      greatest(coalesce(_dm3['mean_7'] - _duckmetrics_square(_dm3['mean_8']), 'nan'::DOUBLE), 0)) +
-      _duckmetrics_square(_dm3['mean_4'])})
+    'largest': _dm3['largest'], 'mean_5': _dm3['mean_5'], 'mean_7': _dm3['mean_7'], 'mean_8': _dm3['mean_8'],
+    'part': (greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0) +
+      greatest(coalesce(_dm3['mean_6'] - _duckmetrics_square(_dm3['mean_7']), 'nan'::DOUBLE), 0)) +
+      _duckmetrics_square(_dm3['mean_3'])})
   .list_transform(lambda _dm4: nullif(
     CASE
       WHEN (_duckmetrics_sqrt(_dm4['part']) <= (2.220446049250313e-14 * _dm4['largest'])) THEN NULL
@@ -1683,7 +1684,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_concordance(caller, series) AS CASE
         coalesce(
           0 - greatest(
             coalesce(
-              (2 * (_dm4['mean_9'] - (_dm4['mean_6'] * _dm4['mean_8']))) / nullif(_dm4['part'], 0), 'nan'::DOUBLE),
+              (2 * (_dm4['mean_8'] - (_dm4['mean_5'] * _dm4['mean_7']))) / nullif(_dm4['part'], 0), 'nan'::DOUBLE),
             -1),
           'nan'::DOUBLE),
         -1)) END,
@@ -1728,22 +1729,23 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_model_metrics(caller, series) AS CASE 
       'largest_2': list_max(list_transform(_dm1['points'], lambda _dm8: abs(_dm8[1]) + abs(_dm8[2]))),
       'mean_3': list_avg(list_transform(
         _dm1['points'], lambda _dm9: _duckmetrics_square(_dm9[1] - _dm1['settings']['train_mean']))),
-      'mean_4': list_avg(list_transform(_dm1['points'], lambda _dm10: _dm10[1]))})
+      'mean_actual': list_avg(list_transform(_dm1['points'], lambda _dm10: _dm10[1]))})
   .list_transform(lambda _dm2: {
     'n_predictors': _dm2['n_predictors'], 'has_train_mean': _dm2['has_train_mean'], 'count': _dm2['count'],
     'mean': _dm2['mean'], 'mean_2': _dm2['mean_2'], 'largest': _dm2['largest'], 'mean_3': _dm2['mean_3'],
-    'mean_5': list_avg(list_transform(
+    'mean_4': list_avg(list_transform(
       _dm2['points'],
       lambda _dm11: CASE
         WHEN (abs(_dm11[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
         ELSE (abs(_dm11[1] - _dm11[2]) / abs(_dm11[1])) END)),
-    'mean_6': list_avg(list_transform(
+    'mean_5': list_avg(list_transform(
       _dm2['points'],
       lambda _dm12: CASE
         WHEN ((abs(_dm12[1]) + abs(_dm12[2])) <= (2.220446049250313e-14 * _dm2['largest_2'])) THEN NULL
         ELSE (abs(_dm12[1] - _dm12[2]) / (abs(_dm12[1]) + abs(_dm12[2]))) END)),
-    'mean_7': list_avg(list_transform(_dm2['points'], lambda _dm13: _duckmetrics_square(_dm13[1] - _dm2['mean_4']))),
-    'mean_8': list_avg(list_transform(_dm2['points'], lambda _dm14: _dm14[1] - _dm2['mean_4'])),
+    'mean_6':
+      list_avg(list_transform(_dm2['points'], lambda _dm13: _duckmetrics_square(_dm13[1] - _dm2['mean_actual']))),
+    'mean_7': list_avg(list_transform(_dm2['points'], lambda _dm14: _dm14[1] - _dm2['mean_actual'])),
     'count_2': coalesce(
       list_count(list_transform(
         _dm2['points'],
@@ -1758,19 +1760,19 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_model_metrics(caller, series) AS CASE 
       0)::DOUBLE})
   .list_transform(lambda _dm3: {
     'n_predictors': _dm3['n_predictors'], 'count': _dm3['count'], 'mean': _dm3['mean'], 'mean_2': _dm3['mean_2'],
-    'largest': _dm3['largest'], 'mean_5': _dm3['mean_5'], 'mean_6': _dm3['mean_6'], 'count_2': _dm3['count_2'],
+    'largest': _dm3['largest'], 'mean_4': _dm3['mean_4'], 'mean_5': _dm3['mean_5'], 'count_2': _dm3['count_2'],
     'count_3': _dm3['count_3'],
     'part': CASE
       WHEN _dm3['has_train_mean'] THEN _dm3['mean_3']
-      ELSE greatest(coalesce(_dm3['mean_7'] - _duckmetrics_square(_dm3['mean_8']), 'nan'::DOUBLE), 0) END})
+      ELSE greatest(coalesce(_dm3['mean_6'] - _duckmetrics_square(_dm3['mean_7']), 'nan'::DOUBLE), 0) END})
   .list_transform(lambda _dm4: coalesce(
     CAST(caller || ': ' || _duckmetrics_n_predictors_must_be_a_whole_number_from_0_up(_dm4['n_predictors']) AS STRUCT(
       n BIGINT, rmse DOUBLE, mae DOUBLE, mape DOUBLE, smape DOUBLE, r2 DOUBLE, adj_r2 DOUBLE, n_mape BIGINT,
       n_smape BIGINT)),
     {
       'n': _dm4['count']::BIGINT, 'rmse': nullif(_duckmetrics_sqrt(_dm4['mean']), 'nan'::DOUBLE),
-      'mae': nullif(_dm4['mean_2'], 'nan'::DOUBLE), 'mape': nullif(100 * _dm4['mean_5'], 'nan'::DOUBLE),
-      'smape': nullif(200 * _dm4['mean_6'], 'nan'::DOUBLE),
+      'mae': nullif(_dm4['mean_2'], 'nan'::DOUBLE), 'mape': nullif(100 * _dm4['mean_4'], 'nan'::DOUBLE),
+      'smape': nullif(200 * _dm4['mean_5'], 'nan'::DOUBLE),
       'r2': nullif(
         CASE
           WHEN (_duckmetrics_sqrt(_dm4['part']) <= (2.220446049250313e-14 * _dm4['largest'])) THEN NULL
@@ -1897,13 +1899,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mase(caller, series) AS CASE WHEN t
     lambda _dm1: {
       'seasonal_period': _dm1['settings']['seasonal_period'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'], lambda _dm3: _dm3[3] * (abs(_dm3[1] - _dm3[2]) / nullif(_dm1['absolute_scale'], 0)))) /
         _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
       DOUBLE),
-    nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_absolute_scale(history, period) AS CASE WHEN typeof([history]) <> '' THEN
   list_transform(
@@ -2322,11 +2324,11 @@ CASE WHEN typeof([actual]) <> '' THEN
           'ts_mase', actual, predicted, seasonal_period, weights),
         lambda _dm1: {
           'checked': CAST('ts_mase: ' || _dm1['problem'] AS DOUBLE),
-          'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[4] * abs(_dm3[1] - _dm3[2]))) /
+          'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[4] * abs(_dm3[1] - _dm3[2]))) /
             _dm1['mean_weight'],
-          'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[4] * abs(_dm4[1] - _dm4[3]))) /
+          'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[4] * abs(_dm4[1] - _dm4[3]))) /
             _dm1['mean_weight']})
-      .list_transform(lambda _dm2: nullif(_dm2['mean_2'] / nullif(_dm2['mean_3'], 0), 'nan'::DOUBLE))[1])
+      .list_transform(lambda _dm2: nullif(_dm2['mean'] / nullif(_dm2['mean_2'], 0), 'nan'::DOUBLE))[1])
     ELSE _duckmetrics_ts_mase(
       'ts_mase',
       _duckmetrics_lists_actual_predicted_seasonal_period_history_order_by_weights_absolute(
@@ -2454,14 +2456,14 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msse(caller, series) AS CASE WHEN t
     lambda _dm1: {
       'seasonal_period': _dm1['settings']['seasonal_period'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: _dm3[3] * (_duckmetrics_square(_dm3[1] - _dm3[2]) / nullif(_dm1['squared_scale'], 0)))) /
         _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
       DOUBLE),
-    nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_squared_scale(history, period) AS CASE WHEN typeof([history]) <> '' THEN
   list_transform(
@@ -2628,7 +2630,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_rmsse(caller, series) AS CASE WHEN 
     lambda _dm1: {
       'seasonal_period': _dm1['settings']['seasonal_period'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: _dm3[3] * (_duckmetrics_square(_dm3[1] - _dm3[2]) / nullif(_dm1['squared_scale'], 0)))) /
         _dm1['mean_weight']})
@@ -2636,7 +2638,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_rmsse(caller, series) AS CASE WHEN 
     CAST(caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
       DOUBLE),
     nullif(
-      CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _duckmetrics_sqrt(_dm2['mean_2']) ELSE NULL END,
+      CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _duckmetrics_sqrt(_dm2['mean']) ELSE NULL END,
       'nan'::DOUBLE)))[1] END;
 
 -- Root mean squared scaled error, the measure of the M5 competition.
@@ -3528,7 +3530,7 @@ CASE WHEN typeof([actual]) <> '' THEN
     _duckmetrics_lists_actual_predicted_quantile_weights('ts_quantile_loss', actual, predicted, quantile, weights),
     lambda _dm1: {
       'quantile': _dm1['settings']['quantile'], 'checked': CAST('ts_quantile_loss: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: _dm3[3] * greatest(
           coalesce(_duckmetrics_priced(_dm1['settings']['quantile'], _dm3[1] - _dm3[2]), 'nan'::DOUBLE),
@@ -3536,7 +3538,7 @@ CASE WHEN typeof([actual]) <> '' THEN
         _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST('ts_quantile_loss: ' || _duckmetrics_quantile_must_be_between_0_and_1(_dm2['quantile']) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['quantile'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['quantile'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO ts_quantile_loss IS 'Pinball loss of a forecast of one quantile. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_quantile_weights(
@@ -3718,7 +3720,7 @@ CASE WHEN typeof([actual]) <> '' THEN
     _duckmetrics_lists_actual_predicted_quantiles_weights('ts_mqloss', actual, predicted, quantiles, weights),
     lambda _dm1: {
       'checked': CAST('ts_mqloss: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: {
           'weights': _dm3[3],
@@ -3728,7 +3730,7 @@ CASE WHEN typeof([actual]) <> '' THEN
               _duckmetrics_priced(_dm6, _dm3[1] - _dm3[2][_dm5]),
               _duckmetrics_priced(_dm6 - 1, _dm3[1] - _dm3[2][_dm5]))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_mqloss IS 'Pinball loss averaged over several quantiles. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_not_number_or_numbers(name, type) AS
@@ -3818,7 +3820,7 @@ CASE WHEN typeof([actual]) <> '' THEN
     _duckmetrics_lists_actual_predicted_quantiles_weights('ts_wis', actual, predicted, quantiles, weights),
     lambda _dm1: {
       'checked': CAST('ts_wis: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: {
           'weights': _dm3[3],
@@ -3828,7 +3830,7 @@ CASE WHEN typeof([actual]) <> '' THEN
               _duckmetrics_priced(_dm6, _dm3[1] - _dm3[2][_dm5]),
               _duckmetrics_priced(_dm6 - 1, _dm3[1] - _dm3[2][_dm5]))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(2 * _dm2['mean_2'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(2 * _dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_wis IS 'Weighted interval score, from a median and pairs of quantiles. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_wis_agg(
@@ -3866,7 +3868,7 @@ CASE WHEN typeof([actual]) <> '' THEN
     _duckmetrics_lists_actual_predicted_quantiles_weights('ts_overprediction', actual, predicted, quantiles, weights),
     lambda _dm1: {
       'checked': CAST('ts_overprediction: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: {
           'weights': _dm3[3],
@@ -3876,7 +3878,7 @@ CASE WHEN typeof([actual]) <> '' THEN
               CASE WHEN (0 < (0.5e0 - _dm6)) THEN 2e0 ELSE CASE WHEN ((0.5e0 - _dm6) < 0) THEN 0e0 ELSE 1e0 END END,
               greatest(_dm3[2][_dm5] - _dm3[1], 0))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_overprediction IS
   'The part of the weighted interval score that comes of forecasts that are too high. (duckmetrics)';
 
@@ -3918,7 +3920,7 @@ CASE WHEN typeof([actual]) <> '' THEN
     _duckmetrics_lists_actual_predicted_quantiles_weights('ts_underprediction', actual, predicted, quantiles, weights),
     lambda _dm1: {
       'checked': CAST('ts_underprediction: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: {
           'weights': _dm3[3],
@@ -3928,7 +3930,7 @@ CASE WHEN typeof([actual]) <> '' THEN
               CASE WHEN (0 < (_dm6 - 0.5e0)) THEN 2e0 ELSE CASE WHEN ((_dm6 - 0.5e0) < 0) THEN 0e0 ELSE 1e0 END END,
               greatest(_dm3[1] - _dm3[2][_dm5], 0))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_underprediction IS
   'The part of the weighted interval score that comes of forecasts that are too low. (duckmetrics)';
 
@@ -3971,7 +3973,7 @@ CASE WHEN typeof([actual]) <> '' THEN
     _duckmetrics_lists_actual_predicted_quantiles_weights('ts_dispersion', actual, predicted, quantiles, weights),
     lambda _dm1: {
       'checked': CAST('ts_dispersion: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: {
           'weights': _dm3[3],
@@ -3981,7 +3983,7 @@ CASE WHEN typeof([actual]) <> '' THEN
               CASE WHEN (_dm6 < 0.5e0) THEN _dm6 ELSE CASE WHEN (0.5e0 < _dm6) THEN (_dm6 - 1) ELSE 0e0 END END,
               _dm3[1] - _dm3[2][_dm5])))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(2 * _dm2['mean_2'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(2 * _dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_dispersion IS
   'The part of the weighted interval score that comes of the intervals'' width. (duckmetrics)';
 
@@ -4039,7 +4041,7 @@ CASE WHEN typeof([actual]) <> '' THEN
           _dm1['quantiles'],
           lambda _dm9, _dm8: CASE WHEN (abs(_dm9 - 0.5e0) = _dm4['cell_smallest']) THEN _dm9 ELSE 0e0 END))})
       .list_transform(lambda _dm5: _dm5['cell_largest'])),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm10: {
           'actual': _dm10[1], 'weights': _dm10[3],
@@ -4058,7 +4060,7 @@ CASE WHEN typeof([actual]) <> '' THEN
   .list_transform(lambda _dm2: coalesce(
     CAST('ts_quantile_bias: ' ||
       _duckmetrics_quantiles_must_have_the_median_0_5_as_their_most_central_level(_dm2['largest']) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['largest'] = 0.5e0) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['largest'] = 0.5e0) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO ts_quantile_bias IS
   'How far out among its quantiles an actual lies: positive when the forecast is too high. (duckmetrics)';
 
@@ -4131,7 +4133,7 @@ CASE WHEN typeof([actual]) <> '' THEN
     _duckmetrics_lists_actual_predicted_quantiles_weights('ts_wql', actual, predicted, quantiles, weights),
     lambda _dm1: {
       'checked': CAST('ts_wql: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: {
           'weights': _dm3[3],
@@ -4141,8 +4143,8 @@ CASE WHEN typeof([actual]) <> '' THEN
               _duckmetrics_priced(_dm6, _dm3[1] - _dm3[2][_dm5]),
               _duckmetrics_priced(_dm6 - 1, _dm3[1] - _dm3[2][_dm5]))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight'],
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * abs(_dm7[1]))) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif((2 * _dm2['mean_2']) / nullif(_dm2['mean_3'], 0), 'nan'::DOUBLE))[1] END;
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * abs(_dm7[1]))) / _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif((2 * _dm2['mean']) / nullif(_dm2['mean_2'], 0), 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_wql IS 'Weighted quantile loss: pinball loss relative to the size of the actuals. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_wql_agg(
@@ -4184,7 +4186,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_scaled_mqloss(caller, series) AS CA
     lambda _dm1: {
       'seasonal_period': _dm1['settings']['seasonal_period'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: {
           'weights': _dm3[3],
@@ -4198,7 +4200,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_scaled_mqloss(caller, series) AS CA
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
       DOUBLE),
-    nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_quantiles_history_order_by_weights_absolute(
     caller, problem, actual, predicted, quantiles, history, order_by, weights, has_history, has_order_by, has_weights, settings) AS
@@ -4426,10 +4428,10 @@ CREATE OR REPLACE TEMP MACRO ts_calibration(actual, predicted, weights := NULL) 
     _duckmetrics_lists_actual_predicted_weights('ts_calibration', actual, predicted, weights),
     lambda _dm1: {
       'checked': CAST('ts_calibration: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'], lambda _dm3: _dm3[3] * CASE WHEN (_dm3[1] <= _dm3[2]) THEN 1e0 ELSE 0e0 END)) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_calibration IS 'Share of actuals at or below a quantile forecast. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_calibration_agg(
@@ -4494,11 +4496,11 @@ CREATE OR REPLACE TEMP MACRO ts_coverage(actual, lower, upper, weights := NULL) 
     _duckmetrics_lists_actual_lower_upper_weights('ts_coverage', actual, lower, upper, weights),
     lambda _dm1: {
       'checked': CAST('ts_coverage: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: _dm3[4] * CASE WHEN ((_dm3[2] <= _dm3[1]) AND (_dm3[1] <= _dm3[3])) THEN 1e0 ELSE 0e0 END)) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_coverage IS 'Share of actuals inside their interval, bounds included. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_lower_upper_weights(actual, lower, upper, weights) AS
@@ -4578,9 +4580,9 @@ CREATE OR REPLACE TEMP MACRO ts_interval_width(lower, upper, weights := NULL) AS
     _duckmetrics_lists_lower_upper_weights('ts_interval_width', lower, upper, weights),
     lambda _dm1: {
       'checked': CAST('ts_interval_width: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[2] - _dm3[1]))) /
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[2] - _dm3[1]))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_interval_width IS 'Mean width of the intervals. Read it beside their coverage. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_lower_upper_weights(lower, upper, weights) AS
@@ -4630,18 +4632,19 @@ CASE WHEN typeof([actual]) <> '' THEN
   list_transform(
     _duckmetrics_lists_actual_lower_upper_level_weights('ts_interval_score', actual, lower, upper, level, weights),
     lambda _dm1: {
-      'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'level': _dm1['settings']['level'],
+      'points': _dm1['points'], 'mean_weights': _dm1['mean_weight'], 'level': _dm1['settings']['level'],
       'checked': CAST('ts_interval_score: ' || _dm1['problem'] AS DOUBLE),
       'part': nullif(1 - _dm1['settings']['level'], 0)})
   .list_transform(lambda _dm2: {
     'level': _dm2['level'],
-    'mean_2': list_avg(list_transform(
+    'mean': list_avg(list_transform(
       _dm2['points'],
       lambda _dm4: _dm4[4] * ((_dm4[3] - _dm4[2]) +
-        ((2 * (greatest(_dm4[2] - _dm4[1], 0) + greatest(_dm4[1] - _dm4[3], 0))) / _dm2['part'])))) / _dm2['mean']})
+        ((2 * (greatest(_dm4[2] - _dm4[1], 0) + greatest(_dm4[1] - _dm4[3], 0))) / _dm2['part'])))) /
+      _dm2['mean_weights']})
   .list_transform(lambda _dm3: coalesce(
     CAST('ts_interval_score: ' || _duckmetrics_level_must_be_above_0_and_below_1(_dm3['level']) AS DOUBLE),
-    nullif(CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO ts_interval_score IS
   'Winkler score: an interval''s width, plus a penalty for each actual outside it. (duckmetrics)';
 
@@ -4683,16 +4686,16 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msis(caller, series) AS CASE WHEN t
   list_transform(
     series,
     lambda _dm1: {
-      'points': _dm1['points'], 'absolute_scale': _dm1['absolute_scale'], 'mean': _dm1['mean_weight'],
+      'points': _dm1['points'], 'absolute_scale': _dm1['absolute_scale'], 'mean_weights': _dm1['mean_weight'],
       'level': _dm1['settings']['level'], 'seasonal_period': _dm1['settings']['seasonal_period'],
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE), 'part': nullif(1 - _dm1['settings']['level'], 0)})
   .list_transform(lambda _dm2: {
     'level': _dm2['level'], 'seasonal_period': _dm2['seasonal_period'],
-    'mean_2': list_avg(list_transform(
+    'mean': list_avg(list_transform(
       _dm2['points'],
       lambda _dm4: _dm4[4] * (((_dm4[3] - _dm4[2]) +
         ((2 * (greatest(_dm4[2] - _dm4[1], 0) + greatest(_dm4[1] - _dm4[3], 0))) / _dm2['part'])) /
-        nullif(_dm2['absolute_scale'], 0)))) / _dm2['mean']})
+        nullif(_dm2['absolute_scale'], 0)))) / _dm2['mean_weights']})
   .list_transform(lambda _dm3: coalesce(
     CAST(caller || ': ' || coalesce(
       _duckmetrics_level_must_be_above_0_and_below_1(_dm3['level']),
@@ -4700,7 +4703,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msis(caller, series) AS CASE WHEN t
     nullif(
       CASE
         WHEN (_dm3['seasonal_period'] <= 'inf'::DOUBLE) THEN
-          CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean_2'] ELSE NULL END
+          CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean'] ELSE NULL END
         ELSE NULL END,
       'nan'::DOUBLE)))[1] END;
 
@@ -4857,19 +4860,20 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
                 nullif(1 - nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE), 0)),
               _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE)) END) / _duckmetrics_mean_weight_of_4_inputs(
             actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights),
-          'smallest': min(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
+          'smallest_absolute_scale': min(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
             actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
             _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END),
-          'largest': max(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
+          'largest_absolute_scale': max(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
             actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
             _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END)}],
-        lambda _dm2:
-          {'level': _dm2['level'], 'mean': _dm2['mean'], 'smallest': _dm2['smallest'], 'largest': _dm2['largest']})
+        lambda _dm2: {
+          'level': _dm2['level'], 'mean': _dm2['mean'], 'smallest_absolute_scale': _dm2['smallest_absolute_scale'],
+          'largest_absolute_scale': _dm2['largest_absolute_scale']})
       .list_transform(lambda _dm3: coalesce(
         CAST('ts_msis_agg: ' || coalesce(
           _duckmetrics_level_must_be_above_0_and_below_1(_dm3['level']),
-          _duckmetrics_absolute_scale_must_be_above_0(_dm3['smallest']),
-          _duckmetrics_absolute_scale_must_be_above_0(_dm3['largest'])) AS DOUBLE),
+          _duckmetrics_absolute_scale_must_be_above_0(_dm3['smallest_absolute_scale']),
+          _duckmetrics_absolute_scale_must_be_above_0(_dm3['largest_absolute_scale'])) AS DOUBLE),
         nullif(CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1])
     ELSE _duckmetrics_ts_msis(
       'ts_msis_agg',
@@ -4964,12 +4968,12 @@ CASE WHEN typeof([actual]) <> '' THEN
     _duckmetrics_lists_actual_samples_weights_fair('ts_crps', actual, samples, weights, fair),
     lambda _dm1: {
       'fair': _dm1['settings']['fair'], 'checked': CAST('ts_crps: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: {'actual': _dm3[1], 'samples': _duckmetrics_sorted_draws(_dm3[2]), 'weights': _dm3[3]})
       .list_transform(lambda _dm4: {
         'actual': _dm4['actual'], 'samples': _dm4['samples'], 'weights': _dm4['weights'],
-        'cell_count': len(_dm4['samples'])::DOUBLE})
+        'cell_count_samples': len(_dm4['samples'])::DOUBLE})
       .list_transform(lambda _dm5: {
         'weights': _dm5['weights'],
         'cell_mean': list_avg(list_transform(
@@ -4977,14 +4981,15 @@ CASE WHEN typeof([actual]) <> '' THEN
           lambda _dm8, _dm7: {
             'samples': _dm8,
             'part': _duckmetrics_divide(
-              _dm7::DOUBLE - ((1 + _dm1['settings']['fair']) / 2), _dm5['cell_count'] - _dm1['settings']['fair'])})
+              _dm7::DOUBLE - ((1 + _dm1['settings']['fair']) / 2),
+              _dm5['cell_count_samples'] - _dm1['settings']['fair'])})
         .list_transform(lambda _dm9: greatest(
           coalesce(_duckmetrics_priced(_dm9['part'], _dm5['actual'] - _dm9['samples']), 'nan'::DOUBLE),
           coalesce(_duckmetrics_priced(_dm9['part'] - 1, _dm5['actual'] - _dm9['samples']), 'nan'::DOUBLE))))})
       .list_transform(lambda _dm6: _dm6['weights'] * _dm6['cell_mean'])) / _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST('ts_crps: ' || _duckmetrics_fair_must_be_true_or_false(_dm2['fair']) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['fair'] <= 'inf'::DOUBLE) THEN (2 * _dm2['mean_2']) ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['fair'] <= 'inf'::DOUBLE) THEN (2 * _dm2['mean']) ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO ts_crps IS 'Continuous ranked probability score of draws from the forecast distribution. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_2_inputs_with_draws(x1, x2, x3) AS
@@ -5042,7 +5047,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
                   _dm_row2['actual'], _dm_row2['samples'], _dm_row2['weights'])})
             .list_transform(lambda _dm_row3: {
               'actual': _dm_row3['actual'], 'samples': _dm_row3['samples'], 'weights': _dm_row3['weights'],
-              'fair': _dm_row3['fair'], 'counts': _dm_row3['counts'], 'cell_count': len(_dm_row3['samples'])::DOUBLE})
+              'fair': _dm_row3['fair'], 'counts': _dm_row3['counts'],
+              'cell_count_samples': len(_dm_row3['samples'])::DOUBLE})
             .list_transform(lambda _dm_row4: {
               'weights': _dm_row4['weights'], 'counts': _dm_row4['counts'],
               'cell_mean': list_avg(list_transform(
@@ -5050,7 +5056,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
                 lambda _dm_row7, _dm_row6: {
                   'samples': _dm_row7,
                   'part': _duckmetrics_divide(
-                    _dm_row6::DOUBLE - ((1 + _dm_row4['fair']) / 2), _dm_row4['cell_count'] - _dm_row4['fair'])})
+                    _dm_row6::DOUBLE - ((1 + _dm_row4['fair']) / 2), _dm_row4['cell_count_samples'] - _dm_row4['fair'])})
               .list_transform(lambda _dm_row8: greatest(
                 coalesce(
                   _duckmetrics_priced(_dm_row8['part'], _dm_row4['actual'] - _dm_row8['samples']), 'nan'::DOUBLE),
@@ -5085,26 +5091,25 @@ CASE WHEN typeof([actual]) <> '' THEN
     _duckmetrics_lists_actual_samples_level_weights('ts_sample_coverage', actual, samples, level, weights),
     lambda _dm1: {
       'level': _dm1['settings']['level'], 'checked': CAST('ts_sample_coverage: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: {'actual': _dm3[1], 'samples': _duckmetrics_sorted_draws(_dm3[2]), 'weights': _dm3[3]})
       .list_transform(lambda _dm4: {
         'actual': _dm4['actual'], 'samples': _dm4['samples'], 'weights': _dm4['weights'],
-        'cell_count': len(_dm4['samples'])::DOUBLE})
+        'cell_count_samples': len(_dm4['samples'])::DOUBLE})
       .list_transform(lambda _dm5: {
         'actual': _dm5['actual'], 'samples': _dm5['samples'], 'weights': _dm5['weights'],
-        'cell_count': _dm5['cell_count'],
-        'part': floor(floor(((_dm5['cell_count'] - 1) * ((1 - _dm1['settings']['level']) * 500000000)) + 0.5e0) /
-          1000000000.0e0)})
+        'cell_count_samples': _dm5['cell_count_samples'],
+        'part': floor(floor(((_dm5['cell_count_samples'] - 1) * ((1 - _dm1['settings']['level']) * 500000000)) + 0.5e0)
+          / 1000000000.0e0)})
       .list_transform(lambda _dm6: {
         'actual': _dm6['actual'], 'weights': _dm6['weights'],
-        'part_2':
-          (floor(((_dm6['cell_count'] - 1) * ((1 - _dm1['settings']['level']) * 500000000)) + 0.5e0) / 1000000000.0e0) -
-          _dm6['part'],
+        'part_2': (floor(((_dm6['cell_count_samples'] - 1) * ((1 - _dm1['settings']['level']) * 500000000)) + 0.5e0) /
+          1000000000.0e0) - _dm6['part'],
         'nth': _dm6['samples'][TRY_CAST((_dm6['part'] + 1) AS BIGINT)],
         'nth_2': _dm6['samples'][TRY_CAST((_dm6['part'] + 2) AS BIGINT)],
-        'nth_3': _dm6['samples'][TRY_CAST((_dm6['cell_count'] - _dm6['part']) AS BIGINT)],
-        'nth_4': _dm6['samples'][TRY_CAST(((_dm6['cell_count'] - _dm6['part']) - 1) AS BIGINT)]})
+        'nth_3': _dm6['samples'][TRY_CAST((_dm6['cell_count_samples'] - _dm6['part']) AS BIGINT)],
+        'nth_4': _dm6['samples'][TRY_CAST(((_dm6['cell_count_samples'] - _dm6['part']) - 1) AS BIGINT)]})
       .list_transform(lambda _dm7: _dm7['weights'] * CASE
         WHEN ((CASE
           WHEN ((0 < nullif(_dm7['part_2'], 'nan'::DOUBLE)) AND (abs(_dm7['nth']) < 'inf'::DOUBLE)) THEN
@@ -5119,7 +5124,7 @@ CASE WHEN typeof([actual]) <> '' THEN
         ELSE 0e0 END)) / _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST('ts_sample_coverage: ' || _duckmetrics_level_must_be_above_0_and_below_1(_dm2['level']) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['level'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['level'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO ts_sample_coverage IS 'Share of actuals inside the central interval of their draws. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_samples_level_weights(
@@ -5161,20 +5166,22 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
             .list_transform(lambda _dm_row3: {
               'actual': _dm_row3['actual'], 'samples': _dm_row3['samples'], 'level': _dm_row3['level'],
               'weights': _dm_row3['weights'], 'counts': _dm_row3['counts'],
-              'cell_count': len(_dm_row3['samples'])::DOUBLE})
+              'cell_count_samples': len(_dm_row3['samples'])::DOUBLE})
             .list_transform(lambda _dm_row4: {
               'actual': _dm_row4['actual'], 'samples': _dm_row4['samples'], 'level': _dm_row4['level'],
-              'weights': _dm_row4['weights'], 'counts': _dm_row4['counts'], 'cell_count': _dm_row4['cell_count'],
-              'part': floor(floor(((_dm_row4['cell_count'] - 1) * ((1 - _dm_row4['level']) * 500000000)) + 0.5e0) /
-                1000000000.0e0)})
+              'weights': _dm_row4['weights'], 'counts': _dm_row4['counts'],
+              'cell_count_samples': _dm_row4['cell_count_samples'],
+              'part': floor(floor(((_dm_row4['cell_count_samples'] - 1) * ((1 - _dm_row4['level']) * 500000000)) + 0.5e0)
+                / 1000000000.0e0)})
             .list_transform(lambda _dm_row5: {
               'actual': _dm_row5['actual'], 'weights': _dm_row5['weights'], 'counts': _dm_row5['counts'],
-              'part_2': (floor(((_dm_row5['cell_count'] - 1) * ((1 - _dm_row5['level']) * 500000000)) + 0.5e0) /
+              'part_2': (floor(((_dm_row5['cell_count_samples'] - 1) * ((1 - _dm_row5['level']) * 500000000)) + 0.5e0) /
                 1000000000.0e0) - _dm_row5['part'],
               'nth': _dm_row5['samples'][TRY_CAST((_dm_row5['part'] + 1) AS BIGINT)],
               'nth_2': _dm_row5['samples'][TRY_CAST((_dm_row5['part'] + 2) AS BIGINT)],
-              'nth_3': _dm_row5['samples'][TRY_CAST((_dm_row5['cell_count'] - _dm_row5['part']) AS BIGINT)],
-              'nth_4': _dm_row5['samples'][TRY_CAST(((_dm_row5['cell_count'] - _dm_row5['part']) - 1) AS BIGINT)]})
+              'nth_3': _dm_row5['samples'][TRY_CAST((_dm_row5['cell_count_samples'] - _dm_row5['part']) AS BIGINT)],
+              'nth_4':
+                _dm_row5['samples'][TRY_CAST(((_dm_row5['cell_count_samples'] - _dm_row5['part']) - 1) AS BIGINT)]})
             .list_transform(lambda _dm_row6: CASE WHEN _dm_row6['counts'] THEN (
               _dm_row6['weights'] * CASE
                 WHEN ((CASE
@@ -5236,13 +5243,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_crps_normal(caller, series) AS CASE
     series,
     lambda _dm1: {
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'], lambda _dm3: _dm3[4] * _duckmetrics_normal_crps(abs(_dm3[1] - _dm3[2]), _dm3[3]))) /
         _dm1['mean_weight'],
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
+      'smallest_sd': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
   .list_transform(lambda _dm2: coalesce(
-    CAST(caller || ': ' || _duckmetrics_sd_must_be_at_least_0(_dm2['smallest']) AS DOUBLE),
-    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
+    CAST(caller || ': ' || _duckmetrics_sd_must_be_at_least_0(_dm2['smallest_sd']) AS DOUBLE),
+    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_sd_weights(
     actual, mean, sd, weights, has_weights) AS
@@ -5360,13 +5367,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_crps_lognormal(caller, series) AS C
     series,
     lambda _dm1: {
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'], lambda _dm3: _dm3[4] * _duckmetrics_lognormal_crps(_dm3[1], _dm3[2], _dm3[3]))) /
         _dm1['mean_weight'],
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
+      'smallest_sdlog': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
   .list_transform(lambda _dm2: coalesce(
-    CAST(caller || ': ' || _duckmetrics_sdlog_must_be_at_least_0(_dm2['smallest']) AS DOUBLE),
-    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
+    CAST(caller || ': ' || _duckmetrics_sdlog_must_be_at_least_0(_dm2['smallest_sdlog']) AS DOUBLE),
+    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_meanlog_sdlog_weights(
     actual, meanlog, sdlog, weights, has_weights) AS
@@ -5451,7 +5458,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_normal(caller, series) AS
     series,
     lambda _dm1: {
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: _dm3[4] * CASE
           WHEN (_dm3[3] = 0) THEN
@@ -5459,10 +5466,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_normal(caller, series) AS
           ELSE (_duckmetrics_log(_dm3[3]) -
             (-0.9189385332046727e0 - (_duckmetrics_square(_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[3])) / 2))) END))
         / _dm1['mean_weight'],
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
+      'smallest_sd': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
   .list_transform(lambda _dm2: coalesce(
-    CAST(caller || ': ' || _duckmetrics_sd_must_be_at_least_0(_dm2['smallest']) AS DOUBLE),
-    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
+    CAST(caller || ': ' || _duckmetrics_sd_must_be_at_least_0(_dm2['smallest_sd']) AS DOUBLE),
+    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
 
 -- Log score of a normal forecast: lower is better.
 -- mean (ln sd + ln √(2π) + z²/2), where z = (actual - mean) / sd
@@ -5506,14 +5513,14 @@ CASE WHEN typeof([caller]) <> '' THEN
     series,
     lambda _dm1: {
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: _dm3[4] * _duckmetrics_lognormal_log_score(_duckmetrics_log(_dm3[1]), _dm3[2], _dm3[3]))) /
         _dm1['mean_weight'],
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
+      'smallest_sdlog': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
   .list_transform(lambda _dm2: coalesce(
-    CAST(caller || ': ' || _duckmetrics_sdlog_must_be_at_least_0(_dm2['smallest']) AS DOUBLE),
-    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
+    CAST(caller || ': ' || _duckmetrics_sdlog_must_be_at_least_0(_dm2['smallest_sdlog']) AS DOUBLE),
+    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
 
 -- Log score of a lognormal forecast: lower is better.
 -- mean (ln actual + ln sdlog + ln √(2π) + z²/2), where z = (ln actual - meanlog) / sdlog
@@ -5556,17 +5563,17 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_must_be_at_least_0(x1) AS
   format('mean must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 -- mean (mean - actual ln mean + ln actual!)
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_poisson(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_poisson(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_poisson_log_score(_dm3[1], _dm3[2]))) / _dm1['mean_weight'],
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[2]))})
+      'smallest_mean': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[2]))})
   .list_transform(lambda _dm2: coalesce(
-    CAST(caller || ': ' || _duckmetrics_mean_must_be_at_least_0(_dm2['smallest']) AS DOUBLE),
-    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1];
+    CAST(caller || ': ' || _duckmetrics_mean_must_be_at_least_0(_dm2['smallest_mean']) AS DOUBLE),
+    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_weights(actual, mean, weights, has_weights) AS
   CASE WHEN actual IS NOT NULL AND mean IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
@@ -5677,17 +5684,17 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_negbin(caller, series) AS
     series,
     lambda _dm1: {
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: _dm3[4] * _duckmetrics_negbin_log_score(_dm3[1], _dm3[2], 0 - greatest(0 - _dm3[3], -1e+100)))) /
         _dm1['mean_weight'],
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[2])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[3]))})
+      'smallest_mean': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[2])),
+      'smallest_size': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[3]))})
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || coalesce(
-      _duckmetrics_mean_must_be_at_least_0(_dm2['smallest']), _duckmetrics_size_must_be_above_0(_dm2['smallest_2'])) AS
-      DOUBLE),
-    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
+      _duckmetrics_mean_must_be_at_least_0(_dm2['smallest_mean']),
+      _duckmetrics_size_must_be_above_0(_dm2['smallest_size'])) AS DOUBLE),
+    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_size_weights(
     actual, mean, size, weights, has_weights) AS
@@ -5946,10 +5953,10 @@ CREATE OR REPLACE TEMP MACRO functional_msle(y_true, y_pred, argvals) AS CASE WH
           _dm3[1], lambda _dm7, _dm6: _duckmetrics_square(_duckmetrics_log1p(_dm7) - _duckmetrics_log1p(_dm3[2][_dm6])))})
       .list_transform(lambda _dm4: {'integral': _duckmetrics_simpson(_dm4['part'], _dm1['argvals'], false)})
       .list_transform(lambda _dm5: _dm5['integral'])),
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm8: {'cell_smallest': list_min(_dm8[1])})
-      .list_transform(lambda _dm9: _dm9['cell_smallest'])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm10: {'cell_smallest': list_min(_dm10[2])})
-      .list_transform(lambda _dm11: _dm11['cell_smallest']))})
+      'smallest': list_min(list_transform(_dm1['points'], lambda _dm8: {'cell_smallest_y_true': list_min(_dm8[1])})
+      .list_transform(lambda _dm9: _dm9['cell_smallest_y_true'])),
+      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm10: {'cell_smallest_y_pred': list_min(_dm10[2])})
+      .list_transform(lambda _dm11: _dm11['cell_smallest_y_pred']))})
   .list_transform(lambda _dm2: coalesce(
     CAST('functional_msle: ' || coalesce(
       _duckmetrics_y_true_must_be_above_minus_1(_dm2['smallest']),
@@ -5970,54 +5977,56 @@ CASE WHEN typeof([y_true]) <> '' THEN
       'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: {
-          'y_true': _dm3[1], 'y_pred': _dm3[2], 'cell_largest': list_max(_dm1['argvals']),
-          'cell_smallest': list_min(_dm1['argvals'])})
+          'y_true': _dm3[1], 'y_pred': _dm3[2], 'cell_largest_argvals': list_max(_dm1['argvals']),
+          'cell_smallest_argvals': list_min(_dm1['argvals'])})
       .list_transform(lambda _dm4: {
-        'y_true': _dm4['y_true'], 'y_pred': _dm4['y_pred'], 'cell_largest': _dm4['cell_largest'],
-        'cell_smallest': _dm4['cell_smallest'],
+        'y_true': _dm4['y_true'], 'y_pred': _dm4['y_pred'], 'cell_largest_argvals': _dm4['cell_largest_argvals'],
+        'cell_smallest_argvals': _dm4['cell_smallest_argvals'],
         'nth':
           list_transform(_dm4['y_true'], lambda _dm13, _dm12: _dm13 - _dm4['y_pred'][_dm12])[TRY_CAST(1 AS BIGINT)],
         'nth_2': _dm4['y_true'][TRY_CAST(1 AS BIGINT)],
         'integral': _duckmetrics_simpson(_dm4['y_true'], _dm1['argvals'], true)})
       .list_transform(lambda _dm5: {
-        'y_true': _dm5['y_true'], 'cell_largest': _dm5['cell_largest'], 'cell_smallest': _dm5['cell_smallest'],
-        'integral': _dm5['integral'],
+        'y_true': _dm5['y_true'], 'cell_largest_argvals': _dm5['cell_largest_argvals'],
+        'cell_smallest_argvals': _dm5['cell_smallest_argvals'], 'integral': _dm5['integral'],
         'part': list_transform(_dm5['y_true'], lambda _dm15, _dm14: (_dm15 - _dm5['y_pred'][_dm14]) - _dm5['nth']),
         'part_2': list_transform(_dm5['y_true'], lambda _dm17, _dm16: _dm17 - _dm5['nth_2'])})
       .list_transform(lambda _dm6: {
-        'y_true': _dm6['y_true'], 'cell_largest': _dm6['cell_largest'], 'cell_smallest': _dm6['cell_smallest'],
-        'integral': _dm6['integral'], 'part': _dm6['part'], 'part_2': _dm6['part_2'],
-        'integral_2': _duckmetrics_simpson(_dm6['part'], _dm1['argvals'], true),
+        'y_true': _dm6['y_true'], 'cell_largest_argvals': _dm6['cell_largest_argvals'],
+        'cell_smallest_argvals': _dm6['cell_smallest_argvals'], 'integral': _dm6['integral'], 'part': _dm6['part'],
+        'part_2': _dm6['part_2'], 'integral_2': _duckmetrics_simpson(_dm6['part'], _dm1['argvals'], true),
         'integral_3': _duckmetrics_simpson(_dm6['part_2'], _dm1['argvals'], true)})
       .list_transform(lambda _dm7: {
-        'y_true': _dm7['y_true'], 'cell_largest': _dm7['cell_largest'], 'cell_smallest': _dm7['cell_smallest'],
-        'integral': _dm7['integral'], 'part': _dm7['part'], 'part_2': _dm7['part_2'],
-        'part_3': _duckmetrics_divide(_dm7['integral_2'], _dm7['cell_largest'] - _dm7['cell_smallest']),
-        'part_4': _duckmetrics_divide(_dm7['integral_3'], _dm7['cell_largest'] - _dm7['cell_smallest'])})
+        'y_true': _dm7['y_true'], 'cell_largest_argvals': _dm7['cell_largest_argvals'],
+        'cell_smallest_argvals': _dm7['cell_smallest_argvals'], 'integral': _dm7['integral'], 'part': _dm7['part'],
+        'part_2': _dm7['part_2'],
+        'part_3': _duckmetrics_divide(_dm7['integral_2'], _dm7['cell_largest_argvals'] - _dm7['cell_smallest_argvals']),
+        'part_4': _duckmetrics_divide(_dm7['integral_3'], _dm7['cell_largest_argvals'] - _dm7['cell_smallest_argvals'])})
       .list_transform(lambda _dm8: {
-        'cell_largest': _dm8['cell_largest'], 'cell_smallest': _dm8['cell_smallest'], 'integral': _dm8['integral'],
-        'part_3': _dm8['part_3'], 'part_4': _dm8['part_4'],
+        'cell_largest_argvals': _dm8['cell_largest_argvals'], 'cell_smallest_argvals': _dm8['cell_smallest_argvals'],
+        'integral': _dm8['integral'], 'part_3': _dm8['part_3'], 'part_4': _dm8['part_4'],
         'part_5': list_transform(
           _dm8['y_true'], lambda _dm19, _dm18: _duckmetrics_square(_dm8['part'][_dm18] - _dm8['part_3'])),
         'part_6': list_transform(
           _dm8['y_true'], lambda _dm21, _dm20: _duckmetrics_square(_dm8['part_2'][_dm20] - _dm8['part_4']))})
       .list_transform(lambda _dm9: {
-        'cell_largest': _dm9['cell_largest'], 'cell_smallest': _dm9['cell_smallest'], 'integral': _dm9['integral'],
-        'part_3': _dm9['part_3'], 'part_4': _dm9['part_4'],
+        'cell_largest_argvals': _dm9['cell_largest_argvals'], 'cell_smallest_argvals': _dm9['cell_smallest_argvals'],
+        'integral': _dm9['integral'], 'part_3': _dm9['part_3'], 'part_4': _dm9['part_4'],
         'integral_4': _duckmetrics_simpson(_dm9['part_5'], _dm1['argvals'], false),
         'integral_5': _duckmetrics_simpson(_dm9['part_6'], _dm1['argvals'], false)})
       .list_transform(lambda _dm10: {
-        'cell_largest': _dm10['cell_largest'], 'cell_smallest': _dm10['cell_smallest'], 'integral': _dm10['integral'],
-        'part_3': _dm10['part_3'], 'integral_4': _dm10['integral_4'],
-        'part_7': _duckmetrics_divide(_dm10['integral_5'], _dm10['cell_largest'] - _dm10['cell_smallest']) +
+        'cell_largest_argvals': _dm10['cell_largest_argvals'], 'cell_smallest_argvals': _dm10['cell_smallest_argvals'],
+        'integral': _dm10['integral'], 'part_3': _dm10['part_3'], 'integral_4': _dm10['integral_4'],
+        'part_7':
+          _duckmetrics_divide(_dm10['integral_5'], _dm10['cell_largest_argvals'] - _dm10['cell_smallest_argvals']) +
           (0 * _dm10['part_4'])})
       .list_transform(lambda _dm11: CASE
         WHEN (_duckmetrics_sqrt(_dm11['part_7']) <= nullif(
-          2.220446049250313e-14 *
-            abs(_duckmetrics_divide(_dm11['integral'], _dm11['cell_largest'] - _dm11['cell_smallest'])),
+          2.220446049250313e-14 * abs(_duckmetrics_divide(
+            _dm11['integral'], _dm11['cell_largest_argvals'] - _dm11['cell_smallest_argvals'])),
           'nan'::DOUBLE)) THEN NULL
         ELSE (1 - _duckmetrics_divide(
-          _duckmetrics_divide(_dm11['integral_4'], _dm11['cell_largest'] - _dm11['cell_smallest']) +
+          _duckmetrics_divide(_dm11['integral_4'], _dm11['cell_largest_argvals'] - _dm11['cell_smallest_argvals']) +
             (0 * _dm11['part_3']),
           _dm11['part_7'])) END))})
   .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
@@ -6077,9 +6086,9 @@ CASE WHEN typeof([y_true]) <> '' THEN
     _duckmetrics_lists_y_true_y_pred_sample_weight('mean_absolute_error', y_true, y_pred, sample_weight),
     lambda _dm1: {
       'checked': CAST('mean_absolute_error: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))) /
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO mean_absolute_error IS 'Mean absolute error. (duckmetrics)';
 
 -- Mean squared error.
@@ -6091,9 +6100,9 @@ CASE WHEN typeof([y_true]) <> '' THEN
     _duckmetrics_lists_y_true_y_pred_sample_weight('mean_squared_error', y_true, y_pred, sample_weight),
     lambda _dm1: {
       'checked': CAST('mean_squared_error: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2])))
-        / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2]))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO mean_squared_error IS 'Mean squared error. (duckmetrics)';
 
 -- Root mean squared error.
@@ -6105,9 +6114,9 @@ CASE WHEN typeof([y_true]) <> '' THEN
     _duckmetrics_lists_y_true_y_pred_sample_weight('root_mean_squared_error', y_true, y_pred, sample_weight),
     lambda _dm1: {
       'checked': CAST('root_mean_squared_error: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2])))
-        / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean_2']), 'nan'::DOUBLE))[1] END;
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2]))) /
+        _dm1['mean_weight']})
+  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO root_mean_squared_error IS 'Root mean squared error. (duckmetrics)';
 
 -- Median absolute error.
@@ -6119,14 +6128,14 @@ CASE WHEN typeof([y_true]) <> '' THEN
     _duckmetrics_lists_y_true_y_pred_sample_weight('median_absolute_error', y_true, y_pred, sample_weight),
     lambda _dm1: {
       'checked': CAST('median_absolute_error: ' || _dm1['problem'] AS DOUBLE),
-      'largest': CASE
+      'largest_sample_weight': CASE
         WHEN _dm1['has_sample_weight'] THEN list_max(list_transform(_dm1['points'], lambda _dm3: _dm3[3]))
         ELSE 1 END,
       'quantile': _duckmetrics_quantile(
         list_transform(_dm1['points'], lambda _dm5: abs(_dm5[1] - _dm5[2])), 0.5e0,
         CASE WHEN _dm1['has_sample_weight'] THEN list_transform(_dm1['points'], lambda _dm4: _dm4[3]) END)})
-  .list_transform(lambda _dm2:
-    nullif(CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END, 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(
+    CASE WHEN (_dm2['largest_sample_weight'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END, 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO median_absolute_error IS 'Median absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_y_true_y_pred(y_true, y_pred) AS
@@ -6169,12 +6178,12 @@ CASE WHEN typeof([y_true]) <> '' THEN
     _duckmetrics_lists_y_true_y_pred_sample_weight('mean_absolute_percentage_error', y_true, y_pred, sample_weight),
     lambda _dm1: {
       'checked': CAST('mean_absolute_percentage_error: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: _dm3[3] *
           _duckmetrics_divide(abs(_dm3[1] - _dm3[2]), greatest(abs(_dm3[1]), 2.220446049250313e-16)))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean_2'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO mean_absolute_percentage_error IS
   'Mean relative error, as a fraction. An actual of zero makes it enormous. (duckmetrics)';
 
@@ -6188,17 +6197,17 @@ CASE WHEN typeof([y_true]) <> '' THEN
     _duckmetrics_lists_y_true_y_pred_sample_weight('mean_squared_log_error', y_true, y_pred, sample_weight),
     lambda _dm1: {
       'checked': CAST('mean_squared_log_error: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: _dm3[3] * _duckmetrics_square(_duckmetrics_log1p(_dm3[1]) - _duckmetrics_log1p(_dm3[2])))) /
         _dm1['mean_weight'],
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
+      'smallest_y_true': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
+      'smallest_y_pred': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
   .list_transform(lambda _dm2: coalesce(
     CAST('mean_squared_log_error: ' || coalesce(
-      _duckmetrics_y_true_must_be_above_minus_1(_dm2['smallest']),
-      _duckmetrics_y_pred_must_be_above_minus_1(_dm2['smallest_2'])) AS DOUBLE),
-    nullif(_dm2['mean_2'], 'nan'::DOUBLE)))[1] END;
+      _duckmetrics_y_true_must_be_above_minus_1(_dm2['smallest_y_true']),
+      _duckmetrics_y_pred_must_be_above_minus_1(_dm2['smallest_y_pred'])) AS DOUBLE),
+    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO mean_squared_log_error IS 'Mean squared logarithmic error. (duckmetrics)';
 
 -- Root mean squared logarithmic error.
@@ -6211,17 +6220,17 @@ CASE WHEN typeof([y_true]) <> '' THEN
     _duckmetrics_lists_y_true_y_pred_sample_weight('root_mean_squared_log_error', y_true, y_pred, sample_weight),
     lambda _dm1: {
       'checked': CAST('root_mean_squared_log_error: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: _dm3[3] * _duckmetrics_square(_duckmetrics_log1p(_dm3[1]) - _duckmetrics_log1p(_dm3[2])))) /
         _dm1['mean_weight'],
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
+      'smallest_y_true': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
+      'smallest_y_pred': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
   .list_transform(lambda _dm2: coalesce(
     CAST('root_mean_squared_log_error: ' || coalesce(
-      _duckmetrics_y_true_must_be_above_minus_1(_dm2['smallest']),
-      _duckmetrics_y_pred_must_be_above_minus_1(_dm2['smallest_2'])) AS DOUBLE),
-    nullif(_duckmetrics_sqrt(_dm2['mean_2']), 'nan'::DOUBLE)))[1] END;
+      _duckmetrics_y_true_must_be_above_minus_1(_dm2['smallest_y_true']),
+      _duckmetrics_y_pred_must_be_above_minus_1(_dm2['smallest_y_pred'])) AS DOUBLE),
+    nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO root_mean_squared_log_error IS 'Root mean squared logarithmic error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_alpha_sample_weight(
@@ -6251,7 +6260,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
     _duckmetrics_lists_y_true_y_pred_alpha_sample_weight('mean_pinball_loss', y_true, y_pred, alpha, sample_weight),
     lambda _dm1: {
       'alpha': _dm1['settings']['alpha'], 'checked': CAST('mean_pinball_loss: ' || _dm1['problem'] AS DOUBLE),
-      'mean_2': list_avg(list_transform(
+      'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: _dm3[3] * greatest(
           coalesce(_duckmetrics_priced(_dm1['settings']['alpha'], _dm3[1] - _dm3[2]), 'nan'::DOUBLE),
@@ -6259,7 +6268,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
         _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST('mean_pinball_loss: ' || _duckmetrics_alpha_must_be_between_0_and_1(_dm2['alpha']) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['alpha'] <= 'inf'::DOUBLE) THEN _dm2['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['alpha'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO mean_pinball_loss IS 'Pinball loss of a forecast of the alpha quantile. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_power_sample_weight(
@@ -6293,15 +6302,15 @@ CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_power_sample_weight('mean_tweedie_deviance', y_true, y_pred, power, sample_weight),
     lambda _dm1: {
-      'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'power': _dm1['settings']['power'],
+      'points': _dm1['points'], 'mean_sample_weight': _dm1['mean_weight'], 'power': _dm1['settings']['power'],
       'checked': CAST('mean_tweedie_deviance: ' || _dm1['problem'] AS DOUBLE),
       'part': nullif((1 - _dm1['settings']['power']) * (2 - _dm1['settings']['power']), 0),
       'part_2': nullif(1 - _dm1['settings']['power'], 0), 'part_3': nullif(2 - _dm1['settings']['power'], 0),
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
+      'smallest_y_true': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
+      'smallest_y_pred': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
   .list_transform(lambda _dm2: {
-    'power': _dm2['power'], 'smallest': _dm2['smallest'], 'smallest_2': _dm2['smallest_2'],
-    'mean_2': list_avg(list_transform(
+    'power': _dm2['power'], 'smallest_y_true': _dm2['smallest_y_true'], 'smallest_y_pred': _dm2['smallest_y_pred'],
+    'mean': list_avg(list_transform(
       _dm2['points'],
       lambda _dm6: {
         'y_true': _dm6[1], 'y_pred': _dm6[2], 'sample_weight': _dm6[3],
@@ -6332,13 +6341,13 @@ CASE WHEN typeof([y_true]) <> '' THEN
                   CASE WHEN (_dm2['power'] < 0) THEN greatest(_dm7['y_true'], 0) ELSE _dm7['y_true'] END,
                   coalesce(2 - _dm2['power'], 'nan'::DOUBLE)) / _dm2['part']) - _duckmetrics_priced(
                   _duckmetrics_power(_dm7['y_pred'], coalesce(1 - _dm2['power'], 'nan'::DOUBLE)), _dm7['part']),
-                'nan'::DOUBLE) END END) END END END)) / _dm2['mean']})
+                'nan'::DOUBLE) END END) END END END)) / _dm2['mean_sample_weight']})
   .list_transform(lambda _dm3: coalesce(
     CAST('mean_tweedie_deviance: ' || coalesce(
-      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(_dm3['power'], _dm3['smallest']),
-      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(_dm3['power'], _dm3['smallest_2']),
+      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(_dm3['power'], _dm3['smallest_y_true']),
+      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(_dm3['power'], _dm3['smallest_y_pred']),
       _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm3['power'])) AS DOUBLE),
-    nullif(CASE WHEN (_dm3['power'] <= 'inf'::DOUBLE) THEN _dm3['mean_2'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm3['power'] <= 'inf'::DOUBLE) THEN _dm3['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO mean_tweedie_deviance IS 'Mean Tweedie deviance. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_2(x1) AS
@@ -6360,13 +6369,13 @@ CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_sample_weight('mean_poisson_deviance', y_true, y_pred, sample_weight),
     lambda _dm1: {
-      'points': _dm1['points'], 'mean': _dm1['mean_weight'],
+      'points': _dm1['points'], 'mean_sample_weight': _dm1['mean_weight'],
       'checked': CAST('mean_poisson_deviance: ' || _dm1['problem'] AS DOUBLE),
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
+      'smallest_y_true': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
+      'smallest_y_pred': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
   .list_transform(lambda _dm2: {
-    'smallest': _dm2['smallest'], 'smallest_2': _dm2['smallest_2'],
-    'mean_2': list_avg(list_transform(
+    'smallest_y_true': _dm2['smallest_y_true'], 'smallest_y_pred': _dm2['smallest_y_pred'],
+    'mean': list_avg(list_transform(
       _dm2['points'], lambda _dm6: {'y_true': _dm6[1], 'y_pred': _dm6[2], 'sample_weight': _dm6[3]})
     .list_transform(lambda _dm7: _dm7['sample_weight'] * CASE
       WHEN (abs(_dm7['y_true'] - _dm7['y_pred']) < (0.003e0 * _dm7['y_pred'])) THEN coalesce(
@@ -6381,12 +6390,12 @@ CASE WHEN typeof([y_true]) <> '' THEN
         ELSE (2 * CASE
           WHEN (_dm7['y_true'] = 0) THEN _dm7['y_pred']
           ELSE ((_dm7['y_true'] * _duckmetrics_log(_duckmetrics_divide(_dm7['y_true'], _dm7['y_pred']))) -
-            (_dm7['y_true'] - _dm7['y_pred'])) END) END END)) / _dm2['mean']})
+            (_dm7['y_true'] - _dm7['y_pred'])) END) END END)) / _dm2['mean_sample_weight']})
   .list_transform(lambda _dm3: coalesce(
     CAST('mean_poisson_deviance: ' || coalesce(
-      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_2(_dm3['smallest']),
-      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_2(_dm3['smallest_2'])) AS DOUBLE),
-    nullif(_dm3['mean_2'], 'nan'::DOUBLE)))[1] END;
+      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_2(_dm3['smallest_y_true']),
+      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_2(_dm3['smallest_y_pred'])) AS DOUBLE),
+    nullif(_dm3['mean'], 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO mean_poisson_deviance IS 'Mean Poisson deviance. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_3(x1) AS
@@ -6408,13 +6417,13 @@ CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_sample_weight('mean_gamma_deviance', y_true, y_pred, sample_weight),
     lambda _dm1: {
-      'points': _dm1['points'], 'mean': _dm1['mean_weight'],
+      'points': _dm1['points'], 'mean_sample_weight': _dm1['mean_weight'],
       'checked': CAST('mean_gamma_deviance: ' || _dm1['problem'] AS DOUBLE),
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
+      'smallest_y_true': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[1])),
+      'smallest_y_pred': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[2]))})
   .list_transform(lambda _dm2: {
-    'smallest': _dm2['smallest'], 'smallest_2': _dm2['smallest_2'],
-    'mean_2': list_avg(list_transform(
+    'smallest_y_true': _dm2['smallest_y_true'], 'smallest_y_pred': _dm2['smallest_y_pred'],
+    'mean': list_avg(list_transform(
       _dm2['points'], lambda _dm6: {'y_true': _dm6[1], 'y_pred': _dm6[2], 'sample_weight': _dm6[3]})
     .list_transform(lambda _dm7: _dm7['sample_weight'] * CASE
       WHEN (abs(_dm7['y_true'] - _dm7['y_pred']) < (0.003e0 * _dm7['y_pred'])) THEN coalesce(
@@ -6427,12 +6436,13 @@ CASE WHEN typeof([y_true]) <> '' THEN
       ELSE CASE
         WHEN ((_dm7['y_true'] + _dm7['y_pred']) = 'inf'::DOUBLE) THEN abs(_dm7['y_true'] - _dm7['y_pred'])
         ELSE (2 * ((_duckmetrics_divide(_dm7['y_true'], _dm7['y_pred']) - 1) -
-          _duckmetrics_log(_duckmetrics_divide(_dm7['y_true'], _dm7['y_pred'])))) END END)) / _dm2['mean']})
+          _duckmetrics_log(_duckmetrics_divide(_dm7['y_true'], _dm7['y_pred'])))) END END)) / _dm2[
+      'mean_sample_weight']})
   .list_transform(lambda _dm3: coalesce(
     CAST('mean_gamma_deviance: ' || coalesce(
-      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_3(_dm3['smallest']),
-      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_3(_dm3['smallest_2'])) AS DOUBLE),
-    nullif(_dm3['mean_2'], 'nan'::DOUBLE)))[1] END;
+      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_3(_dm3['smallest_y_true']),
+      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_3(_dm3['smallest_y_pred'])) AS DOUBLE),
+    nullif(_dm3['mean'], 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO mean_gamma_deviance IS 'Mean gamma deviance. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_force_finite_sample_weight(
@@ -6459,39 +6469,40 @@ CASE WHEN typeof([y_true]) <> '' THEN
     _duckmetrics_lists_y_true_y_pred_force_finite_sample_weight(
       'r2_score', y_true, y_pred, force_finite, sample_weight),
     lambda _dm1: {
-      'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'force_finite': _dm1['settings']['force_finite'],
-      'checked': CAST('r2_score: ' || _dm1['problem'] AS DOUBLE), 'count': coalesce(len(_dm1['points']), 0)::DOUBLE,
-      'largest': list_max(list_transform(_dm1['points'], lambda _dm5: _dm5[1])),
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm6: _dm6[1])),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[1])) / _dm1['mean_weight'],
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm8: _dm8[3] * _duckmetrics_square(_dm8[1] - _dm8[2])))
+      'points': _dm1['points'], 'mean_sample_weight': _dm1['mean_weight'],
+      'force_finite': _dm1['settings']['force_finite'], 'checked': CAST('r2_score: ' || _dm1['problem'] AS DOUBLE),
+      'count': coalesce(len(_dm1['points']), 0)::DOUBLE,
+      'largest_y_true': list_max(list_transform(_dm1['points'], lambda _dm5: _dm5[1])),
+      'smallest_y_true': list_min(list_transform(_dm1['points'], lambda _dm6: _dm6[1])),
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[1])) / _dm1['mean_weight'],
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm8: _dm8[3] * _duckmetrics_square(_dm8[1] - _dm8[2])))
         / _dm1['mean_weight']})
   .list_transform(lambda _dm2: {
-    'force_finite': _dm2['force_finite'], 'count': _dm2['count'], 'largest': _dm2['largest'],
-    'smallest': _dm2['smallest'], 'mean_3': _dm2['mean_3'],
-    'mean_4':
-      list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * _duckmetrics_square(_dm9[1] - _dm2['mean_2']))) /
-      _dm2['mean'],
-    'mean_5': list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * (_dm10[1] - _dm2['mean_2']))) /
-      _dm2['mean']})
+    'force_finite': _dm2['force_finite'], 'count': _dm2['count'], 'largest_y_true': _dm2['largest_y_true'],
+    'smallest_y_true': _dm2['smallest_y_true'], 'mean_2': _dm2['mean_2'],
+    'mean_3':
+      list_avg(list_transform(_dm2['points'], lambda _dm9: _dm9[3] * _duckmetrics_square(_dm9[1] - _dm2['mean']))) /
+      _dm2['mean_sample_weight'],
+    'mean_4': list_avg(list_transform(_dm2['points'], lambda _dm10: _dm10[3] * (_dm10[1] - _dm2['mean']))) /
+      _dm2['mean_sample_weight']})
   .list_transform(lambda _dm3: {
-    'force_finite': _dm3['force_finite'], 'count': _dm3['count'], 'mean_3': _dm3['mean_3'],
+    'force_finite': _dm3['force_finite'], 'count': _dm3['count'], 'mean_2': _dm3['mean_2'],
     'part': CASE
-      WHEN (_dm3['largest'] = _dm3['smallest']) THEN
-        (0 * greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0))
-      ELSE greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0) END})
+      WHEN (_dm3['largest_y_true'] = _dm3['smallest_y_true']) THEN
+        (0 * greatest(coalesce(_dm3['mean_3'] - _duckmetrics_square(_dm3['mean_4']), 'nan'::DOUBLE), 0))
+      ELSE greatest(coalesce(_dm3['mean_3'] - _duckmetrics_square(_dm3['mean_4']), 'nan'::DOUBLE), 0) END})
   .list_transform(lambda _dm4: nullif(
     CASE
       WHEN (_dm4['force_finite'] <= 'inf'::DOUBLE) THEN CASE
         WHEN (_dm4['count'] < 2) THEN NULL
         ELSE CASE
           WHEN (_dm4['part'] = 0) THEN CASE
-            WHEN (0 <= nullif(_dm4['mean_3'], 'nan'::DOUBLE)) THEN CASE
+            WHEN (0 <= nullif(_dm4['mean_2'], 'nan'::DOUBLE)) THEN CASE
               WHEN (_dm4['force_finite'] = 0) THEN
-                CASE WHEN (0 < nullif(_dm4['mean_3'], 'nan'::DOUBLE)) THEN '-inf'::DOUBLE ELSE NULL END
-              ELSE CASE WHEN (0 < nullif(_dm4['mean_3'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END END
+                CASE WHEN (0 < nullif(_dm4['mean_2'], 'nan'::DOUBLE)) THEN '-inf'::DOUBLE ELSE NULL END
+              ELSE CASE WHEN (0 < nullif(_dm4['mean_2'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END END
             ELSE NULL END
-          ELSE (1 - (_dm4['mean_3'] / nullif(_dm4['part'], 0))) END END
+          ELSE (1 - (_dm4['mean_2'] / nullif(_dm4['part'], 0))) END END
       ELSE NULL END,
     'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO r2_score IS 'Coefficient of determination. (duckmetrics)';
@@ -6506,39 +6517,40 @@ CASE WHEN typeof([y_true]) <> '' THEN
     _duckmetrics_lists_y_true_y_pred_force_finite_sample_weight(
       'explained_variance_score', y_true, y_pred, force_finite, sample_weight),
     lambda _dm1: {
-      'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'force_finite': _dm1['settings']['force_finite'],
+      'points': _dm1['points'], 'mean_sample_weight': _dm1['mean_weight'],
+      'force_finite': _dm1['settings']['force_finite'],
       'checked': CAST('explained_variance_score: ' || _dm1['problem'] AS DOUBLE),
-      'largest': list_max(list_transform(_dm1['points'], lambda _dm5: _dm5[1])),
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm6: _dm6[1])),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[1])) / _dm1['mean_weight'],
-      'largest_2': list_max(list_transform(_dm1['points'], lambda _dm8: _dm8[1] - _dm8[2])),
-      'largest_3': list_max(list_transform(_dm1['points'], lambda _dm9: 0 - (_dm9[1] - _dm9[2]))),
-      'mean_3': list_avg(list_transform(_dm1['points'], lambda _dm10: _dm10[3] * (_dm10[1] - _dm10[2]))) /
+      'largest_y_true': list_max(list_transform(_dm1['points'], lambda _dm5: _dm5[1])),
+      'smallest_y_true': list_min(list_transform(_dm1['points'], lambda _dm6: _dm6[1])),
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[1])) / _dm1['mean_weight'],
+      'largest': list_max(list_transform(_dm1['points'], lambda _dm8: _dm8[1] - _dm8[2])),
+      'largest_2': list_max(list_transform(_dm1['points'], lambda _dm9: 0 - (_dm9[1] - _dm9[2]))),
+      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm10: _dm10[3] * (_dm10[1] - _dm10[2]))) /
         _dm1['mean_weight']})
   .list_transform(lambda _dm2: {
-    'force_finite': _dm2['force_finite'], 'largest': _dm2['largest'], 'smallest': _dm2['smallest'],
-    'largest_2': _dm2['largest_2'], 'largest_3': _dm2['largest_3'],
-    'mean_4':
-      list_avg(list_transform(_dm2['points'], lambda _dm11: _dm11[3] * _duckmetrics_square(_dm11[1] - _dm2['mean_2'])))
-      / _dm2['mean'],
-    'mean_5': list_avg(list_transform(_dm2['points'], lambda _dm12: _dm12[3] * (_dm12[1] - _dm2['mean_2']))) /
-      _dm2['mean'],
-    'mean_6': list_avg(list_transform(
-      _dm2['points'], lambda _dm13: _dm13[3] * _duckmetrics_square((_dm13[1] - _dm13[2]) - _dm2['mean_3']))) /
-      _dm2['mean'],
-    'mean_7':
-      list_avg(list_transform(_dm2['points'], lambda _dm14: _dm14[3] * ((_dm14[1] - _dm14[2]) - _dm2['mean_3']))) /
-      _dm2['mean']})
+    'force_finite': _dm2['force_finite'], 'largest_y_true': _dm2['largest_y_true'],
+    'smallest_y_true': _dm2['smallest_y_true'], 'largest': _dm2['largest'], 'largest_2': _dm2['largest_2'],
+    'mean_3':
+      list_avg(list_transform(_dm2['points'], lambda _dm11: _dm11[3] * _duckmetrics_square(_dm11[1] - _dm2['mean']))) /
+      _dm2['mean_sample_weight'],
+    'mean_4': list_avg(list_transform(_dm2['points'], lambda _dm12: _dm12[3] * (_dm12[1] - _dm2['mean']))) /
+      _dm2['mean_sample_weight'],
+    'mean_5': list_avg(list_transform(
+      _dm2['points'], lambda _dm13: _dm13[3] * _duckmetrics_square((_dm13[1] - _dm13[2]) - _dm2['mean_2']))) /
+      _dm2['mean_sample_weight'],
+    'mean_6':
+      list_avg(list_transform(_dm2['points'], lambda _dm14: _dm14[3] * ((_dm14[1] - _dm14[2]) - _dm2['mean_2']))) /
+      _dm2['mean_sample_weight']})
   .list_transform(lambda _dm3: {
     'force_finite': _dm3['force_finite'],
     'part': CASE
-      WHEN (_dm3['largest'] = _dm3['smallest']) THEN
-        (0 * greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0))
-      ELSE greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0) END,
+      WHEN (_dm3['largest_y_true'] = _dm3['smallest_y_true']) THEN
+        (0 * greatest(coalesce(_dm3['mean_3'] - _duckmetrics_square(_dm3['mean_4']), 'nan'::DOUBLE), 0))
+      ELSE greatest(coalesce(_dm3['mean_3'] - _duckmetrics_square(_dm3['mean_4']), 'nan'::DOUBLE), 0) END,
     'part_2': CASE
-      WHEN (_dm3['largest_2'] = nullif(0 - _dm3['largest_3'], 'nan'::DOUBLE)) THEN
-        (0 * greatest(coalesce(_dm3['mean_6'] - _duckmetrics_square(_dm3['mean_7']), 'nan'::DOUBLE), 0))
-      ELSE greatest(coalesce(_dm3['mean_6'] - _duckmetrics_square(_dm3['mean_7']), 'nan'::DOUBLE), 0) END})
+      WHEN (_dm3['largest'] = nullif(0 - _dm3['largest_2'], 'nan'::DOUBLE)) THEN
+        (0 * greatest(coalesce(_dm3['mean_5'] - _duckmetrics_square(_dm3['mean_6']), 'nan'::DOUBLE), 0))
+      ELSE greatest(coalesce(_dm3['mean_5'] - _duckmetrics_square(_dm3['mean_6']), 'nan'::DOUBLE), 0) END})
   .list_transform(lambda _dm4: nullif(
     CASE
       WHEN (_dm4['force_finite'] <= 'inf'::DOUBLE) THEN CASE
@@ -6562,27 +6574,28 @@ CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_power_sample_weight('d2_tweedie_score', y_true, y_pred, power, sample_weight),
     lambda _dm1: {
-      'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'power': _dm1['settings']['power'],
+      'points': _dm1['points'], 'mean_sample_weight': _dm1['mean_weight'], 'power': _dm1['settings']['power'],
       'checked': CAST('d2_tweedie_score: ' || _dm1['problem'] AS DOUBLE), 'part': 2 - _dm1['settings']['power'],
       'part_2': _dm1['settings']['power'] / 3, 'part_3': (_dm1['settings']['power'] + 1) / 4,
       'part_4': (_dm1['settings']['power'] + 2) / 5,
       'part_5': CASE WHEN (_dm1['settings']['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END,
       'part_6': nullif(1 - _dm1['settings']['power'], 0),
-      'largest': list_max(list_transform(_dm1['points'], lambda _dm5: _dm5[1])),
-      'smallest': list_min(list_transform(_dm1['points'], lambda _dm6: _dm6[1])),
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[1])) / _dm1['mean_weight'],
-      'smallest_2': list_min(list_transform(_dm1['points'], lambda _dm8: _dm8[2]))})
+      'largest_y_true': list_max(list_transform(_dm1['points'], lambda _dm5: _dm5[1])),
+      'smallest_y_true': list_min(list_transform(_dm1['points'], lambda _dm6: _dm6[1])),
+      'mean': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * _dm7[1])) / _dm1['mean_weight'],
+      'smallest_y_pred': list_min(list_transform(_dm1['points'], lambda _dm8: _dm8[2]))})
   .list_transform(lambda _dm2: {
-    'points': _dm2['points'], 'mean': _dm2['mean'], 'power': _dm2['power'], 'part': _dm2['part'],
-    'part_2': _dm2['part_2'], 'part_3': _dm2['part_3'], 'part_4': _dm2['part_4'], 'part_5': _dm2['part_5'],
-    'part_6': _dm2['part_6'], 'largest': _dm2['largest'], 'smallest': _dm2['smallest'], 'mean_2': _dm2['mean_2'],
-    'smallest_2': _dm2['smallest_2'], 'part_7': nullif((1 - _dm2['power']) * _dm2['part'], 0),
-    'part_8': nullif(_dm2['mean_2'], 0),
-    'part_9': _duckmetrics_power(coalesce(_dm2['mean_2'], 'nan'::DOUBLE), coalesce(1 - _dm2['power'], 'nan'::DOUBLE)),
-    'part_10': _dm2['mean_2'] / nullif(_dm2['part'], 0)})
+    'points': _dm2['points'], 'mean_sample_weight': _dm2['mean_sample_weight'], 'power': _dm2['power'],
+    'part': _dm2['part'], 'part_2': _dm2['part_2'], 'part_3': _dm2['part_3'], 'part_4': _dm2['part_4'],
+    'part_5': _dm2['part_5'], 'part_6': _dm2['part_6'], 'largest_y_true': _dm2['largest_y_true'],
+    'smallest_y_true': _dm2['smallest_y_true'], 'mean': _dm2['mean'], 'smallest_y_pred': _dm2['smallest_y_pred'],
+    'part_7': nullif((1 - _dm2['power']) * _dm2['part'], 0), 'part_8': nullif(_dm2['mean'], 0),
+    'part_9': _duckmetrics_power(coalesce(_dm2['mean'], 'nan'::DOUBLE), coalesce(1 - _dm2['power'], 'nan'::DOUBLE)),
+    'part_10': _dm2['mean'] / nullif(_dm2['part'], 0)})
   .list_transform(lambda _dm3: {
-    'power': _dm3['power'], 'largest': _dm3['largest'], 'smallest': _dm3['smallest'], 'smallest_2': _dm3['smallest_2'],
-    'mean_3': list_avg(list_transform(
+    'power': _dm3['power'], 'largest_y_true': _dm3['largest_y_true'], 'smallest_y_true': _dm3['smallest_y_true'],
+    'smallest_y_pred': _dm3['smallest_y_pred'],
+    'mean_2': list_avg(list_transform(
       _dm3['points'],
       lambda _dm9: {
         'y_true': _dm9[1], 'y_pred': _dm9[2], 'sample_weight': _dm9[3],
@@ -6612,29 +6625,28 @@ CASE WHEN typeof([y_true]) <> '' THEN
                   CASE WHEN (_dm3['power'] < 0) THEN greatest(_dm10['y_true'], 0) ELSE _dm10['y_true'] END,
                   coalesce(_dm3['part'], 'nan'::DOUBLE)) / _dm3['part_7']) - _duckmetrics_priced(
                   _duckmetrics_power(_dm10['y_pred'], coalesce(1 - _dm3['power'], 'nan'::DOUBLE)), _dm10['part']),
-                'nan'::DOUBLE) END END) END END END)) / _dm3['mean'],
-    'mean_4': list_avg(list_transform(
+                'nan'::DOUBLE) END END) END END END)) / _dm3['mean_sample_weight'],
+    'mean_3': list_avg(list_transform(
       _dm3['points'],
       lambda _dm11: {
-        'y_true': _dm11[1], 'sample_weight': _dm11[3], 'part': (_dm11[1] - _dm3['mean_2']) / _dm3['part_8'],
+        'y_true': _dm11[1], 'sample_weight': _dm11[3], 'part': (_dm11[1] - _dm3['mean']) / _dm3['part_8'],
         'part_2': _dm11[1] / _dm3['part_8'], 'part_3': (_dm11[1] / _dm3['part_6']) - _dm3['part_10']})
     .list_transform(lambda _dm12: _dm12['sample_weight'] * CASE
-      WHEN (_dm3['power'] = 0) THEN coalesce(_duckmetrics_square(_dm12['y_true'] - _dm3['mean_2']), 'nan'::DOUBLE)
+      WHEN (_dm3['power'] = 0) THEN coalesce(_duckmetrics_square(_dm12['y_true'] - _dm3['mean']), 'nan'::DOUBLE)
       ELSE CASE
-        WHEN (abs(_dm12['y_true'] - _dm3['mean_2']) < nullif(0.003e0 * _dm3['mean_2'], 'nan'::DOUBLE)) THEN coalesce(
-          (_duckmetrics_power(coalesce(_dm3['mean_2'], 'nan'::DOUBLE), coalesce(_dm3['part'], 'nan'::DOUBLE)) *
+        WHEN (abs(_dm12['y_true'] - _dm3['mean']) < nullif(0.003e0 * _dm3['mean'], 'nan'::DOUBLE)) THEN coalesce(
+          (_duckmetrics_power(coalesce(_dm3['mean'], 'nan'::DOUBLE), coalesce(_dm3['part'], 'nan'::DOUBLE)) *
             _duckmetrics_square(_dm12['part'])) * (1 - ((_dm12['part'] * _dm3['part_2']) *
             (1 - ((_dm12['part'] * _dm3['part_3']) * (1 - (_dm12['part'] * _dm3['part_4'])))))),
           'nan'::DOUBLE)
         ELSE CASE
-          WHEN ((_dm12['y_true'] + _dm3['mean_2']) = _dm3['part_5']) THEN
-            coalesce(abs(_dm12['y_true'] - _dm3['mean_2']), 'nan'::DOUBLE)
+          WHEN ((_dm12['y_true'] + _dm3['mean']) = _dm3['part_5']) THEN
+            coalesce(abs(_dm12['y_true'] - _dm3['mean']), 'nan'::DOUBLE)
           ELSE (2 * CASE
             WHEN (_dm3['power'] = 1) THEN CASE
-              WHEN (_dm12['y_true'] = 0) THEN coalesce(_dm3['mean_2'], 'nan'::DOUBLE)
+              WHEN (_dm12['y_true'] = 0) THEN coalesce(_dm3['mean'], 'nan'::DOUBLE)
               ELSE coalesce(
-                (_dm12['y_true'] * _duckmetrics_log(_dm12['part_2'])) - (_dm12['y_true'] - _dm3['mean_2']),
-                'nan'::DOUBLE) END
+                (_dm12['y_true'] * _duckmetrics_log(_dm12['part_2'])) - (_dm12['y_true'] - _dm3['mean']), 'nan'::DOUBLE) END
             ELSE CASE
               WHEN (_dm3['power'] = 2) THEN
                 coalesce((_dm12['part_2'] - 1) - _duckmetrics_log(_dm12['part_2']), 'nan'::DOUBLE)
@@ -6643,16 +6655,19 @@ CASE WHEN typeof([y_true]) <> '' THEN
                   CASE WHEN (_dm3['power'] < 0) THEN greatest(_dm12['y_true'], 0) ELSE _dm12['y_true'] END,
                   coalesce(_dm3['part'], 'nan'::DOUBLE)) / _dm3['part_7']) -
                   _duckmetrics_priced(_dm3['part_9'], _dm12['part_3']),
-                'nan'::DOUBLE) END END) END END END)) / _dm3['mean']})
+                'nan'::DOUBLE) END END) END END END)) / _dm3['mean_sample_weight']})
   .list_transform(lambda _dm4: coalesce(
     CAST('d2_tweedie_score: ' || coalesce(
-      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(_dm4['power'], _dm4['smallest']),
-      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(_dm4['power'], _dm4['smallest_2']),
+      _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(_dm4['power'], _dm4['smallest_y_true']),
+      _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(_dm4['power'], _dm4['smallest_y_pred']),
       _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm4['power'])) AS DOUBLE),
     nullif(
       CASE
-        WHEN (_dm4['power'] <= 'inf'::DOUBLE) THEN (1 - (_dm4['mean_3'] /
-          nullif(CASE WHEN (_dm4['largest'] = _dm4['smallest']) THEN (0 * _dm4['mean_4']) ELSE _dm4['mean_4'] END, 0)))
+        WHEN (_dm4['power'] <= 'inf'::DOUBLE) THEN (1 - (_dm4['mean_2'] / nullif(
+          CASE
+            WHEN (_dm4['largest_y_true'] = _dm4['smallest_y_true']) THEN (0 * _dm4['mean_3'])
+            ELSE _dm4['mean_3'] END,
+          0)))
         ELSE NULL END,
       'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO d2_tweedie_score IS 'Share of the Tweedie deviance explained. (duckmetrics)';
@@ -6667,10 +6682,10 @@ CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_alpha_sample_weight('d2_pinball_score', y_true, y_pred, alpha, sample_weight),
     lambda _dm1: {
-      'points': _dm1['points'], 'mean': _dm1['mean_weight'], 'alpha': _dm1['settings']['alpha'],
+      'points': _dm1['points'], 'mean_sample_weight': _dm1['mean_weight'], 'alpha': _dm1['settings']['alpha'],
       'checked': CAST('d2_pinball_score: ' || _dm1['problem'] AS DOUBLE),
       'count': coalesce(len(_dm1['points']), 0)::DOUBLE,
-      'largest': CASE
+      'largest_sample_weight': CASE
         WHEN _dm1['has_sample_weight'] THEN list_max(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))
         ELSE 1 END,
       'quantile': _duckmetrics_quantile(
@@ -6679,19 +6694,19 @@ CASE WHEN typeof([y_true]) <> '' THEN
       'part': _dm1['settings']['alpha'] - 1})
   .list_transform(lambda _dm2: {
     'alpha': _dm2['alpha'], 'count': _dm2['count'],
-    'mean_2': list_avg(list_transform(
+    'mean': list_avg(list_transform(
       _dm2['points'],
       lambda _dm7: {
         'sample_weight': _dm7[3],
-        'part': _dm7[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END})
+        'part': _dm7[1] - CASE WHEN (_dm2['largest_sample_weight'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END})
     .list_transform(lambda _dm8: _dm8['sample_weight'] * greatest(
       coalesce(_duckmetrics_priced(_dm2['alpha'], _dm8['part']), 'nan'::DOUBLE),
-      coalesce(_duckmetrics_priced(_dm2['part'], _dm8['part']), 'nan'::DOUBLE)))) / _dm2['mean'],
-    'mean_3': list_avg(list_transform(
+      coalesce(_duckmetrics_priced(_dm2['part'], _dm8['part']), 'nan'::DOUBLE)))) / _dm2['mean_sample_weight'],
+    'mean_2': list_avg(list_transform(
       _dm2['points'],
       lambda _dm9: _dm9[3] * greatest(
         coalesce(_duckmetrics_priced(_dm2['alpha'], _dm9[1] - _dm9[2]), 'nan'::DOUBLE),
-        coalesce(_duckmetrics_priced(_dm2['part'], _dm9[1] - _dm9[2]), 'nan'::DOUBLE)))) / _dm2['mean']})
+        coalesce(_duckmetrics_priced(_dm2['part'], _dm9[1] - _dm9[2]), 'nan'::DOUBLE)))) / _dm2['mean_sample_weight']})
   .list_transform(lambda _dm3: coalesce(
     CAST('d2_pinball_score: ' || _duckmetrics_alpha_must_be_between_0_and_1(_dm3['alpha']) AS DOUBLE),
     nullif(
@@ -6699,11 +6714,11 @@ CASE WHEN typeof([y_true]) <> '' THEN
         WHEN (_dm3['alpha'] <= 'inf'::DOUBLE) THEN CASE
           WHEN (_dm3['count'] < 2) THEN NULL
           ELSE CASE
-            WHEN (_dm3['mean_2'] = 0) THEN CASE
-              WHEN (0 <= nullif(_dm3['mean_3'], 'nan'::DOUBLE)) THEN
-                CASE WHEN (0 < nullif(_dm3['mean_3'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END
+            WHEN (_dm3['mean'] = 0) THEN CASE
+              WHEN (0 <= nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN
+                CASE WHEN (0 < nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END
               ELSE NULL END
-            ELSE (1 - (_dm3['mean_3'] / nullif(_dm3['mean_2'], 0))) END END
+            ELSE (1 - (_dm3['mean_2'] / nullif(_dm3['mean'], 0))) END END
         ELSE NULL END,
       'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO d2_pinball_score IS 'Share of the pinball loss explained. (duckmetrics)';
@@ -6717,10 +6732,10 @@ CASE WHEN typeof([y_true]) <> '' THEN
   list_transform(
     _duckmetrics_lists_y_true_y_pred_sample_weight('d2_absolute_error_score', y_true, y_pred, sample_weight),
     lambda _dm1: {
-      'points': _dm1['points'], 'mean': _dm1['mean_weight'],
+      'points': _dm1['points'], 'mean_sample_weight': _dm1['mean_weight'],
       'checked': CAST('d2_absolute_error_score: ' || _dm1['problem'] AS DOUBLE),
       'count': coalesce(len(_dm1['points']), 0)::DOUBLE,
-      'largest': CASE
+      'largest_sample_weight': CASE
         WHEN _dm1['has_sample_weight'] THEN list_max(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))
         ELSE 1 END,
       'quantile': _duckmetrics_quantile(
@@ -6729,28 +6744,28 @@ CASE WHEN typeof([y_true]) <> '' THEN
       'part': -0.5e0})
   .list_transform(lambda _dm2: {
     'count': _dm2['count'],
-    'mean_2': list_avg(list_transform(
+    'mean': list_avg(list_transform(
       _dm2['points'],
       lambda _dm7: {
         'sample_weight': _dm7[3],
-        'part': _dm7[1] - CASE WHEN (_dm2['largest'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END})
+        'part': _dm7[1] - CASE WHEN (_dm2['largest_sample_weight'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END})
     .list_transform(lambda _dm8: _dm8['sample_weight'] * greatest(
       coalesce(_duckmetrics_priced(0.5e0, _dm8['part']), 'nan'::DOUBLE),
-      coalesce(_duckmetrics_priced(_dm2['part'], _dm8['part']), 'nan'::DOUBLE)))) / _dm2['mean'],
-    'mean_3': list_avg(list_transform(
+      coalesce(_duckmetrics_priced(_dm2['part'], _dm8['part']), 'nan'::DOUBLE)))) / _dm2['mean_sample_weight'],
+    'mean_2': list_avg(list_transform(
       _dm2['points'],
       lambda _dm9: _dm9[3] * greatest(
         _duckmetrics_priced(0.5e0, _dm9[1] - _dm9[2]),
-        coalesce(_duckmetrics_priced(_dm2['part'], _dm9[1] - _dm9[2]), 'nan'::DOUBLE)))) / _dm2['mean']})
+        coalesce(_duckmetrics_priced(_dm2['part'], _dm9[1] - _dm9[2]), 'nan'::DOUBLE)))) / _dm2['mean_sample_weight']})
   .list_transform(lambda _dm3: nullif(
     CASE
       WHEN (_dm3['count'] < 2) THEN NULL
       ELSE CASE
-        WHEN (_dm3['mean_2'] = 0) THEN CASE
-          WHEN (0 <= nullif(_dm3['mean_3'], 'nan'::DOUBLE)) THEN
-            CASE WHEN (0 < nullif(_dm3['mean_3'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END
+        WHEN (_dm3['mean'] = 0) THEN CASE
+          WHEN (0 <= nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN
+            CASE WHEN (0 < nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END
           ELSE NULL END
-        ELSE (1 - (_dm3['mean_3'] / nullif(_dm3['mean_2'], 0))) END END,
+        ELSE (1 - (_dm3['mean_2'] / nullif(_dm3['mean'], 0))) END END,
     'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO d2_absolute_error_score IS 'Share of the absolute error explained. (duckmetrics)';
 

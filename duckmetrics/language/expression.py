@@ -9,6 +9,7 @@ from decimal import Decimal
 from enum import IntEnum
 from functools import partial
 from numbers import Real
+from operator import is_
 from typing import Any, TypeAlias, TypeVar
 
 from . import operations as ops
@@ -186,18 +187,17 @@ def argument(name: str, per: Per) -> Expr:
 
 def walk(roots: Iterable[Expr], stop_at: Collection[Operation] = ()) -> Iterator[Expr]:
     """Every node once, operands first, without looking inside the operations in `stop_at`."""
-    seen: set[Expr] = set()
+    seen: dict[Expr, None] = {}
 
-    def visit(expr: Expr) -> Iterator[Expr]:
-        if expr not in seen:
-            seen.add(expr)
-            if expr.op not in stop_at:
-                for arg in expr.args:
-                    yield from visit(arg)
-            yield expr
+    def visit(exprs: Iterable[Expr]) -> None:
+        for expr in exprs:
+            if expr not in seen:
+                if expr.args and expr.op not in stop_at:
+                    visit(expr.args)
+                seen[expr] = None
 
-    for root in roots:
-        yield from visit(root)
+    visit(roots)
+    return iter(seen)
 
 
 def outermost(roots: Iterable[Expr], wanted: Collection[Operation]) -> list[Expr]:
@@ -229,6 +229,7 @@ def rewrite(root: Expr, rule: Callable[[Expr], Expr]) -> Expr:
     """The expression with `rule` applied to every node, operands first."""
     done: dict[Expr, Expr] = {}
     for expr in walk([root]):
-        args = tuple(done[arg] for arg in expr.args)
-        done[expr] = rule(node(expr.op, *args, detail=expr.detail) if args else expr)
+        args = [done[arg] for arg in expr.args]
+        unchanged = all(map(is_, args, expr.args))
+        done[expr] = rule(expr if unchanged else node(expr.op, *args, detail=expr.detail))
     return done[root]

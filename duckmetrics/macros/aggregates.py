@@ -1,9 +1,9 @@
 """The aggregate form of a metric: it streams if it can, and otherwise gathers lists."""
 
-from collections.abc import Mapping
+from functools import cache
 
 from ..language.metric import Metric
-from ..language.parameters import AXES, HISTORY, ORDER_BY, PAIRED, PERIOD, Kind, Parameter, Part
+from ..language.parameters import AXES, HISTORY, ORDER_BY, PAIRED, PERIOD, Kind, Part
 from ..quoting import literal
 from .checks import order
 from .checks.lengths import axis_problem, miscounted_levels, too_many_cells
@@ -21,71 +21,86 @@ _STRAY = "history and order_by do not go with a scale, which is already made fro
 
 def aggregate_form(metric: Metric, engine: Engine) -> Macro:
     name = metric.name + AGGREGATE
-    body = _score_rows(literal(name), metric.over_rows, engine)
+    variant = metric.over_rows
+    # The kernels have no part in a metric that streams, or that takes a scale for each row.
+    body = _score_rows(literal(name), variant, "sql" if variant.streams else engine)
     if metric.scale:
         is_scale = f"{type_of(PERIOD, aggregate=True)} LIKE 'STRUCT%'"
-        pooled = _score_rows(literal(name), metric.over_rows.with_scale, engine)
-        body = case((is_scale, pooled), otherwise=body)
+        body = case(
+            (is_scale, _score_rows(literal(name), variant.with_scale, "sql")), otherwise=body
+        )
     summary = f"Over rows: {metric.summary}"
     return Macro(name, signature(metric, aggregate=True), body, summary, aggregate=True)
 
 
+@cache
 def _score_rows(caller: str, metric: Metric, engine: Engine) -> str:
-    passed = {p: held for p, held in in_rows(metric).items() if p.part is not Part.SCALE}
-    rows = cast_values(passed, IN_AGGREGATE_FORM)
-    flags = {p: is_passed(p, aggregate=True) for p in passed if p.omissible}
-    settings = {p: value for p, value in rows.items() if p.kind not in (*PAIRED, Kind.TIMES)}
-    groups = {p: f"first({value})" for p, value in settings.items()}
-    problems = [type_problem(held, IN_AGGREGATE_FORM[p.kind], True) for p, held in passed.items()]
-    for p, value in settings.items():
-        problem = varying(literal(p.name), value)
-        problems.append(case((flags[p], problem)) if p in flags else problem)
-    if ORDER_BY in flags:
-        ordered = " OR ".join(flags[p] for p in (HISTORY, ORDER_BY) if p in flags)
-        problems.append(case((f"NOT ({ordered})", message(_NO_ORDER, CALLER))))
+    rows = _Rows(metric)
     if not metric.streams:
-        problems += order.in_aggregate_form(metric)
-        values, counts = _gathered(rows, groups, flags)
-        return score_lists(
-            engine, metric, caller, "rows", passed, first_of(problems), values, counts
-        )
-    names = [p.name for p in passed.values()]
-    if scale := metric.parameter(Part.SCALE):
-        field = literal(scale.name.removesuffix("_scale"))
-        rows[scale] = scale_in(PERIOD.name, field)
-        stray = " OR ".join(is_passed(p, aggregate=True) for p in (HISTORY, ORDER_BY))
-        problems += [type_problem(PERIOD, SCALES, True), case((stray, literal(_STRAY)))]
-        names += [PERIOD.name, HISTORY.name, ORDER_BY.name]
-    stream = Stream(metric, rows, groups, flags)
-    problems += [*_shape_problems(rows, groups), *stream.problems()]
-    label = "_".join(p.name for p in rows)
-    check = helper(f"check_rows_{label}", names, first_of(problems), aggregate=True)
-    return unless_problem(caller, [check(*names)], stream.score(caller), result_type(metric))
+        problem = first_of([*rows.problems(), *order.in_aggregate_form(metric)])
+        return score_lists(engine, metric, caller, "rows", rows.names, problem, *rows.gathered())
+    stream = Stream(metric, rows.values, rows.settings, rows.flags)
+    problem = first_of([*rows.problems(), *rows.shape_problems(), *stream.problems()])
+    label = "_".join(p.name for p in rows.values)
+    check = helper(f"check_rows_{label}", rows.names, problem, aggregate=True)
+    return unless_problem(caller, [check(*rows.names)], stream.score(caller), result_type(metric))
 
 
-def _gathered(rows: Texts, groups: Texts, flags: dict[Parameter, str]) -> tuple[Texts, Texts]:
-    """The arguments as the list form takes them, and whether each omissible one counts."""
-    if HISTORY in flags:  # order_by then has no part: it belongs to the rows
-        flags = flags | {ORDER_BY: f"({flags[ORDER_BY]} AND NOT {flags[HISTORY]})"}
-    values = {p: groups.get(p) or f"list({value})" for p, value in rows.items()}
-    for forecasts in (p for p in rows if p.kind is Kind.FORECASTS):
-        [levels] = (value for p, value in groups.items() if p.kind is Kind.QUANTILES)
-        values[forecasts] = by_level(values[forecasts], levels)
-    # Left-out arguments fold away, so that DuckDB does not gather a list of their NULLs.
-    values |= {p: case((flag, values[p])) for p, flag in flags.items()}
-    return values, flags
+class _Rows:
+    """An aggregate's arguments: each one's value in a row, and each setting's in the group."""
 
+    def __init__(self, metric: Metric) -> None:
+        self.passed = {p: held for p, held in in_rows(metric).items() if p.part is not Part.SCALE}
+        self.names = [held.name for held in self.passed.values()]
+        self.values = cast_values(self.passed, IN_AGGREGATE_FORM)
+        self.flags = {p: is_passed(p, aggregate=True) for p in self.passed if p.omissible}
+        settings = (p for p in self.passed if p.kind not in (*PAIRED, Kind.TIMES))
+        self.settings = {p: f"first({self.values[p]})" for p in settings}
+        self.scale = metric.parameter(Part.SCALE)
+        if self.scale:
+            field = literal(self.scale.name.removesuffix("_scale"))
+            self.values[self.scale] = scale_in(PERIOD.name, field)
+            self.names += [PERIOD.name, HISTORY.name, ORDER_BY.name]
 
-def _shape_problems(rows: Mapping[Parameter, str], groups: Mapping[Parameter, str]) -> list[str]:
-    found = []
-    for axis in (p for p in rows if p.kind in AXES):
-        [forecasts] = (value for p, value in rows.items() if p.kind is Kind.FORECASTS)
-        miscount = miscounted_levels(f"len({forecasts})", f"len({rows[axis]})")
-        found += [axis_problem(axis, groups[axis]), f"any_value({miscount})"]
-    for draws in (p for p in rows if p.kind is Kind.DRAWS):
-        longest = f"max(len({rows[draws]}))"
-        found.append(too_many_cells(literal(f"each list in {draws.name}"), longest))
-    return found
+    def problems(self) -> list[str]:
+        flags = self.flags
+        found = [
+            type_problem(held, IN_AGGREGATE_FORM[p.kind], True) for p, held in self.passed.items()
+        ]
+        for p in self.settings:
+            problem = varying(literal(p.name), self.values[p])
+            found.append(case((flags[p], problem)) if p in flags else problem)
+        if ORDER_BY in flags:
+            ordered = " OR ".join(flags[p] for p in (HISTORY, ORDER_BY) if p in flags)
+            found.append(case((f"NOT ({ordered})", message(_NO_ORDER, CALLER))))
+        if self.scale:
+            stray = " OR ".join(is_passed(p, aggregate=True) for p in (HISTORY, ORDER_BY))
+            found += [type_problem(PERIOD, SCALES, True), case((stray, literal(_STRAY)))]
+        return found
+
+    def shape_problems(self) -> list[str]:
+        """Those that the list form finds in what is gathered."""
+        found, values = [], self.values
+        for axis in (p for p in values if p.kind in AXES):
+            [forecasts] = (value for p, value in values.items() if p.kind is Kind.FORECASTS)
+            miscount = miscounted_levels(f"len({forecasts})", f"len({values[axis]})")
+            found += [axis_problem(axis, self.settings[axis]), f"any_value({miscount})"]
+        for draws in (p for p in values if p.kind is Kind.DRAWS):
+            longest = f"max(len({values[draws]}))"
+            found.append(too_many_cells(literal(f"each list in {draws.name}"), longest))
+        return found
+
+    def gathered(self) -> tuple[Texts, Texts]:
+        """The arguments as the list form takes them, and whether each omissible one counts."""
+        flags = dict(self.flags)
+        if HISTORY in flags:  # order_by then has no part: it belongs to the rows
+            flags[ORDER_BY] = f"({flags[ORDER_BY]} AND NOT {flags[HISTORY]})"
+        lists = {p: self.settings.get(p) or f"list({value})" for p, value in self.values.items()}
+        for forecasts in (p for p in lists if p.kind is Kind.FORECASTS):
+            [levels] = (value for p, value in lists.items() if p.kind is Kind.QUANTILES)
+            lists[forecasts] = by_level(lists[forecasts], levels)
+        # Left-out arguments fold away, so that DuckDB does not gather a list of their NULLs.
+        return lists | {p: case((flag, lists[p])) for p, flag in flags.items()}, flags
 
 
 @shared

@@ -4,12 +4,12 @@ Each takes two parts. The first goes into a private macro, which all metrics wit
 share. The second gets one metric's result from what that macro gives.
 """
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 from ..language.expression import Expr
 from ..language.metric import Metric
-from ..language.parameters import Kind, Parameter
+from ..language.parameters import Kind
 from ..language.registry import bundle_named
 from ..quoting import literal
 from .arithmetic import Known
@@ -35,16 +35,15 @@ def score_lists(
     metric: Metric,
     caller: str,
     form: str,
-    passed: Mapping[Parameter, Parameter],
+    names: Sequence[str],
     problem: str,
     values: Texts,
     flags: Texts,
 ) -> str:
-    """The result of a public macro, whose parameters are the values of `passed`.
+    """The result of a public macro, whose parameters have these `names`.
 
     `values` has the metric's arguments as DOUBLE, and `flags` whether an omissible one was passed.
     """
-    names = [p.name for p in passed.values()]
     if engine == "sql":
         series = Series(metric)
         name = f"{form}_{'_'.join(names)}{f'_{metric.scale.field}' if metric.scale else ''}"

@@ -65,4 +65,5 @@ def _score_lists(
     flags = {p: is_passed(p) for p in metric.parameters if p.omissible}
     problems = [type_problem(held, IN_LIST_FORM[p.kind]) for p, held in passed.items()]
     problems += order.in_list_form(metric, passed)
-    return score_lists(engine, metric, caller, "lists", passed, first_of(problems), values, flags)
+    names = [held.name for held in passed.values()]
+    return score_lists(engine, metric, caller, "lists", names, first_of(problems), values, flags)

@@ -1,11 +1,10 @@
 """The reductions of a formula in pure SQL, each a pass over the list of a series' points."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from ..language import operations as ops
-from ..language.expression import Expr, Per, argument, node, rewrite
-from ..language.program import Check, Program
+from ..language.expression import Expr, Per, argument, node
+from ..language.program import Program
 from ..language.time_order import LAG, OVER_LAGS, PRODUCTS
 from ..language.vocabulary import given
 from .arithmetic import Known, render
@@ -14,7 +13,7 @@ from .quantiles import quantile
 from .scope import Scope, Step
 from .steps import steps_of
 from .text import case
-from .weights import reduced
+from .weights import reduced, rewritten
 from .zipping import fields
 
 POINTS = argument("points", Per.POINT)
@@ -27,11 +26,7 @@ def series_steps(
     program: Program, scope: Scope, ready: Collection[Expr] = ()
 ) -> tuple[list[Step[Expr]], Program]:
     """The steps from `POINTS` to each reduction that is not `ready`, and a program to read them."""
-    program = replace(
-        program,
-        scores=tuple(map(_with_lagged_lists, program.scores)),
-        checks=tuple(Check(c.rule, _with_lagged_lists(c.offender)) for c in program.checks),
-    )
+    program = rewritten(program, _with_lagged_list)
 
     def column(x: Expr | None, unless: Expr | None, known: Known) -> str:
         steps, term = at_point(x, unless, program, known, scope)
@@ -68,13 +63,10 @@ def series_steps(
     return steps_of(program.roots, Per.SERIES, wanted, reduce, ready=ready), program
 
 
-def _with_lagged_lists(formula: Expr) -> Expr:
-    def listed(expr: Expr) -> Expr:
-        if expr.op is not OVER_LAGS:
-            return expr
-        return node(OVER_LAGS, node(_UNCOMPACTED, expr.args[0]), *expr.args[1:])
-
-    return rewrite(formula, listed)
+def _with_lagged_list(expr: Expr) -> Expr:
+    if expr.op is not OVER_LAGS:
+        return expr
+    return node(OVER_LAGS, node(_UNCOMPACTED, expr.args[0]), *expr.args[1:])
 
 
 def _over_lags(expr: Expr, known: Known, scope: Scope) -> str:

@@ -34,7 +34,8 @@ def worth_naming(roots: Collection[Expr], per: Per) -> set[Expr]:
 
 def reductions_above(per: Per) -> set[ops.Operation]:
     """Those whose results are known by the time that a value at this level is worked out."""
-    return set[ops.Operation]().union(*[ops.REDUCTIONS, ops.CELL_REDUCTIONS][:per])
+    found: set[ops.Operation] = set()
+    return found.union(*[ops.REDUCTIONS, ops.CELL_REDUCTIONS][:per])
 
 
 def _mentions(expr: Expr, at: int) -> int:

@@ -104,6 +104,8 @@ def _label(key: object) -> str:
         return f"has_{key.detail}"
     if isinstance(key.detail, str):
         return key.detail
+    if [arg.op for arg in key.args] == [ops.ARGUMENT] and not isinstance(key.op, ops.Arithmetic):
+        return f"{key.op.name}_{key.args[0].detail}"
     return "part" if isinstance(key.op, ops.Arithmetic) else key.op.name
 
 

@@ -1,6 +1,7 @@
 """A call's lists made ready for a formula in pure SQL: checked, put in order, and paired up."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import TypeAlias
 
 from ..language import operations as ops
@@ -12,6 +13,7 @@ from ..quoting import literal
 from .arithmetic import Known, defined
 from .checks.lengths import complete, shape_problem
 from .checks.times import sorting, time_order
+from .points import shape_of
 from .reductions import POINTS
 from .results import problem_with
 from .scales import history_in_order, scale_call
@@ -26,6 +28,7 @@ _ORDER = argument("order", Per.POINT)
 _SETTINGS = argument("settings", Per.SERIES)
 PROBLEM = argument("problem", Per.SERIES)
 REFUSAL = argument(CHECKED, Per.SERIES)
+_DEFINED: dict[tuple[object, ...], Callable[..., str]] = {}
 
 
 class Series:
@@ -44,30 +47,37 @@ class Series:
         self.lists = [p for p in metric.parameters if p.kind is not Kind.NUMBER]
         self.flags = {p: f"has_{p.name}" for p in self.lists if p.omissible}
         self.for_scale = [HISTORY, ORDER_BY] if metric.scale else []
-        self.settings = {p.expr: p for p in self.numbers}
-        self.settings |= {given(p.expr): p for p in self.numbers if p.omissible}
+        passed = (given(p.expr) for p in self.numbers if p.omissible)
+        self.settings = labels([*(p.expr for p in self.numbers), *passed])
 
     def unpacked(self, struct: str) -> dict[Expr, str]:
         """What a formula finds in the struct."""
         found = {expr: f"{struct}['{name}']" for expr, name in self._fields.items()}
         settings = found.pop(_SETTINGS)
-        return found | {e: f"{settings}['{name}']" for e, name in labels(self.settings).items()}
+        return found | {e: f"{settings}['{name}']" for e, name in self.settings.items()}
 
     def call(self, problem: str, values: Texts, flags: Texts) -> str:
-        settings = {
-            name: flags[p] if expr.op is ops.GIVEN else defined(values[p])
-            for (expr, p), name in zip(
-                self.settings.items(), labels(self.settings).values(), strict=True
-            )
-        }
+        numbers = {p.expr: defined(values[p]) for p in self.numbers}
+        numbers |= {given(p.expr): flags[p] for p in self.numbers if p.omissible}
+        settings = {name: numbers[expr] for expr, name in self.settings.items()}
+        lists = [*(values[p] for p in self.lists), *(flags[p] for p in self.flags)]
+        if self._key not in _DEFINED:
+            _DEFINED[self._key] = self._define()
+        return _DEFINED[self._key](CALLER, problem, *lists, packed(settings) if settings else "0")
+
+    @property
+    def _key(self) -> tuple[object, ...]:
+        """All that the macro depends on."""
+        metric = self.metric
+        return *self.lists, metric.scale, metric.in_time_order, shape_of(self.program)
+
+    def _define(self) -> Callable[..., str]:
         names = [p.name for p in self.lists]
         words = [self.metric.scale.field] if self.metric.scale else []
         parameters = [CALLER, "problem", *names, *self.flags.values(), "settings"]
-        write = helper("_".join(["series", *names, *words]), parameters, self._body())
-        lists = [*(values[p] for p in self.lists), *(flags[p] for p in self.flags)]
-        return write(CALLER, problem, *lists, packed(settings) if settings else "0")
+        return helper("_".join(["series", *names, *words]), parameters, self._body())
 
-    @property
+    @cached_property
     def _fields(self) -> dict[Expr, str]:
         metric = self.metric
         found = [*metric.inputs] if metric.in_time_order else [POINTS]
@@ -110,7 +120,7 @@ class Series:
             for op in (ops.MEAN, ops.SMALLEST):
                 weighed = known[given(weight)], f"{op.over_list}({weights})"
                 found[node(op, weight)] = case(weighed, otherwise="1")
-            problems.append(problem_with(weights_check(program), found))
+            problems.append(problem_with(weights_check(weight), found))
         found[PROBLEM] = first_of(problems or ["NULL::VARCHAR"])
         return packed({name: found[expr] for expr, name in self._fields.items()})
 

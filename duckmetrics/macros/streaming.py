@@ -1,13 +1,12 @@
 """A metric as DuckDB's own aggregates: one pass over the rows, in constant memory."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
 
 from ..language import operations as ops
 from ..language.expression import Expr, Per, argument, node, outermost
 from ..language.metric import Metric
 from ..language.misuse import MOST_CELLS
-from ..language.parameters import Kind, Parameter
+from ..language.parameters import Kind, Parameter, Part
 from ..language.program import Program
 from ..language.vocabulary import given
 from .arithmetic import Known, defined
@@ -19,7 +18,6 @@ from .steps import steps_of
 from .text import UNTYPED, case, helper, shared
 from .weights import program_of, reduced, weights_check
 
-_OF_WEIGHTS = ops.MEAN, ops.SMALLEST
 _COUNTS = argument("counts", Per.POINT)
 
 
@@ -38,12 +36,15 @@ class Stream:
         self.row |= {given(p.expr): f"({is_passed(p)})" for p in flags}
         self.group = {p.expr: defined(v) for p, v in groups.items() if p.kind is Kind.NUMBER}
         self.group |= {given(p.expr): flag for p, flag in flags.items()}
+        if (weights := self.program.weight) is not None:
+            inputs = [self.row[expr] for expr in self.program.inputs]
+            common = (node(op, weights) for op in (ops.MEAN, ops.SMALLEST))
+            self.group |= {expr: _of_weights(expr, self.program)(*inputs) for expr in common}
 
     def problems(self) -> list[str]:
         if (weights := self.program.weight) is None:
             return []
-        least = node(ops.SMALLEST, weights)
-        return [problem_with(weights_check(self.program), {least: self._reduce(least, {})})]
+        return [problem_with(weights_check(weights), self.group)]
 
     def score(self, caller: str) -> str:
         def finish(known: Known) -> str:
@@ -59,20 +60,11 @@ class Stream:
 
     def _reduce(self, expr: Expr, _: Known) -> str:
         program = self.program
-        if program.weight is None:
-            return _aggregate(expr, program, self.row)
-        common = {e: self._of_weights(e) for e in (node(op, program.weight) for op in _OF_WEIGHTS)}
-        return reduced(
-            expr, lambda part: _aggregate(part, program, self.row), program, self.group | common
-        )
-
-    def _of_weights(self, expr: Expr) -> str:
-        """A reduction that is the same for all metrics with such inputs."""
-        return _weights_call(expr, self.program)(*(self.row[e] for e in self.program.inputs))
+        return reduced(expr, lambda part: _aggregate(part, program, self.row), program, self.group)
 
 
-@cache
-def _weights_call(expr: Expr, program: Program) -> Callable[..., str]:
+def _of_weights(expr: Expr, program: Program) -> Callable[..., str]:
+    """A reduction that is the same for all metrics with such inputs."""
     names = lettered(program)
     is_weighted = f"{type_in_rows(names[expr.args[0]])} <> '{UNTYPED}'"
     body = case((is_weighted, _aggregate(expr, program, names)), otherwise="1")
@@ -82,7 +74,7 @@ def _weights_call(expr: Expr, program: Program) -> Callable[..., str]:
 
 def _in_row(parameter: Parameter, value: str) -> str:
     """A point's own numbers are cast later, where that takes less text."""
-    if parameter.kind is Kind.POINTS and f"({parameter.name} AS " in value:
+    if parameter.kind is Kind.POINTS and parameter.part is not Part.SCALE:
         return parameter.name
     if parameter.kind is Kind.DRAWS:
         return few_enough(value)

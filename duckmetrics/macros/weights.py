@@ -30,18 +30,24 @@ def program_of(metric: Metric) -> Program:
                 return node(ops.MEAN, *above.args, detail=_WEIGHTED)
         return expr
 
-    checks = (c for c in program.checks if program.weight is None or c != weights_check(program))
+    if program.weight is None:
+        return program
+    checks = tuple(check for check in program.checks if check != weights_check(program.weight))
+    return rewritten(replace(program, checks=checks), by_means)
+
+
+def rewritten(program: Program, rule: Callable[[Expr], Expr]) -> Program:
     return replace(
         program,
-        scores=tuple(rewrite(score, by_means) for score in program.scores),
-        checks=tuple(Check(c.rule, rewrite(c.offender, by_means)) for c in checks),
+        scores=tuple(rewrite(score, rule) for score in program.scores),
+        checks=tuple(Check(check.rule, rewrite(check.offender, rule)) for check in program.checks),
     )
 
 
-def weights_check(program: Program) -> Check:
+@cache
+def weights_check(weight: Expr) -> Check:
     """All programs with weights have this check, so it is made where their points are."""
-    assert program.weight is not None
-    return prepare([], [], Parameter(Kind.POINTS, name=program.weight.detail)).checks[0]
+    return prepare([], [], Parameter(Kind.POINTS, name=weight.detail)).checks[0]
 
 
 def reduced(expr: Expr, reduce: Callable[[Expr], str], program: Program, known: Known) -> str:
