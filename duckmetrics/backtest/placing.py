@@ -38,7 +38,7 @@ def _hashes(key: pa.Array, rows: Array, con: duckdb.DuckDBPyConnection) -> Array
     if pa.types.is_dictionary(key.type) and len(values := key.dictionary) < len(rows) // 2:
         values = pa.concat_arrays([values, pa.nulls(1, values.type)])
         codes = key.indices.take(rows).cast(pa.int32()).fill_null(len(values) - 1).to_numpy()
-        return _hashes(values, np.arange(len(values)), con).take(codes)
+        return np.asarray(_hashes(values, np.arange(len(values)), con).take(codes))
     with con.cursor() as cursor:
         labels = cursor.from_arrow(pa.table({"label": as_label(pick(key, rows))}))
         return np.asarray(labels.project("hash(label) AS hash").fetchnumpy()["hash"])
