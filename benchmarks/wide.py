@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 import duckmetrics
-from duckmetrics.backtest.requests import available
+from duckmetrics.backtest.asking.requests import available
 from duckmetrics.language.examples import example_call
 from duckmetrics.language.parameters import Kind, Part
 from duckmetrics.metrics import METRICS

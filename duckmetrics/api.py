@@ -7,9 +7,9 @@ from typing import Any, TypeVar, Unpack
 import pyarrow as pa
 
 from .backtest import description
-from .backtest.options import Keywords, Options
+from .backtest.asking.options import Keywords, Options
+from .backtest.asking.requests import MetricSpecs
 from .backtest.reading import open_backtest
-from .backtest.requests import MetricSpecs
 from .comparison.contest import hold_contests
 from .comparison.leaderboard import leaderboard
 from .inputs.sources import is_spark

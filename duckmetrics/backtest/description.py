@@ -9,13 +9,13 @@ from typing import Any, Self
 import numpy as np
 
 from ..kernels.lists import Array
-from .forecast_names import Holds
-from .layout import LongLayout
-from .model_columns import Model
-from .panel import Panel
+from .columns.forecast_names import Holds
+from .columns.layout import LongLayout
+from .columns.models import Model
 from .reading import Backtest
+from .rows.timelines import key_codes
+from .scores.panel import Panel
 from .setting import Setting
-from .timelines import key_codes
 
 WIDTH = 100
 MOST_NAMES = 20

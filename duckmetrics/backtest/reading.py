@@ -13,19 +13,19 @@ import pyarrow as pa
 from ..inputs.temporary import temporary_folder
 from ..kernels.lists import cores
 from ..progress import progress
-from .bindings import Inputs
-from .facts import Facts
-from .layout import LEVEL, Layout
-from .level import Level
-from .model_columns import refuse_numbers_as_text
-from .opening import open_table
-from .options import Options
-from .panel import Panel, Tables
-from .partitions import Input, Parts, partition
-from .requests import Request
+from .asking.options import Options
+from .asking.requests import Request
+from .calendar.facts import Facts
+from .columns.layout import LEVEL, Layout
+from .columns.models import refuse_numbers_as_text
+from .columns.tidy import with_models
+from .rows.opening import open_table
+from .rows.partitions import Input, Parts, partition
+from .scores.bindings import Inputs
+from .scores.level import Level
+from .scores.panel import Panel, Tables
 from .setting import Setting, find_setting
-from .sums import Partial, partial_sums, stacked, summed_panels
-from .tidy import with_models
+from .sums.partial import Partial, partial_sums, stacked, summed_panels
 
 Columns = tuple[str, ...]
 TABLES = "forecasts", "history", "actuals"

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import pyarrow as pa
 
 from ..inputs.usual_names import HORIZON
-from .arranging import Order
-from .column_parts import find_history_layout, find_layout
-from .keywords import Absent, Grain
-from .layout import HistoryLayout, Layout
-from .options import Options, Span
+from .asking.keywords import Absent, Grain
+from .asking.options import Options, Span
+from .columns.layout import HistoryLayout, Layout
+from .columns.parts import find_history_layout, find_layout
+from .rows.arranging import Order
 
 TIME = "time"  # of a summed history, if the forecasts have no name for it
 PART = "part of the sum"  # the column that tells apart the sums of different parts of the input

@@ -9,10 +9,10 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
+from ..backtest.asking.options import Keywords, Options
 from ..backtest.description import describe
-from ..backtest.opening import open_table
-from ..backtest.options import Keywords, Options
 from ..backtest.reading import open_backtest
+from ..backtest.rows.opening import open_table
 from ..comparison.contest import hold_contests
 from ..comparison.leaderboard import leaderboard
 from ..inputs.csv.types import Reading

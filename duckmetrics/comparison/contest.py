@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from ..backtest.grouping import sorted_order
-from ..backtest.key_codes import codes_of
+from ..backtest.asking.requests import MetricSpecs
 from ..backtest.reading import Backtest
-from ..backtest.requests import MetricSpecs
+from ..backtest.rows.grouping import sorted_order
+from ..backtest.rows.key_codes import codes_of
 from ..inputs.arrow_types import whole
 from ..kernels.lists import Array
 from .rules import Rules, rules_for

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from ..backtest.layout import LEVEL
-from ..backtest.pooling import stacked_keys
-from ..backtest.results import MODEL
+from ..backtest.columns.layout import LEVEL
+from ..backtest.scores.pooling import stacked_keys
+from ..backtest.scores.results import MODEL
 from ..kernels.lists import Array
 from .contest import Contest, in_order
 from .standings import BOARD, Units, standings

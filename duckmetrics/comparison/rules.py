@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..backtest.bindings import Binding, on_common_quantiles
-from ..backtest.level import Level
-from ..backtest.requests import MetricSpecs, parse_metrics
+from ..backtest.asking.requests import MetricSpecs, parse_metrics
+from ..backtest.scores.bindings import Binding, on_common_quantiles
+from ..backtest.scores.level import Level
 from ..language.metric import Goal, Metric
 
 

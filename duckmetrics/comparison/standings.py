@@ -9,7 +9,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from ..backtest.results import MODEL
+from ..backtest.scores.results import MODEL
 from ..kernels.lists import Array
 from ..language import special
 from ..macros.arithmetic import helpers_for

@@ -10,10 +10,10 @@ from functools import cache, wraps
 import numpy as np
 import pyarrow as pa
 
-from ..backtest.bindings import Inputs
-from ..backtest.jobs import jobs_for
-from ..backtest.level import Level
-from ..backtest.panel import Panel, Scores
+from ..backtest.scores.bindings import Inputs
+from ..backtest.scores.jobs import jobs_for
+from ..backtest.scores.level import Level
+from ..backtest.scores.panel import Panel, Scores
 from ..kernels.lists import Array, offsets_of
 from ..language import operations as ops
 from ..language.expression import Expr

@@ -5,10 +5,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..backtest.layout import LEVEL
-from ..backtest.options import Options
-from ..backtest.pooling import stacked_keys
-from ..backtest.requests import MetricSpecs
+from ..backtest.asking.options import Options
+from ..backtest.asking.requests import MetricSpecs
+from ..backtest.columns.layout import LEVEL
+from ..backtest.scores.pooling import stacked_keys
 from ..comparison.contest import Contest
 from ..comparison.leaderboard import leaderboard
 from ..comparison.rules import rules_for

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..backtest.grouping import by_code
-from ..backtest.key_codes import codes_of
+from ..backtest.rows.grouping import by_code
+from ..backtest.rows.key_codes import codes_of
 from ..inputs.arrow_types import as_label, pick, whole
 from ..kernels.lists import Array
 

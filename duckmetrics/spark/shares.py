@@ -7,15 +7,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..backtest.facts import Facts
-from ..backtest.layout import HistoryLayout, Layout
-from ..backtest.level import Level
-from ..backtest.options import Options
-from ..backtest.panel import Panel, Tables
+from ..backtest.asking.options import Options
+from ..backtest.calendar.facts import Facts
+from ..backtest.columns.layout import HistoryLayout, Layout
+from ..backtest.columns.tidy import with_models
 from ..backtest.reading import Backtest
+from ..backtest.scores.level import Level
+from ..backtest.scores.panel import Panel, Tables
 from ..backtest.setting import Setting, find_setting
-from ..backtest.sums import partial_sums, stacked
-from ..backtest.tidy import with_models
+from ..backtest.sums.partial import partial_sums, stacked
 from ..inputs.sources import is_spark
 from ..language.metric import Metric
 from ..language.registry import METRICS, register

@@ -10,8 +10,8 @@ import pytest
 
 import duckmetrics
 from duckmetrics import describe
-from duckmetrics.backtest import partitions
-from duckmetrics.backtest.options import Keywords
+from duckmetrics.backtest.asking.options import Keywords
+from duckmetrics.backtest.rows import partitions
 from support.backtests import DATA, HISTORY
 
 

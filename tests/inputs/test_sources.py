@@ -17,7 +17,7 @@ import pyarrow.parquet
 import pytest
 
 from duckmetrics import evaluate
-from duckmetrics.backtest import grouping, partitions
+from duckmetrics.backtest.rows import grouping, partitions
 from duckmetrics.inputs import arrow_types as columns
 from support.backtests import DATA, FLAT, HISTORY, SERIES, assert_same, replaced, shuffled
 

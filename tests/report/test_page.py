@@ -10,7 +10,7 @@ import pytest
 
 import duckmetrics
 from duckmetrics import make_report
-from duckmetrics.backtest import partitions
+from duckmetrics.backtest.rows import partitions
 
 Y = np.array([10.0, 20, 30, 40])
 TABLE = {"id": list("aabb"), "ds": [3, 4, 3, 4], "y": Y, "naive": Y - 4, "ets": Y + 2}

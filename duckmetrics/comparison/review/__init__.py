@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...backtest.asking.options import Keywords, Options
+from ...backtest.asking.requests import MetricSpecs
+from ...backtest.columns.layout import LEVEL
 from ...backtest.description import Description, describe
-from ...backtest.layout import LEVEL
-from ...backtest.options import Keywords, Options
 from ...backtest.reading import open_backtest
-from ...backtest.requests import MetricSpecs
-from ...backtest.results import MODEL
+from ...backtest.scores.results import MODEL
 from ...progress import progress
 from ..contest import hold_contests
 from ..leaderboard import ALL_LEVELS, leaderboard

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...backtest.jobs import N, jobs_for
-from ...backtest.level import Level
-from ...backtest.requests import Request
-from ...backtest.results import MODEL
+from ...backtest.asking.requests import Request
+from ...backtest.scores.jobs import N, jobs_for
+from ...backtest.scores.level import Level
+from ...backtest.scores.results import MODEL
 from ...kernels.lists import Array
 from ..contest import Contest
 from ..rules import Rules

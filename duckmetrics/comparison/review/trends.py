@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...backtest.level import Level
-from ...backtest.requests import MetricSpecs, parse_metrics
-from ...backtest.results import MODEL
+from ...backtest.asking.requests import MetricSpecs, parse_metrics
+from ...backtest.scores.level import Level
+from ...backtest.scores.results import MODEL
 from ...inputs.arrow_types import is_numeric, is_text, numbers, whole
 from ...inputs.usual_names import HORIZON
 from ...kernels.lists import Array

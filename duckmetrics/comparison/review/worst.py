@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...backtest.level import Level
-from ...backtest.panel import Panel
+from ...backtest.scores.level import Level
+from ...backtest.scores.panel import Panel
 from ...kernels.lists import Array
 from ..contest import Contest
 

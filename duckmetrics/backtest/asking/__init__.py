@@ -1,0 +1,1 @@
+"""What a caller asks for: the keywords and the metrics, checked."""

@@ -1,0 +1,85 @@
+"""Each forecast's actual value, from a table of their own."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ...kernels.lists import Array, block_bounds, run_all
+from ..rows.timelines import values_at
+from .aligned import Calendar
+from .gaps import CHOICES, refuse_another_step, refuse_off_step, refuse_other_series
+from .past import Past, bisect
+
+
+@dataclass(frozen=True)
+class Joined:
+    """Arrays with an entry for each forecast, but for `starts` and `ends`."""
+
+    values: Array
+    rows: Array  # the first row of its series that is not earlier
+    found: Array  # whether that row is at its time
+    absent: Array  # whether it has no row, though it is due
+    starts: Array  # for each unit, the rows of its series from its first time
+    ends: Array  # ... to its last
+
+
+def join(calendar: Calendar) -> Joined:
+    past, units, absent = calendar.actuals, calendar.units, calendar.setting.absent
+    assert past
+    refuse_other_series(calendar, past)
+    starts, ends = past.stop(np.less, units.first_ticks), past.stop(np.less_equal, units.last_ticks)
+    ticks, known, size = past.lines.ticks, past.values, len(units.ticks)
+    values, rows, found = np.empty(size), np.empty(size, np.int64), np.empty(size, bool)
+
+    def look_up(bounds: tuple[int, int]) -> None:
+        some, part = slice(*bounds), slice(*units.offsets[list(bounds)])
+        lengths, wanted = units.lengths[some], units.ticks[part]
+        low, high = starts[some].repeat(lengths), ends[some].repeat(lengths)
+        # Where no row is absent, a unit's actuals follow one another as its forecasts do.
+        guess = (starts[some] - units.offsets[some]).repeat(lengths) + np.r_[part]
+        rows[part] = bisect(ticks, low, high, np.less, wanted, np.minimum(guess, high))
+        found[part] = (rows[part] < high) & (values_at(ticks, rows[part]) == wanted)
+        values[part] = np.where(found[part], values_at(known, rows[part]), np.nan)
+
+    run_all(look_up, list(pairwise(block_bounds(units.offsets))), units.threads)
+    if absent is None:
+        _refuse_finer_rows(calendar, past, starts, ends)
+    lacking = ~found
+    if lacking.any():
+        lacking &= units.ticks <= calendar.facts.actuals.last_tick(calendar.clock)
+    if lacking.any():
+        _refuse_absent(calendar, lacking)
+        if absent == "zero":
+            values[lacking] = 0
+    return Joined(values, rows, found, lacking, starts, ends)
+
+
+def _refuse_finer_rows(calendar: Calendar, past: Past, starts: Array, ends: Array) -> None:
+    """A month's forecast must not meet the actual of its first day."""
+    if calendar.given_step:  # then a single forecast shows it, beside the rows next to its own
+        starts, ends = np.maximum(starts - 1, past.spans[0]), np.minimum(ends + 1, past.spans[1])
+    if (ends - starts > calendar.units.lengths).any():
+        first = past.extreme(np.minimum, starts, past.lines.offsets[1:])
+        spacing = past.lines.spacing_of(first, past.extreme(np.maximum, ends, first))
+        refuse_another_step(calendar, past, first, spacing)
+
+
+def _refuse_absent(calendar: Calendar, lacking: Array) -> None:
+    """Unless `absent` says what these are, and they lie where a row could have been."""
+    past, units, show = calendar.actuals, calendar.units, calendar.clock.show
+    assert past
+    if calendar.setting.absent is None:
+        place = int(lacking.argmax())
+        last = show(calendar.facts.actuals.last_tick(calendar.clock)[0])
+        raise ValueError(
+            f"the actuals run to {last}, but have no row at {show(units.ticks[place])}"
+            f"{units.describe(int(units.owner(place)))}: {CHOICES}"
+        )
+    if calendar.setting.fills and (step := calendar.step):
+        # Weeks dated by their Monday in one table and their Sunday in the other would never meet.
+        origins = past.for_units(past.lines.first_ticks)
+        lacks = np.logical_or.reduceat(lacking, units.offsets[:-1])
+        off = step.places(origins, units.first_ticks)[1] & past.found & lacks
+        for unit in np.flatnonzero(off)[:1]:
+            refuse_off_step(units, units.offsets[unit], origins[unit], step)

@@ -1,0 +1,1 @@
+"""What each column holds, and every layout brought to one tidy shape."""

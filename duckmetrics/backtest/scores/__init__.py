@@ -1,0 +1,1 @@
+"""Metrics bound to columns, and scored unit by unit or pooled."""

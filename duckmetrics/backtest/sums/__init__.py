@@ -1,0 +1,1 @@
+"""Summing before scoring, over series and over time."""
