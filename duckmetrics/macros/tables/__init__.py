@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
-from ...language.metric import Goal, Metric
+from ...language.metric import Metric
 from ...language.parameters import Kind
-from ...language.registry import LOSS
+from ...metrics import METRICS
 from ...quoting import literal
 from ..text import PRIVATE, Macro, case
 
@@ -20,7 +20,16 @@ _STATEMENT = re.compile(
 
 def macros(metrics: Iterable[Metric]) -> list[Macro]:
     """All of them, in an order in which they can be created."""
-    names = "time", "backtest", "leaderboard", "compare"
+    names = (
+        "time",
+        "problems",
+        "calendars",
+        "scales",
+        "points",
+        "backtest",
+        "leaderboard",
+        "compare",
+    )
     return [_traits(metrics), *(macro for name in names for macro in macros_in(name))]
 
 
@@ -44,21 +53,24 @@ def _macro(found: re.Match[str]) -> Macro:
 
 
 def _traits(metrics: Iterable[Metric]) -> Macro:
-    """What ts_compare must know of a metric, from the text of a call. Any other score is a loss."""
+    """What ts_compare must know of a metric, from the text of a call. Any other is like MAE."""
 
-    def struct(goal: Goal, is_pooled: bool = False, takes_draws: bool = False) -> str:
-        best = "NULL" if goal.best is None else f"'{goal.best}'"
+    def struct(metric: Metric) -> str:
+        assert metric.goal
+        best, worst = metric.goal.best, metric.goal.worst
         return (
-            f"{{usual_best: {best}::DOUBLE, worst: '{goal.worst}'::DOUBLE,"
-            f" is_pooled: {is_pooled}, takes_draws: {takes_draws}}}"
+            f"{{usual_best: {'NULL' if best is None else literal(str(best))}::DOUBLE,"
+            f" worst: '{worst}'::DOUBLE, is_pooled: {metric.ranks_pooled},"
+            f" takes_draws: {bool(metric.parameter(Kind.DRAWS))},"
+            f" in_time_order: {metric.in_time_order}}}"
         )
 
+    plain = struct(METRICS["ts_mae"])
     names: dict[str, list[str]] = {}
     for metric in metrics:
         if metric.goal and metric.family.aggregates:
-            traits = struct(metric.goal, metric.ranks_pooled, bool(metric.parameter(Kind.DRAWS)))
-            names.setdefault(traits, []).append(metric.name)
-    names.pop(struct(LOSS), None)
+            names.setdefault(struct(metric), []).append(metric.name)
+    names.pop(plain, None)
     calls = {traits: rf'^[\w."]*({"|".join(each)})_agg"?\(' for traits, each in names.items()}
     branches = [(f"regexp_matches(spelling, {literal(call)})", t) for t, call in calls.items()]
-    return Macro(PRIVATE + "traits", ["spelling"], case(*branches, otherwise=struct(LOSS)))
+    return Macro(PRIVATE + "traits", ["spelling"], case(*branches, otherwise=plain))

@@ -36,7 +36,7 @@ _duckmetrics_source AS (FROM query_table(source)),
 -- One row, with what is known of the metric. A column is named by the caller's spelling of it.
 metric AS (
     SELECT
-        unnest(traits),
+        spelling, unnest(traits),
         CASE
             WHEN best IS NULL THEN error('ts_compare: best must be a number, got NULL')
             WHEN best::DOUBLE <> 0 THEN best::DOUBLE
@@ -84,7 +84,8 @@ keyed AS NOT MATERIALIZED (
         _duckmetrics_source.*
     FROM _duckmetrics_source
     JOIN (SELECT unit, board, group_key, key, run FROM numbered) AS _duckmetrics_numbers(
-        _duckmetrics_unit, _duckmetrics_board, _duckmetrics_group, _duckmetrics_key, _duckmetrics_run
+        _duckmetrics_unit, _duckmetrics_board, _duckmetrics_group,
+        _duckmetrics_key, _duckmetrics_run
     ) ON group_by IS NOT DISTINCT FROM _duckmetrics_group
         AND series IS NOT DISTINCT FROM _duckmetrics_key
         AND cutoff IS NOT DISTINCT FROM _duckmetrics_run
@@ -137,13 +138,24 @@ field AS (
         WHERE is_repeated
     )
 ),
+partial(_duckmetrics_of, _duckmetrics_at) AS (
+    SELECT unit, moment FROM points WHERE n_made < (FROM field)
+),
 common AS NOT MATERIALIZED (
     FROM keyed
-    ANTI JOIN (SELECT unit, moment FROM points WHERE n_made < (FROM field))
-        AS _duckmetrics_partial(_duckmetrics_of, _duckmetrics_at)
+    ANTI JOIN partial
         ON _duckmetrics_unit = _duckmetrics_of
         AND _duckmetrics_target IS NOT DISTINCT FROM _duckmetrics_at
     WHERE _duckmetrics_made
+),
+-- For a metric in the target's order, the other points keep their places, with nothing else in them.
+blanks AS (
+    SELECT DISTINCT target, _duckmetrics_unit, _duckmetrics_name AS _duckmetrics_model
+    FROM keyed
+    SEMI JOIN partial
+        ON _duckmetrics_unit = _duckmetrics_of AND _duckmetrics_target = _duckmetrics_at
+    CROSS JOIN (SELECT name AS _duckmetrics_name FROM models WHERE is_ranked)
+    WHERE contains((SELECT lower(spelling) FROM metric WHERE in_time_order), lower(alias(target)))
 ),
 
 -- WAPE and WQL are pooled: each unit counts by its volume. One with no volume has no score, yet its
@@ -175,7 +187,9 @@ scores AS (
         bool_or(_duckmetrics_is_infinite(predicted)) AS has_diverged
     FROM (
         FROM common
-        UNION ALL  -- unit 0 is the borrowed row alone
+        UNION ALL BY NAME
+        FROM blanks
+        UNION ALL BY NAME  -- unit 0 is the borrowed row alone
         SELECT loans.* REPLACE (borrowers.unit AS _duckmetrics_unit)
         FROM loans, (FROM unsold UNION ALL SELECT 0) AS borrowers
     )

@@ -85,7 +85,9 @@ overlap AS (
     SELECT part, greatest(max(open), 1)::BIGINT AS size
     FROM (
         SELECT part, sum(change) OVER (PARTITION BY part ORDER BY moment ASC NULLS LAST) AS open
-        FROM (SELECT part, unnest([opens, closes]) AS moment, unnest([1, -1]) AS change FROM cutoffs)
+        FROM (
+            SELECT part, unnest([opens, closes]) AS moment, unnest([1, -1]) AS change FROM cutoffs
+        )
     )
     GROUP BY part
 ),
@@ -124,10 +126,8 @@ entries AS NOT MATERIALIZED (
         part, series, block, is_alone, model,
         loss - usual_loss - of_baseline AS to_baseline,
         loss - usual_loss - of_leader AS to_leader,
-        (
-            list_sum(list_transform(losses, lambda rival: (rival > high)::INT + (rival >= low)::INT))
-            - 1
-        )::DOUBLE / nullif(2 * len(losses) - 2, 0) AS wins
+        (list_sum(list_transform(losses, lambda it: (it > high)::INT + (it >= low)::INT)) - 1)
+            / nullif(2 * len(losses) - 2, 0)::DOUBLE AS wins
     FROM (
         SELECT
             *,
@@ -148,7 +148,9 @@ entries AS NOT MATERIALIZED (
 ),
 -- With one cutoff each series is one unit, and there is nothing to add up.
 clusters AS (
-    SELECT part, model, 0 AS way, 1 AS size, to_baseline, to_leader, wins FROM entries WHERE is_alone
+    SELECT part, model, 0 AS way, 1 AS size, to_baseline, to_leader, wins
+    FROM entries
+    WHERE is_alone
     UNION ALL
     SELECT part, model, grouping(series), count(*), sum(to_baseline), sum(to_leader), sum(wins)
     FROM entries

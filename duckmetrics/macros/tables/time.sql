@@ -4,9 +4,12 @@ CREATE MACRO _duckmetrics_moment(value) AS
 CASE
     WHEN typeof(value) = 'VARCHAR' THEN epoch_us(TRY_CAST(value::VARCHAR AS TIMESTAMP))
     -- An instant stays one: a setting can forbid a cast to local time, even in a branch not taken.
-    WHEN regexp_matches(typeof(value), '^(DATE|TIMESTAMP)') THEN epoch_us(cast_to_type(value, from_json(
-        'null', if(regexp_matches(typeof([value]), '^TIMESTAMP( WITH|TZ)'), '"TIMESTAMPTZ"', '"TIMESTAMP"')
-    )))
+    WHEN regexp_matches(typeof(value), '^(DATE|TIMESTAMP)') THEN epoch_us(cast_to_type(
+        value,
+        from_json('null', if(
+            regexp_matches(typeof([value]), '^TIMESTAMP( WITH|TZ)'), '"TIMESTAMPTZ"', '"TIMESTAMP"'
+        ))
+    ))
     ELSE TRY_CAST(value AS DOUBLE)
 END;
 
@@ -73,7 +76,8 @@ CREATE MACRO _duckmetrics_spacing(gap) AS
 
 CREATE MACRO _duckmetrics_is_even(spacing, clock) AS
 coalesce(spacing.longest < 1.5 * spacing.shortest, true) OR coalesce(
-    NOT spacing.on_weekend AND spacing.shortest > 0.9 * clock.day AND spacing.width < 1.5 * clock.day,
+    NOT spacing.on_weekend AND spacing.shortest > 0.9 * clock.day
+        AND spacing.width < 1.5 * clock.day,
     false
 );
 
@@ -157,20 +161,3 @@ CASE
         ELSE step.length / 1e6
     END THEN round((moment - start) / step.length)
 END;
-
--- For errors.
-CREATE MACRO _duckmetrics_shown(moment, clock) AS
-CASE
-    WHEN clock.day IS NULL THEN printf('%.15g', moment)
-    ELSE replace(make_timestamp(moment::BIGINT)::VARCHAR, ' 00:00:00', '')
-END;
-
-CREATE MACRO _duckmetrics_of_series(key) AS
-coalesce(' in series ' || key::VARCHAR, '');
-
-CREATE MACRO _duckmetrics_choices() AS
-': say what an absent row is with absent := ''zero'', ''missing'' or ''closed''';
-
-CREATE MACRO _duckmetrics_stray(moment, key, clock) AS
-_duckmetrics_shown(moment, clock) || _duckmetrics_of_series(key)
-    || ' is not a whole number of steps from the first row: give the step with step :=';

@@ -18,6 +18,7 @@ CALENDARS = {
     "integer": np.arange(40) * 5,
     "month end": pd.date_range("2021-01-31", periods=40, freq="ME").date,
     "4-4-5": pd.to_datetime(np.resize([28, 28, 35], 40).cumsum(), unit="D").date,
+    "business month end": pd.date_range("2022-01-31", periods=40, freq="BME").date,
     "hourly": pd.date_range("2024-03-30", periods=40, freq="h"),
     "daylight saving": pd.date_range("2024-03-01", periods=40, tz="Europe/Paris"),
 }
@@ -87,6 +88,8 @@ def test_each_row(calendar, absent):
     ("calendar", "options"),
     [
         ("4-4-5", {}),
+        ("business month end", {}),
+        ("business month end", {"absent": "zero"}),
         ("hourly", {"absent": "zero"}),
         ("month end", {"absent": "missing"}),
         ("daylight saving", {}),
@@ -112,6 +115,7 @@ def test_options(calendar, options):
         ("weekday", "closed", "rmsse", "(actual, forecast, scale)", {}),
         ("weekly", "zero", "wape", "(actual, forecast)", {}),
         ("monthly", "missing", "bias", "(actual, forecast)", {}),
+        ("integer", "closed", "theil_u", "(actual, forecast, ds)", {}),
         ("integer", "zero", "r2", "(actual, forecast)", {}),
         (
             "daily",

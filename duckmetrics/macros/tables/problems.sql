@@ -1,0 +1,108 @@
+-- The words of errors.
+CREATE MACRO _duckmetrics_shown(moment, clock) AS
+CASE
+    WHEN clock.day IS NULL THEN printf('%.15g', moment)
+    ELSE replace(make_timestamp(moment::BIGINT)::VARCHAR, ' 00:00:00', '')
+END;
+
+CREATE MACRO _duckmetrics_of_series(key) AS
+coalesce(' in series ' || key::VARCHAR, '');
+
+CREATE MACRO _duckmetrics_choices() AS
+': say what an absent row is with absent := ''zero'', ''missing'' or ''closed''';
+
+CREATE MACRO _duckmetrics_stray(moment, key, clock) AS
+_duckmetrics_shown(moment, clock) || _duckmetrics_of_series(key)
+    || ' is not a whole number of steps from the first row: give the step with step :=';
+
+-- For ts_backtest: the first reason why its tables cannot be read as their author meant them.
+CREATE MACRO _duckmetrics_problem(
+    units_table, points_table, calendars_table, stretches_table, answers_table, setting_table,
+    period, absent, step
+) AS TABLE
+WITH
+units AS NOT MATERIALIZED (FROM query_table(units_table)),
+points AS NOT MATERIALIZED (FROM query_table(points_table)),
+calendars AS NOT MATERIALIZED (FROM query_table(calendars_table)),
+stretches AS NOT MATERIALIZED (FROM query_table(stretches_table)),
+answers AS NOT MATERIALIZED (FROM query_table(answers_table)),
+setting AS NOT MATERIALIZED (FROM query_table(setting_table)),
+problems(rank, problem) AS (
+    SELECT 1, CASE
+        WHEN (period >= 1 AND period = floor(period)) IS NOT TRUE
+            THEN concat('period must be a whole number from 1 up, got ', period)
+        WHEN lower(absent) NOT IN ('missing', 'zero', 'closed')
+            THEN 'absent must be ''missing'', ''zero'' or ''closed'', got ' || absent
+        WHEN step IS NOT NULL AND given_step IS NULL THEN 'step must be '
+            || if(clock.day IS NULL, 'a number above 0', 'a length of time such as ''1 week''')
+            || ', got ' || step::VARCHAR
+        WHEN regexp_matches(actual_type, 'VARCHAR|ENUM|BLOB|DATE|TIME|INTERVAL|STRUCT|]')
+            THEN 'actual must be numeric, got ' || actual_type
+        WHEN actuals_clock.kind <> clock.kind THEN format(
+            'the forecasts'' target holds {}, but the actuals'' holds {}',
+            clock.kind, actuals_clock.kind
+        )
+        WHEN cutoff_clock.kind <> clock.kind AND is_timed
+            THEN format('target holds {}, but cutoff holds {}', clock.kind, cutoff_clock.kind)
+        WHEN absent IS NULL AND NOT EXISTS (FROM calendars WHERE has_rows)
+            THEN 'no series of the forecasts is in the actuals: check series :=, or say what'
+                || ' an absent row is with absent :='
+    END
+    FROM setting
+    UNION ALL
+    SELECT 0, 'a forecast' || _duckmetrics_of_series(key) || ' has no date or number as its target'
+    FROM units WHERE moments[1] IS NULL
+    UNION ALL
+    SELECT 1, 'write the cutoff ' || run::VARCHAR || ' as 2024-01-31, or cast it to a date'
+    FROM units WHERE origin IS NULL AND regexp_matches(run::VARCHAR, '^\d+[-/.]\w+[-/.]\d+')
+    UNION ALL
+    SELECT 2, CASE
+        WHEN isinf(faulty)
+            THEN 'an actual' || _duckmetrics_of_series(key) || ' has no date or number as its target'
+        ELSE format(
+            'the actuals repeat {}{}: add the rows up, or name the column that tells them apart'
+            || ' with series :=',
+            _duckmetrics_shown(faulty, clock), _duckmetrics_of_series(key)
+        )
+    END
+    FROM stretches JOIN calendars USING (id) WHERE faulty <= last_target
+    UNION ALL
+    SELECT 3, format(
+        'the actuals go from {} to {}{}, further than elsewhere{}',
+        _duckmetrics_shown(arg_max(wide_from, spacing.width), clock),
+        _duckmetrics_shown(arg_max(wide_to, spacing.width), clock),
+        _duckmetrics_of_series(key), _duckmetrics_choices()
+    )
+    FROM stretches JOIN calendars USING (id)
+    WHERE absent IS NULL AND until <= last_bound AND NOT _duckmetrics_is_even(past, clock)
+    GROUP BY id, key, clock
+    UNION ALL
+    SELECT 4, format(
+        'the actuals and the forecasts have different steps{}: add the finer ones up{}',
+        _duckmetrics_of_series(key), replace(_duckmetrics_choices(), ': ', ', or ')
+    )
+    FROM calendars
+    WHERE absent IS NULL AND (
+        past.width >= 1.5 * ahead.shortest
+        OR ahead.width >= 1.5 * past.shortest AND _duckmetrics_is_even(ahead, clock)
+    )
+    UNION ALL
+    SELECT 5, format(
+        'the actuals have no row for {}{}, which was forecast{}',
+        _duckmetrics_shown(min(moment), clock), _duckmetrics_of_series(key), _duckmetrics_choices()
+    )
+    FROM answers JOIN calendars USING (id) WHERE absent IS NULL AND is_absent
+    GROUP BY id, key, clock
+    UNION ALL
+    SELECT 6, _duckmetrics_stray(min(moment), key, clock)
+    FROM points JOIN calendars USING (id)
+    WHERE lower(absent) IN ('missing', 'zero') AND stride IS NOT NULL
+        AND moment BETWEEN start AND latest
+        AND _duckmetrics_place(start, moment, stride, clock) IS NULL
+    GROUP BY id, key, clock
+)
+SELECT problem
+FROM problems
+WHERE problem IS NOT NULL
+ORDER BY rank ASC, encode(problem) ASC
+LIMIT 1;
