@@ -345,7 +345,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_medae(caller, series) AS CASE WHEN 
       'largest_weights':
         CASE WHEN _dm1['has_weights'] THEN list_max(list_transform(_dm1['points'], lambda _dm3: _dm3[3])) ELSE 1 END,
       'quantile': _duckmetrics_quantile(
-        list_transform(_dm1['points'], lambda _dm5: abs(_dm5[1] - _dm5[2])), 0.5e0,
+        list_transform(_dm1['points'], lambda _dm5: abs(_dm5[1] - _dm5[2])), '0.5'::DOUBLE,
         CASE WHEN _dm1['has_weights'] THEN list_transform(_dm1['points'], lambda _dm4: _dm4[3]) END)})
   .list_transform(lambda _dm2:
     nullif(CASE WHEN (_dm2['largest_weights'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END, 'nan'::DOUBLE))[1] END;
@@ -705,11 +705,12 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mape(caller, series) AS
   .list_transform(lambda _dm2: {'mean': list_avg(list_transform(
     _dm2['points'],
     lambda _dm5: CASE
-      WHEN (abs(_dm5[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
+      WHEN (abs(_dm5[1]) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest'])) THEN NULL
       ELSE (_dm5[3] * (abs(_dm5[1] - _dm5[2]) / abs(_dm5[1]))) END)) / CASE
     WHEN _dm2['has_weights'] THEN list_avg(list_transform(
       _dm2['points'],
-      lambda _dm6: CASE WHEN (abs(_dm6[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL ELSE _dm6[3] END))
+      lambda _dm6:
+        CASE WHEN (abs(_dm6[1]) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest'])) THEN NULL ELSE _dm6[3] END))
     ELSE 1 END})
   .list_transform(lambda _dm3: nullif(100 * _dm3['mean'], 'nan'::DOUBLE))[1];
 
@@ -759,15 +760,15 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mdape(caller, series) AS CASE WHEN 
     'mean': list_avg(list_transform(
       _dm2['points'],
       lambda _dm7: _dm7[3] * CASE
-        WHEN (abs(_dm7[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN 0e0
-        ELSE 1e0 END)) / _dm2['mean_weights']})
+        WHEN (abs(_dm7[1]) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest'])) THEN 0::DOUBLE
+        ELSE 1::DOUBLE END)) / _dm2['mean_weights']})
   .list_transform(lambda _dm3: {
     'largest_weights': _dm3['largest_weights'], 'mean': _dm3['mean'],
     'quantile': _duckmetrics_quantile(
       list_transform(
         _dm3['points'],
         lambda _dm9: CASE
-          WHEN (abs(_dm9[1]) <= (2.220446049250313e-14 * _dm3['largest'])) THEN 'inf'::DOUBLE
+          WHEN (abs(_dm9[1]) <= ('2.220446049250313e-14'::DOUBLE * _dm3['largest'])) THEN 'inf'::DOUBLE
           ELSE _duckmetrics_divide(abs(_dm9[1] - _dm9[2]), abs(_dm9[1])) END),
       _dm3['mean'] / 2, CASE WHEN _dm3['has_weights'] THEN list_transform(_dm3['points'], lambda _dm8: _dm8[3]) END)})
   .list_transform(lambda _dm4: nullif(
@@ -804,11 +805,12 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_rmspe(caller, series) AS CASE WHEN 
   .list_transform(lambda _dm2: {'mean': list_avg(list_transform(
     _dm2['points'],
     lambda _dm5: CASE
-      WHEN (abs(_dm5[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
+      WHEN (abs(_dm5[1]) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest'])) THEN NULL
       ELSE (_dm5[3] * _duckmetrics_square((_dm5[1] - _dm5[2]) / _dm5[1])) END)) / CASE
     WHEN _dm2['has_weights'] THEN list_avg(list_transform(
       _dm2['points'],
-      lambda _dm6: CASE WHEN (abs(_dm6[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL ELSE _dm6[3] END))
+      lambda _dm6:
+        CASE WHEN (abs(_dm6[1]) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest'])) THEN NULL ELSE _dm6[3] END))
     ELSE 1 END})
   .list_transform(lambda _dm3: nullif(100 * _duckmetrics_sqrt(_dm3['mean']), 'nan'::DOUBLE))[1] END;
 
@@ -840,11 +842,12 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mpe(caller, series) AS
   .list_transform(lambda _dm2: {'mean': list_avg(list_transform(
     _dm2['points'],
     lambda _dm5: CASE
-      WHEN (abs(_dm5[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
+      WHEN (abs(_dm5[1]) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest'])) THEN NULL
       ELSE (_dm5[3] * ((_dm5[1] - _dm5[2]) / _dm5[1])) END)) / CASE
     WHEN _dm2['has_weights'] THEN list_avg(list_transform(
       _dm2['points'],
-      lambda _dm6: CASE WHEN (abs(_dm6[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL ELSE _dm6[3] END))
+      lambda _dm6:
+        CASE WHEN (abs(_dm6[1]) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest'])) THEN NULL ELSE _dm6[3] END))
     ELSE 1 END})
   .list_transform(lambda _dm3: nullif(100 * _dm3['mean'], 'nan'::DOUBLE))[1];
 
@@ -874,12 +877,12 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_smape(caller, series) AS
   .list_transform(lambda _dm2: {'mean': list_avg(list_transform(
     _dm2['points'],
     lambda _dm5: CASE
-      WHEN ((abs(_dm5[1]) + abs(_dm5[2])) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
+      WHEN ((abs(_dm5[1]) + abs(_dm5[2])) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest'])) THEN NULL
       ELSE (_dm5[3] * (abs(_dm5[1] - _dm5[2]) / (abs(_dm5[1]) + abs(_dm5[2])))) END)) / CASE
     WHEN _dm2['has_weights'] THEN list_avg(list_transform(
       _dm2['points'],
       lambda _dm6: CASE
-        WHEN ((abs(_dm6[1]) + abs(_dm6[2])) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
+        WHEN ((abs(_dm6[1]) + abs(_dm6[2])) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest'])) THEN NULL
         ELSE _dm6[3] END))
     ELSE 1 END})
   .list_transform(lambda _dm3: nullif(200 * _dm3['mean'], 'nan'::DOUBLE))[1];
@@ -1245,9 +1248,10 @@ CASE WHEN typeof([actual]) <> '' THEN
       'mean': list_avg(list_transform(
         _dm1['points'], lambda _dm3: {'weights': _dm3[3], 'part': _dm1['settings']['a'] * (_dm3[1] - _dm3[2])})
       .list_transform(lambda _dm4: _dm4['weights'] * CASE
-        WHEN (abs(_dm4['part']) < 0.01e0) THEN coalesce(
-          _duckmetrics_square(_dm4['part']) * (0.5e0 +
-            (_dm4['part'] * (0.16666666666666666e0 + (_dm4['part'] * (0.041666666666666664e0 + (_dm4['part'] / 120)))))),
+        WHEN (abs(_dm4['part']) < '0.01'::DOUBLE) THEN coalesce(
+          _duckmetrics_square(_dm4['part']) * ('0.5'::DOUBLE + (
+            _dm4['part'] * ('0.16666666666666666'::DOUBLE +
+              (_dm4['part'] * ('0.041666666666666664'::DOUBLE + (_dm4['part'] / 120)))))),
           'nan'::DOUBLE)
         ELSE
           coalesce((exp(_dm4['part']) + greatest(coalesce(0 - _dm4['part'], 'nan'::DOUBLE), -1000)) - 1, 'nan'::DOUBLE) END))
@@ -1289,10 +1293,10 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
                 'part': _dm_row2['a'] * (_dm_row2['actual'] - _dm_row2['predicted'])})
             .list_transform(lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN (
               _dm_row3['weights'] * CASE
-                WHEN (abs(_dm_row3['part']) < 0.01e0) THEN coalesce(
-                  _duckmetrics_square(_dm_row3['part']) * (0.5e0 + (
-                    _dm_row3['part'] * (0.16666666666666666e0 +
-                      (_dm_row3['part'] * (0.041666666666666664e0 + (_dm_row3['part'] / 120)))))),
+                WHEN (abs(_dm_row3['part']) < '0.01'::DOUBLE) THEN coalesce(
+                  _duckmetrics_square(_dm_row3['part']) * ('0.5'::DOUBLE + (
+                    _dm_row3['part'] * ('0.16666666666666666'::DOUBLE +
+                      (_dm_row3['part'] * ('0.041666666666666664'::DOUBLE + (_dm_row3['part'] / 120)))))),
                   'nan'::DOUBLE)
                 ELSE coalesce(
                   (exp(_dm_row3['part']) + greatest(coalesce(0 - _dm_row3['part'], 'nan'::DOUBLE), -1000)) - 1,
@@ -1348,7 +1352,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_tweedie_deviance(caller, series) AS
     .list_transform(lambda _dm7: _dm7['weights'] * CASE
       WHEN (_dm2['power'] = 0) THEN _duckmetrics_square(_dm7['actual'] - _dm7['predicted'])
       ELSE CASE
-        WHEN (abs(_dm7['actual'] - _dm7['predicted']) < (0.003e0 * _dm7['predicted'])) THEN coalesce(
+        WHEN (abs(_dm7['actual'] - _dm7['predicted']) < ('0.003'::DOUBLE * _dm7['predicted'])) THEN coalesce(
           (_duckmetrics_power(_dm7['predicted'], coalesce(2 - _dm2['power'], 'nan'::DOUBLE)) *
             _duckmetrics_square(_duckmetrics_divide(_dm7['actual'] - _dm7['predicted'], _dm7['predicted']))) * (
             1 - ((_duckmetrics_divide(_dm7['actual'] - _dm7['predicted'], _dm7['predicted']) * (_dm2['power'] / 3)) * (
@@ -1458,7 +1462,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_r2(caller, series) AS CASE WHEN typ
       ELSE greatest(coalesce(_dm3['mean_4'] - _duckmetrics_square(_dm3['mean_5']), 'nan'::DOUBLE), 0) END})
   .list_transform(lambda _dm4: nullif(
     CASE
-      WHEN (_duckmetrics_sqrt(_dm4['part']) <= (2.220446049250313e-14 * _dm4['largest'])) THEN NULL
+      WHEN (_duckmetrics_sqrt(_dm4['part']) <= ('2.220446049250313e-14'::DOUBLE * _dm4['largest'])) THEN NULL
       ELSE (1 - (_dm4['mean_3'] / nullif(_dm4['part'], 0))) END,
     'nan'::DOUBLE))[1] END;
 
@@ -1557,7 +1561,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_explained_variance(caller, series) 
     CASE
       WHEN (_duckmetrics_sqrt(greatest(
         coalesce(_dm3['mean_3'] - _duckmetrics_square(_dm3['mean_4']), 'nan'::DOUBLE), 0)) <=
-        (2.220446049250313e-14 * _dm3['largest'])) THEN NULL
+        ('2.220446049250313e-14'::DOUBLE * _dm3['largest'])) THEN NULL
       ELSE (1 - (greatest(coalesce(_dm3['mean_5'] - _duckmetrics_square(_dm3['mean_6']), 'nan'::DOUBLE), 0) /
         nullif(greatest(coalesce(_dm3['mean_3'] - _duckmetrics_square(_dm3['mean_4']), 'nan'::DOUBLE), 0), 0))) END,
     'nan'::DOUBLE))[1] END;
@@ -1619,9 +1623,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_corr(caller, series) AS CASE WHEN t
     CASE
       WHEN ((_duckmetrics_sqrt(greatest(
         coalesce(_dm4['mean_3'] - _duckmetrics_square(_dm4['mean_4']), 'nan'::DOUBLE), 0)) <=
-        (2.220446049250313e-14 * _dm4['largest'])) OR (_duckmetrics_sqrt(
-        greatest(coalesce(_dm4['mean_5'] - _duckmetrics_square(_dm4['mean_6']), 'nan'::DOUBLE), 0)) <=
-        (2.220446049250313e-14 * _dm4['largest_2']))) THEN NULL
+        ('2.220446049250313e-14'::DOUBLE * _dm4['largest'])) OR (
+        _duckmetrics_sqrt(greatest(coalesce(_dm4['mean_5'] - _duckmetrics_square(_dm4['mean_6']), 'nan'::DOUBLE), 0)) <=
+          ('2.220446049250313e-14'::DOUBLE * _dm4['largest_2']))) THEN NULL
       ELSE (0 - greatest(
         coalesce(
           0 - greatest(
@@ -1679,7 +1683,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_concordance(caller, series) AS CASE
       _duckmetrics_square(_dm3['mean_3'])})
   .list_transform(lambda _dm4: nullif(
     CASE
-      WHEN (_duckmetrics_sqrt(_dm4['part']) <= (2.220446049250313e-14 * _dm4['largest'])) THEN NULL
+      WHEN (_duckmetrics_sqrt(_dm4['part']) <= ('2.220446049250313e-14'::DOUBLE * _dm4['largest'])) THEN NULL
       ELSE (0 - greatest(
         coalesce(
           0 - greatest(
@@ -1736,12 +1740,12 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_model_metrics(caller, series) AS CASE 
     'mean_4': list_avg(list_transform(
       _dm2['points'],
       lambda _dm11: CASE
-        WHEN (abs(_dm11[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL
+        WHEN (abs(_dm11[1]) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest'])) THEN NULL
         ELSE (abs(_dm11[1] - _dm11[2]) / abs(_dm11[1])) END)),
     'mean_5': list_avg(list_transform(
       _dm2['points'],
       lambda _dm12: CASE
-        WHEN ((abs(_dm12[1]) + abs(_dm12[2])) <= (2.220446049250313e-14 * _dm2['largest_2'])) THEN NULL
+        WHEN ((abs(_dm12[1]) + abs(_dm12[2])) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest_2'])) THEN NULL
         ELSE (abs(_dm12[1] - _dm12[2]) / (abs(_dm12[1]) + abs(_dm12[2]))) END)),
     'mean_6':
       list_avg(list_transform(_dm2['points'], lambda _dm13: _duckmetrics_square(_dm13[1] - _dm2['mean_actual']))),
@@ -1749,13 +1753,14 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_model_metrics(caller, series) AS CASE 
     'count_2': coalesce(
       list_count(list_transform(
         _dm2['points'],
-        lambda _dm15: CASE WHEN (abs(_dm15[1]) <= (2.220446049250313e-14 * _dm2['largest'])) THEN NULL ELSE 1 END)),
+        lambda _dm15:
+          CASE WHEN (abs(_dm15[1]) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest'])) THEN NULL ELSE 1 END)),
       0)::DOUBLE,
     'count_3': coalesce(
       list_count(list_transform(
         _dm2['points'],
         lambda _dm16: CASE
-          WHEN ((abs(_dm16[1]) + abs(_dm16[2])) <= (2.220446049250313e-14 * _dm2['largest_2'])) THEN NULL
+          WHEN ((abs(_dm16[1]) + abs(_dm16[2])) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest_2'])) THEN NULL
           ELSE 1 END)),
       0)::DOUBLE})
   .list_transform(lambda _dm3: {
@@ -1775,12 +1780,12 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_model_metrics(caller, series) AS CASE 
       'smape': nullif(200 * _dm4['mean_5'], 'nan'::DOUBLE),
       'r2': nullif(
         CASE
-          WHEN (_duckmetrics_sqrt(_dm4['part']) <= (2.220446049250313e-14 * _dm4['largest'])) THEN NULL
+          WHEN (_duckmetrics_sqrt(_dm4['part']) <= ('2.220446049250313e-14'::DOUBLE * _dm4['largest'])) THEN NULL
           ELSE (1 - (_dm4['mean'] / nullif(_dm4['part'], 0))) END,
         'nan'::DOUBLE),
       'adj_r2': nullif(
         1 - (((1 - CASE
-          WHEN (_duckmetrics_sqrt(_dm4['part']) <= (2.220446049250313e-14 * _dm4['largest'])) THEN NULL
+          WHEN (_duckmetrics_sqrt(_dm4['part']) <= ('2.220446049250313e-14'::DOUBLE * _dm4['largest'])) THEN NULL
           ELSE (1 - (_dm4['mean'] / nullif(_dm4['part'], 0))) END) * (_dm4['count'] - 1)) /
           nullif(greatest(coalesce((_dm4['count'] - _dm4['n_predictors']) - 1, 'nan'::DOUBLE), 0), 0)),
         'nan'::DOUBLE),
@@ -1919,7 +1924,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_absolute_scale(history, period) AS CAS
     'largest': list_max(list_transform(_dm_scale4['points'], lambda _dm_scale7: abs(_dm_scale7[1])))})
   .list_transform(lambda _dm_scale5: nullif(
     CASE
-      WHEN ((_dm_scale5['mean'] <= (2.220446049250313e-14 * _dm_scale5['largest'])) OR
+      WHEN ((_dm_scale5['mean'] <= ('2.220446049250313e-14'::DOUBLE * _dm_scale5['largest'])) OR
         ('inf'::DOUBLE <= nullif(_dm_scale5['mean'], 'nan'::DOUBLE))) THEN NULL
       ELSE _dm_scale5['mean'] END,
     'nan'::DOUBLE))[1] END;
@@ -2478,7 +2483,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_squared_scale(history, period) AS CASE
     'largest': list_max(list_transform(_dm_scale4['points'], lambda _dm_scale7: abs(_dm_scale7[1])))})
   .list_transform(lambda _dm_scale5: nullif(
     CASE
-      WHEN ((_duckmetrics_sqrt(_dm_scale5['mean']) <= (2.220446049250313e-14 * _dm_scale5['largest'])) OR
+      WHEN ((_duckmetrics_sqrt(_dm_scale5['mean']) <= ('2.220446049250313e-14'::DOUBLE * _dm_scale5['largest'])) OR
         ('inf'::DOUBLE <= nullif(_duckmetrics_sqrt(_dm_scale5['mean']), 'nan'::DOUBLE))) THEN NULL
       ELSE _dm_scale5['mean'] END,
     'nan'::DOUBLE))[1] END;
@@ -2709,7 +2714,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_scale(caller, series) AS CASE WHEN 
       'absolute': nullif(
         CASE
           WHEN (_dm4['seasonal_period'] <= 'inf'::DOUBLE) THEN CASE
-            WHEN ((_dm4['mean'] <= (2.220446049250313e-14 * _dm4['largest'])) OR
+            WHEN ((_dm4['mean'] <= ('2.220446049250313e-14'::DOUBLE * _dm4['largest'])) OR
               ('inf'::DOUBLE <= nullif(_dm4['mean'], 'nan'::DOUBLE))) THEN NULL
             ELSE _dm4['mean'] END
           ELSE NULL END,
@@ -2717,7 +2722,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_scale(caller, series) AS CASE WHEN 
       'squared': nullif(
         CASE
           WHEN (_dm4['seasonal_period'] <= 'inf'::DOUBLE) THEN CASE
-            WHEN ((_duckmetrics_sqrt(_dm4['mean_2']) <= (2.220446049250313e-14 * _dm4['largest'])) OR
+            WHEN ((_duckmetrics_sqrt(_dm4['mean_2']) <= ('2.220446049250313e-14'::DOUBLE * _dm4['largest'])) OR
               ('inf'::DOUBLE <= nullif(_duckmetrics_sqrt(_dm4['mean_2']), 'nan'::DOUBLE))) THEN NULL
             ELSE _dm4['mean_2'] END
           ELSE NULL END,
@@ -2830,8 +2835,8 @@ CASE WHEN typeof([caller]) <> '' THEN
     _dm3['points'],
     lambda _dm5: CASE
       WHEN ((((_dm5[3] < _dm5[1]) AND (_dm5[3] < _dm5[2])) OR ((_dm5[1] < _dm5[3]) AND (_dm5[2] < _dm5[3]))) OR
-        ((_dm5[1] = _dm5[3]) AND (_dm5[2] = _dm5[3]))) THEN 1e0
-      ELSE 0e0 END))})
+        ((_dm5[1] = _dm5[3]) AND (_dm5[2] = _dm5[3]))) THEN 1::DOUBLE
+      ELSE 0::DOUBLE END))})
   .list_transform(lambda _dm4: nullif(_dm4['mean'], 'nan'::DOUBLE))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted_order_by(
@@ -2934,8 +2939,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_theil_u(caller, series) AS CASE WHE
       _dm3['points'], lambda _dm9: _duckmetrics_square(_duckmetrics_divide(_dm9[1] - _dm9[3], _dm9[3]))))})
   .list_transform(lambda _dm4: nullif(
     CASE
-      WHEN ((_duckmetrics_sqrt(_dm4['mean']) <= 2.220446049250313e-14) OR
-        ((0 - _dm4['largest']) <= (2.220446049250313e-14 * _dm4['largest_2']))) THEN NULL
+      WHEN ((_duckmetrics_sqrt(_dm4['mean']) <= '2.220446049250313e-14'::DOUBLE) OR
+        ((0 - _dm4['largest']) <= ('2.220446049250313e-14'::DOUBLE * _dm4['largest_2']))) THEN NULL
       ELSE _duckmetrics_sqrt(_dm4['total'] / nullif(_dm4['total_2'], 0)) END,
     'nan'::DOUBLE))[1] END;
 
@@ -3018,8 +3023,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_acf1(caller, series) AS CASE WHEN t
         [list_dot_product(_dm5['at_each_place'][_dm13::BIGINT + 1:], _dm5['at_each_place'][:-_dm13::BIGINT - 1])],
         lambda _dm14: _dm14)[1]),
     'part': CASE
-      WHEN (_duckmetrics_sqrt(_dm5['total'] / nullif(_dm5['count'], 0)) <= (2.220446049250313e-14 * _dm5['largest']))
-        THEN NULL
+      WHEN (_duckmetrics_sqrt(_dm5['total'] / nullif(_dm5['count'], 0)) <=
+        ('2.220446049250313e-14'::DOUBLE * _dm5['largest'])) THEN NULL
       ELSE _dm5['total'] END})
   .list_transform(lambda _dm6: nullif(_dm6['over_lags'] / nullif(_dm6['part'], 0), 'nan'::DOUBLE))[1] END;
 
@@ -3053,19 +3058,19 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_stirling_error(x) AS CASE WHEN typeof(
       {'x': _dm_se1, 'part': _duckmetrics_divide(1, CASE WHEN (_dm_se1 < 1) THEN (_dm_se1 + 1) ELSE _dm_se1 END)})
   .list_transform(lambda _dm_se2: {
     'x': _dm_se2['x'], 'part': _dm_se2['part'],
-    'part_2': 1 + (_dm_se2['part'] * (6.645923512691442e0 + (
-      _dm_se2['part'] * (14.742888520380886e0 + (_dm_se2['part'] * (
-        19.21103329984498e0 + (_dm_se2['part'] *
-          (12.537871607080445e0 + (_dm_se2['part'] * (4.165568361859681e0 + (_dm_se2['part'] * 0.3506138960012878e0)))))))))))})
+    'part_2': 1 + (_dm_se2['part'] * ('6.645923512691442'::DOUBLE + (
+      _dm_se2['part'] * ('14.742888520380886'::DOUBLE + (_dm_se2['part'] * (
+        '19.21103329984498'::DOUBLE + (_dm_se2['part'] * ('12.537871607080445'::DOUBLE +
+          (_dm_se2['part'] * ('4.165568361859681'::DOUBLE + (_dm_se2['part'] * '0.3506138960012878'::DOUBLE)))))))))))})
   .list_transform(lambda _dm_se3: (_dm_se3['part'] * _duckmetrics_divide(
-    0.08333333333333834e0 + (_dm_se3['part'] * (0.5538269593908316e0 + (
-      _dm_se3['part'] * (1.2257962653604073e0 + (_dm_se3['part'] * (
-        1.5824585589080482e0 + (_dm_se3['part'] * (1.0046633936562215e0 +
-          (_dm_se3['part'] * (0.2990471895431765e0 + (_dm_se3['part'] * 0.0054454020539061706e0))))))))))),
+    '0.08333333333333834'::DOUBLE + (_dm_se3['part'] * ('0.5538269593908316'::DOUBLE + (
+      _dm_se3['part'] * ('1.2257962653604073'::DOUBLE + (_dm_se3['part'] * (
+        '1.5824585589080482'::DOUBLE + (_dm_se3['part'] * ('1.0046633936562215'::DOUBLE +
+          (_dm_se3['part'] * ('0.2990471895431765'::DOUBLE + (_dm_se3['part'] * '0.0054454020539061706'::DOUBLE))))))))))),
     _dm_se3['part_2'])) + CASE
     WHEN (_dm_se3['x'] < 1) THEN
-      (((_dm_se3['x'] + 0.5e0) * _duckmetrics_log1p(_duckmetrics_divide(1, _dm_se3['x']))) - 1)
-    ELSE 0e0 END)[1] END;
+      (((_dm_se3['x'] + '0.5'::DOUBLE) * _duckmetrics_log1p(_duckmetrics_divide(1, _dm_se3['x']))) - 1)
+    ELSE 0::DOUBLE END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_chi2_tail(x, df) AS CASE WHEN typeof([x]) <> '' THEN
   list_transform(
@@ -3107,13 +3112,12 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_chi2_tail(x, df) AS CASE WHEN typeof([
         _dm_ct5['part_3'] + (_dm_ct5['part_5'] * _dm_ct8[1]))))})
   .list_transform(lambda _dm_ct6: {
     'x': _dm_ct6['x'], 'df': _dm_ct6['df'],
-    'part_6':
-      (_duckmetrics_sqrt(_dm_ct6['df'] / 3.141592653589793e0) * exp(0 - _duckmetrics_stirling_error(_dm_ct6['part']))) *
-      (_dm_ct6['part_5'] * _dm_ct6['quadrature'])})
+    'part_6': (_duckmetrics_sqrt(_dm_ct6['df'] / '3.141592653589793'::DOUBLE) *
+      exp(0 - _duckmetrics_stirling_error(_dm_ct6['part']))) * (_dm_ct6['part_5'] * _dm_ct6['quadrature'])})
   .list_transform(lambda _dm_ct7: CASE
-    WHEN (_dm_ct7['x'] <= 0) THEN 1e0
+    WHEN (_dm_ct7['x'] <= 0) THEN 1::DOUBLE
     ELSE CASE
-      WHEN (_dm_ct7['x'] = 'inf'::DOUBLE) THEN 0e0
+      WHEN (_dm_ct7['x'] = 'inf'::DOUBLE) THEN 0::DOUBLE
       ELSE CASE
         WHEN (_dm_ct7['x'] < nullif(_dm_ct7['df'] - 1, 'nan'::DOUBLE)) THEN (1 + _dm_ct7['part_6'])
         ELSE _dm_ct7['part_6'] END END END)[1] END;
@@ -3149,8 +3153,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_ljung_box(caller, series) AS CASE W
   .list_transform(lambda _dm5: {
     'lags': _dm5['lags'], 'count': _dm5['count'], 'at_each_place': _dm5['at_each_place'],
     'part': CASE
-      WHEN (_duckmetrics_sqrt(_dm5['total'] / nullif(_dm5['count'], 0)) <= (2.220446049250313e-14 * _dm5['largest']))
-        THEN NULL
+      WHEN (_duckmetrics_sqrt(_dm5['total'] / nullif(_dm5['count'], 0)) <=
+        ('2.220446049250313e-14'::DOUBLE * _dm5['largest'])) THEN NULL
       ELSE _dm5['total'] END})
   .list_transform(lambda _dm6: {
     'lags': _dm6['lags'], 'count': _dm6['count'], 'part': _dm6['part'],
@@ -3265,10 +3269,12 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_t_tail(t, df) AS CASE WHEN typeof([t])
           [0.8700620957893e0, 0.043095080766e0], [0.910000992987e0, 0.0366732407055e0],
           [0.9432077635022e0, 0.0296492924577e0], [0.9691372760014e0, 0.0221387194087e0],
           [0.9873642779857e0, 0.0142656943145e0], [0.9975936099985e0, 0.0061706149e0]],
-        lambda _dm_tt7: _dm_tt7[2] * (((0 + (5.656854249492381e0 * _dm_tt7[1])) *
-          exp(0 - _duckmetrics_square(0 + (5.656854249492381e0 * _dm_tt7[1])))) * _duckmetrics_sqrt(
+        lambda _dm_tt7: _dm_tt7[2] * (((0 + ('5.656854249492381'::DOUBLE * _dm_tt7[1])) *
+          exp(0 - _duckmetrics_square(0 + ('5.656854249492381'::DOUBLE * _dm_tt7[1])))) * _duckmetrics_sqrt(
           1 + _duckmetrics_divide(
-            1, tanh(_duckmetrics_divide(_duckmetrics_square(0 + (5.656854249492381e0 * _dm_tt7[1])), _dm_tt2['df'])))))))})
+            1,
+            tanh(_duckmetrics_divide(
+              _duckmetrics_square(0 + ('5.656854249492381'::DOUBLE * _dm_tt7[1])), _dm_tt2['df'])))))))})
   .list_transform(lambda _dm_tt3: {
     'df': _dm_tt3['df'], 'quadrature': _dm_tt3['quadrature'],
     'part_2': _duckmetrics_sqrt((_dm_tt3['df'] / 2) * _duckmetrics_log1p(_dm_tt3['part']))})
@@ -3298,9 +3304,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_t_tail(t, df) AS CASE WHEN typeof([t])
           tanh(_duckmetrics_divide(
             _duckmetrics_square(_dm_tt5['part_2'] + (_dm_tt5['part_3'] * _dm_tt8[1])), _dm_tt5['df'])))))))})
   .list_transform(lambda _dm_tt6: CASE
-    WHEN (_dm_tt6['part_2'] = 'inf'::DOUBLE) THEN 0e0
+    WHEN (_dm_tt6['part_2'] = 'inf'::DOUBLE) THEN 0::DOUBLE
     ELSE (0 - greatest(
-      0 - _duckmetrics_divide(_dm_tt6['part_3'] * _dm_tt6['quadrature_2'], 5.656854249492381e0 * _dm_tt6['quadrature']),
+      0 - _duckmetrics_divide(
+        _dm_tt6['part_3'] * _dm_tt6['quadrature_2'], '5.656854249492381'::DOUBLE * _dm_tt6['quadrature']),
       -1)) END)[1] END;
 
 -- statistic = mean g / its standard error, with g = |e|^power - |actual - baseline|^power; p_value from a two-sided t
@@ -3375,7 +3382,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_dm(caller, series) AS CASE WHEN typ
     'horizon': _dm6['horizon'], 'power': _dm6['power'], 'mean': _dm6['mean'], 'count': _dm6['count'],
     'part': CASE
       WHEN (_duckmetrics_sqrt(_dm6['total'] / nullif(_dm6['count'], 0)) <= nullif(
-        2.220446049250313e-14 * ((_dm6['largest'] + _dm6['largest_2']) *
+        '2.220446049250313e-14'::DOUBLE * ((_dm6['largest'] + _dm6['largest_2']) *
           _duckmetrics_power(coalesce(_dm6['largest_2'], 'nan'::DOUBLE), coalesce(_dm6['power'] - 1, 'nan'::DOUBLE))),
         'nan'::DOUBLE)) THEN NULL
       ELSE _dm6['total'] END + (2 * _dm6['over_lags'])})
@@ -3875,7 +3882,9 @@ CASE WHEN typeof([actual]) <> '' THEN
           'cell_mean': list_avg(list_transform(
             _dm1['quantiles'],
             lambda _dm6, _dm5: _duckmetrics_priced(
-              CASE WHEN (0 < (0.5e0 - _dm6)) THEN 2e0 ELSE CASE WHEN ((0.5e0 - _dm6) < 0) THEN 0e0 ELSE 1e0 END END,
+              CASE
+                WHEN (0 < ('0.5'::DOUBLE - _dm6)) THEN 2::DOUBLE
+                ELSE CASE WHEN (('0.5'::DOUBLE - _dm6) < 0) THEN 0::DOUBLE ELSE 1::DOUBLE END END,
               greatest(_dm3[2][_dm5] - _dm3[1], 0))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
   .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
@@ -3901,8 +3910,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
             _dm_row2['quantiles'],
             lambda _dm_row5, _dm_row4: _duckmetrics_priced(
               CASE
-                WHEN (0 < (0.5e0 - _dm_row5)) THEN 2e0
-                ELSE CASE WHEN ((0.5e0 - _dm_row5) < 0) THEN 0e0 ELSE 1e0 END END,
+                WHEN (0 < ('0.5'::DOUBLE - _dm_row5)) THEN 2::DOUBLE
+                ELSE CASE WHEN (('0.5'::DOUBLE - _dm_row5) < 0) THEN 0::DOUBLE ELSE 1::DOUBLE END END,
               greatest(_dm_row2['predicted'][_dm_row4] - _dm_row2['actual'], 0))))})
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
@@ -3927,7 +3936,9 @@ CASE WHEN typeof([actual]) <> '' THEN
           'cell_mean': list_avg(list_transform(
             _dm1['quantiles'],
             lambda _dm6, _dm5: _duckmetrics_priced(
-              CASE WHEN (0 < (_dm6 - 0.5e0)) THEN 2e0 ELSE CASE WHEN ((_dm6 - 0.5e0) < 0) THEN 0e0 ELSE 1e0 END END,
+              CASE
+                WHEN (0 < (_dm6 - '0.5'::DOUBLE)) THEN 2::DOUBLE
+                ELSE CASE WHEN ((_dm6 - '0.5'::DOUBLE) < 0) THEN 0::DOUBLE ELSE 1::DOUBLE END END,
               greatest(_dm3[1] - _dm3[2][_dm5], 0))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
   .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
@@ -3953,8 +3964,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
             _dm_row2['quantiles'],
             lambda _dm_row5, _dm_row4: _duckmetrics_priced(
               CASE
-                WHEN (0 < (_dm_row5 - 0.5e0)) THEN 2e0
-                ELSE CASE WHEN ((_dm_row5 - 0.5e0) < 0) THEN 0e0 ELSE 1e0 END END,
+                WHEN (0 < (_dm_row5 - '0.5'::DOUBLE)) THEN 2::DOUBLE
+                ELSE CASE WHEN ((_dm_row5 - '0.5'::DOUBLE) < 0) THEN 0::DOUBLE ELSE 1::DOUBLE END END,
               greatest(_dm_row2['actual'] - _dm_row2['predicted'][_dm_row4], 0))))})
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
@@ -3980,7 +3991,9 @@ CASE WHEN typeof([actual]) <> '' THEN
           'cell_mean': list_avg(list_transform(
             _dm1['quantiles'],
             lambda _dm6, _dm5: _duckmetrics_priced(
-              CASE WHEN (_dm6 < 0.5e0) THEN _dm6 ELSE CASE WHEN (0.5e0 < _dm6) THEN (_dm6 - 1) ELSE 0e0 END END,
+              CASE
+                WHEN (_dm6 < '0.5'::DOUBLE) THEN _dm6
+                ELSE CASE WHEN ('0.5'::DOUBLE < _dm6) THEN (_dm6 - 1) ELSE 0::DOUBLE END END,
               _dm3[1] - _dm3[2][_dm5])))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
   .list_transform(lambda _dm2: nullif(2 * _dm2['mean'], 'nan'::DOUBLE))[1] END;
@@ -4006,8 +4019,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
             _dm_row2['quantiles'],
             lambda _dm_row5, _dm_row4: _duckmetrics_priced(
               CASE
-                WHEN (_dm_row5 < 0.5e0) THEN _dm_row5
-                ELSE CASE WHEN (0.5e0 < _dm_row5) THEN (_dm_row5 - 1) ELSE 0e0 END END,
+                WHEN (_dm_row5 < '0.5'::DOUBLE) THEN _dm_row5
+                ELSE CASE WHEN ('0.5'::DOUBLE < _dm_row5) THEN (_dm_row5 - 1) ELSE 0::DOUBLE END END,
               _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4])))})
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
@@ -4019,7 +4032,7 @@ COMMENT ON MACRO ts_dispersion_agg IS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_quantiles_must_have_the_median_0_5_as_their_most_central_level(x1) AS
   format(
     'quantiles must have the median, 0.5, as their most central level, got {}',
-    nullif(CASE WHEN (x1 = 0.5e0) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN (x1 = '0.5'::DOUBLE) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
 
 -- How far out among its quantiles an actual lies: positive when the forecast is too high.
 -- mean (1 - 2 q), where q is the highest level whose forecast is at most the actual (or 0) if the actual is below the
@@ -4035,11 +4048,11 @@ CASE WHEN typeof([actual]) <> '' THEN
       'largest': list_max(list_transform(
         _dm1['points'],
         lambda _dm3:
-          {'cell_smallest': list_min(list_transform(_dm1['quantiles'], lambda _dm7, _dm6: abs(_dm7 - 0.5e0)))})
+          {'cell_smallest': list_min(list_transform(_dm1['quantiles'], lambda _dm7, _dm6: abs(_dm7 - '0.5'::DOUBLE)))})
       .list_transform(lambda _dm4: {'cell_largest': list_max(
         list_transform(
           _dm1['quantiles'],
-          lambda _dm9, _dm8: CASE WHEN (abs(_dm9 - 0.5e0) = _dm4['cell_smallest']) THEN _dm9 ELSE 0e0 END))})
+          lambda _dm9, _dm8: CASE WHEN (abs(_dm9 - '0.5'::DOUBLE) = _dm4['cell_smallest']) THEN _dm9 ELSE 0::DOUBLE END))})
       .list_transform(lambda _dm5: _dm5['cell_largest'])),
       'mean': list_avg(list_transform(
         _dm1['points'],
@@ -4047,20 +4060,22 @@ CASE WHEN typeof([actual]) <> '' THEN
           'actual': _dm10[1], 'weights': _dm10[3],
           'cell_largest': list_max(list_transform(
             _dm1['quantiles'],
-            lambda _dm13, _dm12: CASE WHEN (_dm13 = 0.5e0) THEN _dm10[2][_dm12] ELSE '-inf'::DOUBLE END)),
+            lambda _dm13, _dm12: CASE WHEN (_dm13 = '0.5'::DOUBLE) THEN _dm10[2][_dm12] ELSE '-inf'::DOUBLE END)),
           'cell_largest_2': list_max(list_transform(
-            _dm10[2], lambda _dm15, _dm14: CASE WHEN (_dm15 <= _dm10[1]) THEN _dm1['quantiles'][_dm14] ELSE 0e0 END)),
+            _dm10[2],
+            lambda _dm15, _dm14: CASE WHEN (_dm15 <= _dm10[1]) THEN _dm1['quantiles'][_dm14] ELSE 0::DOUBLE END)),
           'cell_smallest': list_min(list_transform(
-            _dm10[2], lambda _dm17, _dm16: CASE WHEN (_dm10[1] <= _dm17) THEN _dm1['quantiles'][_dm16] ELSE 1e0 END))})
+            _dm10[2],
+            lambda _dm17, _dm16: CASE WHEN (_dm10[1] <= _dm17) THEN _dm1['quantiles'][_dm16] ELSE 1::DOUBLE END))})
       .list_transform(lambda _dm11: _dm11['weights'] * (1 - (
         2 * CASE
           WHEN (_dm11['actual'] < _dm11['cell_largest']) THEN _dm11['cell_largest_2']
-          ELSE CASE WHEN (_dm11['cell_largest'] < _dm11['actual']) THEN _dm11['cell_smallest'] ELSE 0.5e0 END END)))) /
-        _dm1['mean_weight']})
+          ELSE CASE WHEN (_dm11['cell_largest'] < _dm11['actual']) THEN _dm11['cell_smallest'] ELSE '0.5'::DOUBLE END END))))
+        / _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST('ts_quantile_bias: ' ||
       _duckmetrics_quantiles_must_have_the_median_0_5_as_their_most_central_level(_dm2['largest']) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['largest'] = 0.5e0) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['largest'] = '0.5'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
 COMMENT ON MACRO ts_quantile_bias IS
   'How far out among its quantiles an actual lies: positive when the forecast is too high. (duckmetrics)';
 
@@ -4081,13 +4096,13 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
             'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
               _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
             'cell_smallest':
-              list_min(list_transform(_dm_row2['quantiles'], lambda _dm_row6, _dm_row5: abs(_dm_row6 - 0.5e0)))})
+              list_min(list_transform(_dm_row2['quantiles'], lambda _dm_row6, _dm_row5: abs(_dm_row6 - '0.5'::DOUBLE)))})
         .list_transform(lambda _dm_row3: {
           'counts': _dm_row3['counts'],
           'cell_largest': list_max(list_transform(
             _dm_row3['quantiles'],
             lambda _dm_row8, _dm_row7:
-              CASE WHEN (abs(_dm_row8 - 0.5e0) = _dm_row3['cell_smallest']) THEN _dm_row8 ELSE 0e0 END))})
+              CASE WHEN (abs(_dm_row8 - '0.5'::DOUBLE) = _dm_row3['cell_smallest']) THEN _dm_row8 ELSE 0::DOUBLE END))})
         .list_transform(lambda _dm_row4: CASE WHEN _dm_row4['counts'] THEN _dm_row4['cell_largest'] END)[1]),
         'mean': avg(list_transform(
           [{
@@ -4100,26 +4115,26 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
             'cell_largest': list_max(list_transform(
               _dm_row2['quantiles'],
               lambda _dm_row5, _dm_row4:
-                CASE WHEN (_dm_row5 = 0.5e0) THEN _dm_row2['predicted'][_dm_row4] ELSE '-inf'::DOUBLE END)),
+                CASE WHEN (_dm_row5 = '0.5'::DOUBLE) THEN _dm_row2['predicted'][_dm_row4] ELSE '-inf'::DOUBLE END)),
             'cell_largest_2': list_max(list_transform(
               _dm_row2['predicted'],
               lambda _dm_row7, _dm_row6:
-                CASE WHEN (_dm_row7 <= _dm_row2['actual']) THEN _dm_row2['quantiles'][_dm_row6] ELSE 0e0 END)),
+                CASE WHEN (_dm_row7 <= _dm_row2['actual']) THEN _dm_row2['quantiles'][_dm_row6] ELSE 0::DOUBLE END)),
             'cell_smallest': list_min(list_transform(
               _dm_row2['predicted'],
               lambda _dm_row9, _dm_row8:
-                CASE WHEN (_dm_row2['actual'] <= _dm_row9) THEN _dm_row2['quantiles'][_dm_row8] ELSE 1e0 END))})
+                CASE WHEN (_dm_row2['actual'] <= _dm_row9) THEN _dm_row2['quantiles'][_dm_row8] ELSE 1::DOUBLE END))})
         .list_transform(lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN (
           _dm_row3['weights'] * (1 - (2 * CASE
             WHEN (_dm_row3['actual'] < _dm_row3['cell_largest']) THEN _dm_row3['cell_largest_2']
             ELSE CASE
               WHEN (_dm_row3['cell_largest'] < _dm_row3['actual']) THEN _dm_row3['cell_smallest']
-              ELSE 0.5e0 END END))) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
+              ELSE '0.5'::DOUBLE END END))) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
           actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)}],
       lambda _dm2: coalesce(
         CAST('ts_quantile_bias_agg: ' ||
           _duckmetrics_quantiles_must_have_the_median_0_5_as_their_most_central_level(_dm2['largest']) AS DOUBLE),
-        nullif(CASE WHEN (_dm2['largest'] = 0.5e0) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1]) END;
+        nullif(CASE WHEN (_dm2['largest'] = '0.5'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1]) END;
 COMMENT ON MACRO ts_quantile_bias_agg IS
   'Over rows: How far out among its quantiles an actual lies: positive when the forecast is too high. (duckmetrics)';
 
@@ -4429,7 +4444,7 @@ CREATE OR REPLACE TEMP MACRO ts_calibration(actual, predicted, weights := NULL) 
     lambda _dm1: {
       'checked': CAST('ts_calibration: ' || _dm1['problem'] AS DOUBLE),
       'mean': list_avg(list_transform(
-        _dm1['points'], lambda _dm3: _dm3[3] * CASE WHEN (_dm3[1] <= _dm3[2]) THEN 1e0 ELSE 0e0 END)) /
+        _dm1['points'], lambda _dm3: _dm3[3] * CASE WHEN (_dm3[1] <= _dm3[2]) THEN 1::DOUBLE ELSE 0::DOUBLE END)) /
         _dm1['mean_weight']})
   .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_calibration IS 'Share of actuals at or below a quantile forecast. (duckmetrics)';
@@ -4441,9 +4456,10 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     CAST('ts_calibration_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS
       DOUBLE),
     nullif(
-      avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-        (_duckmetrics_weight(weights) * CASE WHEN (actual::DOUBLE <= predicted::DOUBLE) THEN 1e0 ELSE 0e0 END) END) /
-        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
+      avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN (
+        _duckmetrics_weight(weights) * CASE
+          WHEN (actual::DOUBLE <= predicted::DOUBLE) THEN 1::DOUBLE
+          ELSE 0::DOUBLE END) END) / _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
       'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_calibration_agg IS 'Over rows: Share of actuals at or below a quantile forecast. (duckmetrics)';
 
@@ -4498,7 +4514,8 @@ CREATE OR REPLACE TEMP MACRO ts_coverage(actual, lower, upper, weights := NULL) 
       'checked': CAST('ts_coverage: ' || _dm1['problem'] AS DOUBLE),
       'mean': list_avg(list_transform(
         _dm1['points'],
-        lambda _dm3: _dm3[4] * CASE WHEN ((_dm3[2] <= _dm3[1]) AND (_dm3[1] <= _dm3[3])) THEN 1e0 ELSE 0e0 END)) /
+        lambda _dm3: _dm3[4] *
+          CASE WHEN ((_dm3[2] <= _dm3[1]) AND (_dm3[1] <= _dm3[3])) THEN 1::DOUBLE ELSE 0::DOUBLE END)) /
         _dm1['mean_weight']})
   .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO ts_coverage IS 'Share of actuals inside their interval, bounds included. (duckmetrics)';
@@ -4519,9 +4536,9 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       DOUBLE),
     nullif(
       avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(actual, lower, upper, _duckmetrics_weight(weights)) THEN (
-        _duckmetrics_weight(weights) *
-          CASE WHEN ((lower::DOUBLE <= actual::DOUBLE) AND (actual::DOUBLE <= upper::DOUBLE)) THEN 1e0 ELSE 0e0 END) END)
-        / _duckmetrics_mean_weight_of_3_inputs(actual, lower, upper, weights),
+        _duckmetrics_weight(weights) * CASE
+          WHEN ((lower::DOUBLE <= actual::DOUBLE) AND (actual::DOUBLE <= upper::DOUBLE)) THEN 1::DOUBLE
+          ELSE 0::DOUBLE END) END) / _duckmetrics_mean_weight_of_3_inputs(actual, lower, upper, weights),
       'nan'::DOUBLE)) END;
 COMMENT ON MACRO ts_coverage_agg IS 'Over rows: Share of actuals inside their interval, bounds included. (duckmetrics)';
 
@@ -5100,12 +5117,12 @@ CASE WHEN typeof([actual]) <> '' THEN
       .list_transform(lambda _dm5: {
         'actual': _dm5['actual'], 'samples': _dm5['samples'], 'weights': _dm5['weights'],
         'cell_count_samples': _dm5['cell_count_samples'],
-        'part': floor(floor(((_dm5['cell_count_samples'] - 1) * ((1 - _dm1['settings']['level']) * 500000000)) + 0.5e0)
-          / 1000000000.0e0)})
+        'part': floor(floor(((_dm5['cell_count_samples'] - 1) * ((1 - _dm1['settings']['level']) * 500000000)) +
+          '0.5'::DOUBLE) / '1000000000.0'::DOUBLE)})
       .list_transform(lambda _dm6: {
         'actual': _dm6['actual'], 'weights': _dm6['weights'],
-        'part_2': (floor(((_dm6['cell_count_samples'] - 1) * ((1 - _dm1['settings']['level']) * 500000000)) + 0.5e0) /
-          1000000000.0e0) - _dm6['part'],
+        'part_2': (floor(((_dm6['cell_count_samples'] - 1) * ((1 - _dm1['settings']['level']) * 500000000)) +
+          '0.5'::DOUBLE) / '1000000000.0'::DOUBLE) - _dm6['part'],
         'nth': _dm6['samples'][TRY_CAST((_dm6['part'] + 1) AS BIGINT)],
         'nth_2': _dm6['samples'][TRY_CAST((_dm6['part'] + 2) AS BIGINT)],
         'nth_3': _dm6['samples'][TRY_CAST((_dm6['cell_count_samples'] - _dm6['part']) AS BIGINT)],
@@ -5120,8 +5137,8 @@ CASE WHEN typeof([actual]) <> '' THEN
               WHEN ((0 < nullif(_dm7['part_2'], 'nan'::DOUBLE)) AND (abs(_dm7['nth_3']) < 'inf'::DOUBLE)) THEN
                 coalesce(_dm7['nth_3'] + (_dm7['part_2'] * (_dm7['nth_4'] - _dm7['nth_3'])), 'nan'::DOUBLE)
               ELSE coalesce(_dm7['nth_3'], 'nan'::DOUBLE) END,
-            'nan'::DOUBLE))) THEN 1e0
-        ELSE 0e0 END)) / _dm1['mean_weight']})
+            'nan'::DOUBLE))) THEN 1::DOUBLE
+        ELSE 0::DOUBLE END)) / _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST('ts_sample_coverage: ' || _duckmetrics_level_must_be_above_0_and_below_1(_dm2['level']) AS DOUBLE),
     nullif(CASE WHEN (_dm2['level'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
@@ -5171,12 +5188,12 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
               'actual': _dm_row4['actual'], 'samples': _dm_row4['samples'], 'level': _dm_row4['level'],
               'weights': _dm_row4['weights'], 'counts': _dm_row4['counts'],
               'cell_count_samples': _dm_row4['cell_count_samples'],
-              'part': floor(floor(((_dm_row4['cell_count_samples'] - 1) * ((1 - _dm_row4['level']) * 500000000)) + 0.5e0)
-                / 1000000000.0e0)})
+              'part': floor(floor(((_dm_row4['cell_count_samples'] - 1) * ((1 - _dm_row4['level']) * 500000000)) +
+                '0.5'::DOUBLE) / '1000000000.0'::DOUBLE)})
             .list_transform(lambda _dm_row5: {
               'actual': _dm_row5['actual'], 'weights': _dm_row5['weights'], 'counts': _dm_row5['counts'],
-              'part_2': (floor(((_dm_row5['cell_count_samples'] - 1) * ((1 - _dm_row5['level']) * 500000000)) + 0.5e0) /
-                1000000000.0e0) - _dm_row5['part'],
+              'part_2': (floor(((_dm_row5['cell_count_samples'] - 1) * ((1 - _dm_row5['level']) * 500000000)) +
+                '0.5'::DOUBLE) / '1000000000.0'::DOUBLE) - _dm_row5['part'],
               'nth': _dm_row5['samples'][TRY_CAST((_dm_row5['part'] + 1) AS BIGINT)],
               'nth_2': _dm_row5['samples'][TRY_CAST((_dm_row5['part'] + 2) AS BIGINT)],
               'nth_3': _dm_row5['samples'][TRY_CAST((_dm_row5['cell_count_samples'] - _dm_row5['part']) AS BIGINT)],
@@ -5196,8 +5213,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
                         _dm_row6['nth_3'] + (_dm_row6['part_2'] * (_dm_row6['nth_4'] - _dm_row6['nth_3'])),
                         'nan'::DOUBLE)
                       ELSE coalesce(_dm_row6['nth_3'], 'nan'::DOUBLE) END,
-                    'nan'::DOUBLE))) THEN 1e0
-                ELSE 0e0 END) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_draws(
+                    'nan'::DOUBLE))) THEN 1::DOUBLE
+                ELSE 0::DOUBLE END) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_draws(
               actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights))
           ELSE NULL END,
         'nan'::DOUBLE))) END;
@@ -5209,30 +5226,33 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_mills_ratio(z) AS CASE WHEN typeof([z]
     [coalesce(z::DOUBLE, 'nan'::DOUBLE)],
     lambda _dm_mr1: {
       'z': _dm_mr1,
-      'part': 1 + (_dm_mr1 * (2.284530123819112e0 + (_dm_mr1 * (
-        2.4085647243185573e0 + (_dm_mr1 * (1.5435271706869964e0 + (
-          _dm_mr1 * (0.6654815418610505e0 + (_dm_mr1 * (0.2012670921717174e0 + (
-            _dm_mr1 * (0.04300224856854694e0 + (_dm_mr1 *
-              (0.006319716277380369e0 + (_dm_mr1 * (0.0005880347062559339e0 + (_dm_mr1 * 2.7071681585704667e-05)))))))))))))))))})
+      'part': 1 + (_dm_mr1 * ('2.284530123819112'::DOUBLE + (
+        _dm_mr1 * ('2.4085647243185573'::DOUBLE + (_dm_mr1 * (
+          '1.5435271706869964'::DOUBLE + (_dm_mr1 * ('0.6654815418610505'::DOUBLE + (
+            _dm_mr1 * ('0.2012670921717174'::DOUBLE + (_dm_mr1 * (
+              '0.04300224856854694'::DOUBLE + (_dm_mr1 * ('0.006319716277380369'::DOUBLE +
+                (_dm_mr1 * ('0.0005880347062559339'::DOUBLE + (_dm_mr1 * '2.7071681585704667e-05'::DOUBLE)))))))))))))))))})
   .list_transform(lambda _dm_mr2: CASE
-    WHEN (1000000000000000.0e0 < nullif(_dm_mr2['z'], 'nan'::DOUBLE)) THEN _duckmetrics_divide(1, _dm_mr2['z'])
+    WHEN ('1000000000000000.0'::DOUBLE < nullif(_dm_mr2['z'], 'nan'::DOUBLE)) THEN _duckmetrics_divide(1, _dm_mr2['z'])
     ELSE _duckmetrics_divide(
-      1.2533141373155168e0 + (_dm_mr2['z'] * (1.86323390130298e0 + (
-        _dm_mr2['z'] * (1.3608151645343227e0 + (_dm_mr2['z'] * (
-          0.6242433166776009e0 + (_dm_mr2['z'] * (0.19502859308969767e0 + (
-            _dm_mr2['z'] * (0.04241421382771302e0 + (_dm_mr2['z'] * (
-              0.006292644596082233e0 +
-                (_dm_mr2['z'] * (0.0005880347062550144e0 + (_dm_mr2['z'] * 2.7071681585705138e-05))))))))))))))),
+      '1.2533141373155168'::DOUBLE + (_dm_mr2['z'] * ('1.86323390130298'::DOUBLE + (
+        _dm_mr2['z'] * ('1.3608151645343227'::DOUBLE + (_dm_mr2['z'] * (
+          '0.6242433166776009'::DOUBLE + (_dm_mr2['z'] * ('0.19502859308969767'::DOUBLE + (
+            _dm_mr2['z'] * ('0.04241421382771302'::DOUBLE + (
+              _dm_mr2['z'] * ('0.006292644596082233'::DOUBLE +
+                (_dm_mr2['z'] * ('0.0005880347062550144'::DOUBLE + (_dm_mr2['z'] * '2.7071681585705138e-05'::DOUBLE))))))))))))))),
       _dm_mr2['part']) END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_normal_crps(miss, sd) AS CASE WHEN typeof([miss]) <> '' THEN
   list_transform(
     [{'miss': coalesce(miss::DOUBLE, 'nan'::DOUBLE), 'sd': coalesce(sd::DOUBLE, 'nan'::DOUBLE)}],
     lambda _dm_nc2: _dm_nc2['miss'] + (_dm_nc2['sd'] * ((2 * CASE
-      WHEN ((40 * _dm_nc2['sd']) <= nullif(_dm_nc2['miss'], 'nan'::DOUBLE)) THEN 0e0
-      ELSE (exp(-0.9189385332046727e0 - (_duckmetrics_square(_duckmetrics_divide(_dm_nc2['miss'], _dm_nc2['sd'])) / 2))
-        * (1 - (_duckmetrics_divide(_dm_nc2['miss'], _dm_nc2['sd']) *
-        _duckmetrics_mills_ratio(_duckmetrics_divide(_dm_nc2['miss'], _dm_nc2['sd']))))) END) - 0.5641895835477563e0)))[1] END;
+      WHEN ((40 * _dm_nc2['sd']) <= nullif(_dm_nc2['miss'], 'nan'::DOUBLE)) THEN 0::DOUBLE
+      ELSE (exp('-0.9189385332046727'::DOUBLE -
+        (_duckmetrics_square(_duckmetrics_divide(_dm_nc2['miss'], _dm_nc2['sd'])) / 2)) * (
+        1 - (_duckmetrics_divide(_dm_nc2['miss'], _dm_nc2['sd']) *
+          _duckmetrics_mills_ratio(_duckmetrics_divide(_dm_nc2['miss'], _dm_nc2['sd']))))) END) -
+      '0.5641895835477563'::DOUBLE)))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sd_must_be_at_least_0(x1) AS
   format('sd must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
@@ -5328,11 +5348,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_normal_log_cdf(z) AS CASE WHEN typeof(
     lambda _dm_nlc1: {'z': _dm_nlc1, 'mills_ratio': _duckmetrics_mills_ratio(abs(_dm_nlc1))})
   .list_transform(lambda _dm_nlc2: {
     'z': _dm_nlc2['z'], 'mills_ratio': _dm_nlc2['mills_ratio'],
-    'part': 0 -
-      exp((-0.9189385332046727e0 - ((_dm_nlc2['z'] * _dm_nlc2['z']) / 2)) + _duckmetrics_log(_dm_nlc2['mills_ratio']))})
+    'part': 0 - exp(('-0.9189385332046727'::DOUBLE - ((_dm_nlc2['z'] * _dm_nlc2['z']) / 2)) +
+      _duckmetrics_log(_dm_nlc2['mills_ratio']))})
   .list_transform(lambda _dm_nlc3: CASE
-    WHEN (_dm_nlc3['z'] < 0) THEN
-      ((-0.9189385332046727e0 - ((_dm_nlc3['z'] * _dm_nlc3['z']) / 2)) + _duckmetrics_log(_dm_nlc3['mills_ratio']))
+    WHEN (_dm_nlc3['z'] < 0) THEN (('-0.9189385332046727'::DOUBLE - ((_dm_nlc3['z'] * _dm_nlc3['z']) / 2)) +
+      _duckmetrics_log(_dm_nlc3['mills_ratio']))
     ELSE _duckmetrics_log1p(_dm_nlc3['part']) END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lognormal_crps(y, meanlog, sdlog) AS CASE WHEN typeof([y]) <> '' THEN
@@ -5349,7 +5369,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lognormal_crps(y, meanlog, sdlog) AS C
           (_dm_lc2['y'] * ((2 * exp(_duckmetrics_normal_log_cdf(
             _duckmetrics_divide(_duckmetrics_log(greatest(_dm_lc2['y'], 0)) - _dm_lc2['meanlog'], _dm_lc2['sdlog'])))) -
             1)) + (2 * (exp((_dm_lc2['meanlog'] + ((_dm_lc2['sdlog'] * _dm_lc2['sdlog']) / 2)) +
-            _duckmetrics_normal_log_cdf((0 - _dm_lc2['sdlog']) / 1.4142135623730951e0)) - (
+            _duckmetrics_normal_log_cdf((0 - _dm_lc2['sdlog']) / '1.4142135623730951'::DOUBLE)) - (
             0 - greatest(
               0 - exp((_dm_lc2['meanlog'] + ((_dm_lc2['sdlog'] * _dm_lc2['sdlog']) / 2)) + _duckmetrics_normal_log_cdf(
                 _duckmetrics_divide(_duckmetrics_log(greatest(_dm_lc2['y'], 0)) - _dm_lc2['meanlog'], _dm_lc2['sdlog'])
@@ -5463,9 +5483,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_normal(caller, series) AS
         lambda _dm3: _dm3[4] * CASE
           WHEN (_dm3[3] = 0) THEN
             CASE WHEN ((_dm3[1] - _dm3[2]) = 0) THEN '-inf'::DOUBLE ELSE (abs(_dm3[1] - _dm3[2]) * 'inf'::DOUBLE) END
-          ELSE (_duckmetrics_log(_dm3[3]) -
-            (-0.9189385332046727e0 - (_duckmetrics_square(_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[3])) / 2))) END))
-        / _dm1['mean_weight'],
+          ELSE (_duckmetrics_log(_dm3[3]) - ('-0.9189385332046727'::DOUBLE -
+            (_duckmetrics_square(_duckmetrics_divide(_dm3[1] - _dm3[2], _dm3[3])) / 2))) END)) / _dm1['mean_weight'],
       'smallest_sd': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || _duckmetrics_sd_must_be_at_least_0(_dm2['smallest_sd']) AS DOUBLE),
@@ -5501,7 +5520,7 @@ CASE WHEN typeof([log_y]) <> '' THEN
         WHEN (_dm_lls2['sdlog'] = 0) THEN CASE
           WHEN ((_dm_lls2['log_y'] - _dm_lls2['meanlog']) = 0) THEN '-inf'::DOUBLE
           ELSE (abs(_dm_lls2['log_y'] - _dm_lls2['meanlog']) * 'inf'::DOUBLE) END
-        ELSE (_duckmetrics_log(_dm_lls2['sdlog']) - (-0.9189385332046727e0 -
+        ELSE (_duckmetrics_log(_dm_lls2['sdlog']) - ('-0.9189385332046727'::DOUBLE -
           (_duckmetrics_square(_duckmetrics_divide(_dm_lls2['log_y'] - _dm_lls2['meanlog'], _dm_lls2['sdlog'])) / 2))) END)
       ELSE 'inf'::DOUBLE END)[1] END;
 
@@ -5553,10 +5572,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_poisson_log_score(y, mu) AS CASE WHEN 
   .list_transform(lambda _dm_pls3: CASE
     WHEN (((((0 < nullif(_dm_pls3['y'], 'nan'::DOUBLE)) AND (_dm_pls3['y'] < 'inf'::DOUBLE)) AND
       (_dm_pls3['y'] = nullif(floor(_dm_pls3['y']), 'nan'::DOUBLE))) AND (0 < nullif(_dm_pls3['mu'], 'nan'::DOUBLE)))
-      AND (_dm_pls3['mu'] < 'inf'::DOUBLE)) THEN (((_dm_pls3['y'] *
-      (CASE WHEN ((_dm_pls3['y'] - _dm_pls3['mu']) < 0) THEN -1e0 ELSE 1e0 END * _duckmetrics_log1p(_dm_pls3['part'])))
-      - (_dm_pls3['y'] - _dm_pls3['mu'])) +
-      ((0.9189385332046727e0 + (_duckmetrics_log(_dm_pls3['y']) / 2)) + _duckmetrics_stirling_error(_dm_pls3['y'])))
+      AND (_dm_pls3['mu'] < 'inf'::DOUBLE)) THEN (((_dm_pls3['y'] * (
+      CASE WHEN ((_dm_pls3['y'] - _dm_pls3['mu']) < 0) THEN -1::DOUBLE ELSE 1::DOUBLE END *
+        _duckmetrics_log1p(_dm_pls3['part']))) - (_dm_pls3['y'] - _dm_pls3['mu'])) + (
+      ('0.9189385332046727'::DOUBLE + (_duckmetrics_log(_dm_pls3['y']) / 2)) +
+        _duckmetrics_stirling_error(_dm_pls3['y'])))
     ELSE CASE WHEN (_dm_pls3['y'] = 0) THEN _dm_pls3['mu'] ELSE 'inf'::DOUBLE END END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_must_be_at_least_0(x1) AS
@@ -5664,12 +5684,14 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_negbin_log_score(y, mu, size) AS CASE 
     WHEN (((((0 < nullif(_dm_nls4['y'], 'nan'::DOUBLE)) AND (_dm_nls4['y'] < 'inf'::DOUBLE)) AND
       (_dm_nls4['y'] = nullif(floor(_dm_nls4['y']), 'nan'::DOUBLE))) AND (0 < nullif(_dm_nls4['mu'], 'nan'::DOUBLE)))
       AND (_dm_nls4['mu'] < 'inf'::DOUBLE)) THEN ((((_dm_nls4['y'] * (
-      CASE WHEN ((_dm_nls4['y'] - _dm_nls4['mu']) < 0) THEN -1e0 ELSE 1e0 END * _duckmetrics_log1p(_dm_nls4['part_3'])))
-      - (_dm_nls4['size'] * (CASE WHEN ((_dm_nls4['y'] - _dm_nls4['mu']) < 0) THEN -1e0 ELSE 1e0 END *
-      _duckmetrics_log1p(_dm_nls4['part_2'])))) + (((_duckmetrics_log1p(
+      CASE WHEN ((_dm_nls4['y'] - _dm_nls4['mu']) < 0) THEN -1::DOUBLE ELSE 1::DOUBLE END *
+        _duckmetrics_log1p(_dm_nls4['part_3']))) - (_dm_nls4['size'] * (
+      CASE WHEN ((_dm_nls4['y'] - _dm_nls4['mu']) < 0) THEN -1::DOUBLE ELSE 1::DOUBLE END *
+        _duckmetrics_log1p(_dm_nls4['part_2'])))) + (((_duckmetrics_log1p(
       _duckmetrics_divide(_dm_nls4['y'], _dm_nls4['size'])) / 2) + _duckmetrics_stirling_error(_dm_nls4['size'])) -
-      _duckmetrics_stirling_error(_dm_nls4['size'] + _dm_nls4['y']))) +
-      ((0.9189385332046727e0 + (_duckmetrics_log(_dm_nls4['y']) / 2)) + _duckmetrics_stirling_error(_dm_nls4['y'])))
+      _duckmetrics_stirling_error(_dm_nls4['size'] + _dm_nls4['y']))) + (
+      ('0.9189385332046727'::DOUBLE + (_duckmetrics_log(_dm_nls4['y']) / 2)) +
+        _duckmetrics_stirling_error(_dm_nls4['y'])))
     ELSE CASE
       WHEN (_dm_nls4['y'] = 0) THEN
         (_dm_nls4['size'] * _duckmetrics_log1p(_duckmetrics_divide(_dm_nls4['mu'], _dm_nls4['size'])))
@@ -5686,7 +5708,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_negbin(caller, series) AS
       'checked': CAST(caller || ': ' || _dm1['problem'] AS DOUBLE),
       'mean': list_avg(list_transform(
         _dm1['points'],
-        lambda _dm3: _dm3[4] * _duckmetrics_negbin_log_score(_dm3[1], _dm3[2], 0 - greatest(0 - _dm3[3], -1e+100)))) /
+        lambda _dm3: _dm3[4] *
+          _duckmetrics_negbin_log_score(_dm3[1], _dm3[2], 0 - greatest(0 - _dm3[3], '-1e+100'::DOUBLE)))) /
         _dm1['mean_weight'],
       'smallest_mean': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[2])),
       'smallest_size': list_min(list_transform(_dm1['points'], lambda _dm5: _dm5[3]))})
@@ -5926,7 +5949,7 @@ CREATE OR REPLACE TEMP MACRO functional_mape(y_true, y_pred, argvals) AS CASE WH
           'cell_smallest': list_min(list_transform(_dm8[1], lambda _dm11, _dm10: abs(_dm11))),
           'cell_largest': list_max(list_transform(_dm8[1], lambda _dm13, _dm12: abs(_dm13)))})
       .list_transform(lambda _dm9: CASE
-        WHEN (_dm9['cell_smallest'] <= (1e-10 * _dm9['cell_largest'])) THEN _dm9['cell_smallest']
+        WHEN (_dm9['cell_smallest'] <= ('1e-10'::DOUBLE * _dm9['cell_largest'])) THEN _dm9['cell_smallest']
         ELSE 'inf'::DOUBLE END))})
   .list_transform(lambda _dm2: coalesce(
     CAST('functional_mape: ' || _duckmetrics_y_true_must_stay_away_from_zero(_dm2['smallest']) AS DOUBLE),
@@ -6022,7 +6045,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
           (0 * _dm10['part_4'])})
       .list_transform(lambda _dm11: CASE
         WHEN (_duckmetrics_sqrt(_dm11['part_7']) <= nullif(
-          2.220446049250313e-14 * abs(_duckmetrics_divide(
+          '2.220446049250313e-14'::DOUBLE * abs(_duckmetrics_divide(
             _dm11['integral'], _dm11['cell_largest_argvals'] - _dm11['cell_smallest_argvals'])),
           'nan'::DOUBLE)) THEN NULL
         ELSE (1 - _duckmetrics_divide(
@@ -6132,7 +6155,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
         WHEN _dm1['has_sample_weight'] THEN list_max(list_transform(_dm1['points'], lambda _dm3: _dm3[3]))
         ELSE 1 END,
       'quantile': _duckmetrics_quantile(
-        list_transform(_dm1['points'], lambda _dm5: abs(_dm5[1] - _dm5[2])), 0.5e0,
+        list_transform(_dm1['points'], lambda _dm5: abs(_dm5[1] - _dm5[2])), '0.5'::DOUBLE,
         CASE WHEN _dm1['has_sample_weight'] THEN list_transform(_dm1['points'], lambda _dm4: _dm4[3]) END)})
   .list_transform(lambda _dm2: nullif(
     CASE WHEN (_dm2['largest_sample_weight'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END, 'nan'::DOUBLE))[1] END;
@@ -6181,7 +6204,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
       'mean': list_avg(list_transform(
         _dm1['points'],
         lambda _dm3: _dm3[3] *
-          _duckmetrics_divide(abs(_dm3[1] - _dm3[2]), greatest(abs(_dm3[1]), 2.220446049250313e-16)))) /
+          _duckmetrics_divide(abs(_dm3[1] - _dm3[2]), greatest(abs(_dm3[1]), '2.220446049250313e-16'::DOUBLE)))) /
         _dm1['mean_weight']})
   .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
 COMMENT ON MACRO mean_absolute_percentage_error IS
@@ -6318,7 +6341,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
     .list_transform(lambda _dm7: _dm7['sample_weight'] * CASE
       WHEN (_dm2['power'] = 0) THEN _duckmetrics_square(_dm7['y_true'] - _dm7['y_pred'])
       ELSE CASE
-        WHEN (abs(_dm7['y_true'] - _dm7['y_pred']) < (0.003e0 * _dm7['y_pred'])) THEN coalesce(
+        WHEN (abs(_dm7['y_true'] - _dm7['y_pred']) < ('0.003'::DOUBLE * _dm7['y_pred'])) THEN coalesce(
           (_duckmetrics_power(_dm7['y_pred'], coalesce(2 - _dm2['power'], 'nan'::DOUBLE)) *
             _duckmetrics_square(_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']))) * (
             1 - ((_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * (_dm2['power'] / 3)) * (
@@ -6378,12 +6401,12 @@ CASE WHEN typeof([y_true]) <> '' THEN
     'mean': list_avg(list_transform(
       _dm2['points'], lambda _dm6: {'y_true': _dm6[1], 'y_pred': _dm6[2], 'sample_weight': _dm6[3]})
     .list_transform(lambda _dm7: _dm7['sample_weight'] * CASE
-      WHEN (abs(_dm7['y_true'] - _dm7['y_pred']) < (0.003e0 * _dm7['y_pred'])) THEN coalesce(
+      WHEN (abs(_dm7['y_true'] - _dm7['y_pred']) < ('0.003'::DOUBLE * _dm7['y_pred'])) THEN coalesce(
         (_duckmetrics_power(_dm7['y_pred'], coalesce(1, 'nan'::DOUBLE)) *
           _duckmetrics_square(_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']))) * (
-          1 - ((_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * 0.3333333333333333e0) * (
-            1 - ((_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * 0.5e0) *
-              (1 - (_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * 0.6e0)))))),
+          1 - ((_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * '0.3333333333333333'::DOUBLE) * (
+            1 - ((_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * '0.5'::DOUBLE) *
+              (1 - (_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * '0.6'::DOUBLE)))))),
         'nan'::DOUBLE)
       ELSE CASE
         WHEN ((_dm7['y_true'] + _dm7['y_pred']) = 'inf'::DOUBLE) THEN abs(_dm7['y_true'] - _dm7['y_pred'])
@@ -6426,12 +6449,12 @@ CASE WHEN typeof([y_true]) <> '' THEN
     'mean': list_avg(list_transform(
       _dm2['points'], lambda _dm6: {'y_true': _dm6[1], 'y_pred': _dm6[2], 'sample_weight': _dm6[3]})
     .list_transform(lambda _dm7: _dm7['sample_weight'] * CASE
-      WHEN (abs(_dm7['y_true'] - _dm7['y_pred']) < (0.003e0 * _dm7['y_pred'])) THEN coalesce(
+      WHEN (abs(_dm7['y_true'] - _dm7['y_pred']) < ('0.003'::DOUBLE * _dm7['y_pred'])) THEN coalesce(
         (_duckmetrics_power(_dm7['y_pred'], coalesce(0, 'nan'::DOUBLE)) *
           _duckmetrics_square(_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']))) * (
-          1 - ((_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * 0.6666666666666666e0) * (
-            1 - ((_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * 0.75e0) *
-              (1 - (_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * 0.8e0)))))),
+          1 - ((_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * '0.6666666666666666'::DOUBLE) * (
+            1 - ((_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * '0.75'::DOUBLE) *
+              (1 - (_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * '0.8'::DOUBLE)))))),
         'nan'::DOUBLE)
       ELSE CASE
         WHEN ((_dm7['y_true'] + _dm7['y_pred']) = 'inf'::DOUBLE) THEN abs(_dm7['y_true'] - _dm7['y_pred'])
@@ -6500,7 +6523,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
             WHEN (0 <= nullif(_dm4['mean_2'], 'nan'::DOUBLE)) THEN CASE
               WHEN (_dm4['force_finite'] = 0) THEN
                 CASE WHEN (0 < nullif(_dm4['mean_2'], 'nan'::DOUBLE)) THEN '-inf'::DOUBLE ELSE NULL END
-              ELSE CASE WHEN (0 < nullif(_dm4['mean_2'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END END
+              ELSE CASE WHEN (0 < nullif(_dm4['mean_2'], 'nan'::DOUBLE)) THEN 0::DOUBLE ELSE 1::DOUBLE END END
             ELSE NULL END
           ELSE (1 - (_dm4['mean_2'] / nullif(_dm4['part'], 0))) END END
       ELSE NULL END,
@@ -6558,7 +6581,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
           WHEN (0 <= nullif(_dm4['part_2'], 'nan'::DOUBLE)) THEN CASE
             WHEN (_dm4['force_finite'] = 0) THEN
               CASE WHEN (0 < nullif(_dm4['part_2'], 'nan'::DOUBLE)) THEN '-inf'::DOUBLE ELSE NULL END
-            ELSE CASE WHEN (0 < nullif(_dm4['part_2'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END END
+            ELSE CASE WHEN (0 < nullif(_dm4['part_2'], 'nan'::DOUBLE)) THEN 0::DOUBLE ELSE 1::DOUBLE END END
           ELSE NULL END
         ELSE (1 - (_dm4['part_2'] / nullif(_dm4['part'], 0))) END
       ELSE NULL END,
@@ -6603,7 +6626,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
     .list_transform(lambda _dm10: _dm10['sample_weight'] * CASE
       WHEN (_dm3['power'] = 0) THEN _duckmetrics_square(_dm10['y_true'] - _dm10['y_pred'])
       ELSE CASE
-        WHEN (abs(_dm10['y_true'] - _dm10['y_pred']) < (0.003e0 * _dm10['y_pred'])) THEN coalesce(
+        WHEN (abs(_dm10['y_true'] - _dm10['y_pred']) < ('0.003'::DOUBLE * _dm10['y_pred'])) THEN coalesce(
           (_duckmetrics_power(_dm10['y_pred'], coalesce(_dm3['part'], 'nan'::DOUBLE)) *
             _duckmetrics_square(_duckmetrics_divide(_dm10['y_true'] - _dm10['y_pred'], _dm10['y_pred']))) * (
             1 - ((_duckmetrics_divide(_dm10['y_true'] - _dm10['y_pred'], _dm10['y_pred']) * _dm3['part_2']) * (
@@ -6634,7 +6657,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
     .list_transform(lambda _dm12: _dm12['sample_weight'] * CASE
       WHEN (_dm3['power'] = 0) THEN coalesce(_duckmetrics_square(_dm12['y_true'] - _dm3['mean']), 'nan'::DOUBLE)
       ELSE CASE
-        WHEN (abs(_dm12['y_true'] - _dm3['mean']) < nullif(0.003e0 * _dm3['mean'], 'nan'::DOUBLE)) THEN coalesce(
+        WHEN (abs(_dm12['y_true'] - _dm3['mean']) < nullif('0.003'::DOUBLE * _dm3['mean'], 'nan'::DOUBLE)) THEN coalesce(
           (_duckmetrics_power(coalesce(_dm3['mean'], 'nan'::DOUBLE), coalesce(_dm3['part'], 'nan'::DOUBLE)) *
             _duckmetrics_square(_dm12['part'])) * (1 - ((_dm12['part'] * _dm3['part_2']) *
             (1 - ((_dm12['part'] * _dm3['part_3']) * (1 - (_dm12['part'] * _dm3['part_4'])))))),
@@ -6716,7 +6739,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
           ELSE CASE
             WHEN (_dm3['mean'] = 0) THEN CASE
               WHEN (0 <= nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN
-                CASE WHEN (0 < nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END
+                CASE WHEN (0 < nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN 0::DOUBLE ELSE 1::DOUBLE END
               ELSE NULL END
             ELSE (1 - (_dm3['mean_2'] / nullif(_dm3['mean'], 0))) END END
         ELSE NULL END,
@@ -6739,9 +6762,9 @@ CASE WHEN typeof([y_true]) <> '' THEN
         WHEN _dm1['has_sample_weight'] THEN list_max(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))
         ELSE 1 END,
       'quantile': _duckmetrics_quantile(
-        list_transform(_dm1['points'], lambda _dm6: _dm6[1]), 0.5e0,
+        list_transform(_dm1['points'], lambda _dm6: _dm6[1]), '0.5'::DOUBLE,
         CASE WHEN _dm1['has_sample_weight'] THEN list_transform(_dm1['points'], lambda _dm5: _dm5[3]) END),
-      'part': -0.5e0})
+      'part': '-0.5'::DOUBLE})
   .list_transform(lambda _dm2: {
     'count': _dm2['count'],
     'mean': list_avg(list_transform(
@@ -6750,12 +6773,12 @@ CASE WHEN typeof([y_true]) <> '' THEN
         'sample_weight': _dm7[3],
         'part': _dm7[1] - CASE WHEN (_dm2['largest_sample_weight'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END})
     .list_transform(lambda _dm8: _dm8['sample_weight'] * greatest(
-      coalesce(_duckmetrics_priced(0.5e0, _dm8['part']), 'nan'::DOUBLE),
+      coalesce(_duckmetrics_priced('0.5'::DOUBLE, _dm8['part']), 'nan'::DOUBLE),
       coalesce(_duckmetrics_priced(_dm2['part'], _dm8['part']), 'nan'::DOUBLE)))) / _dm2['mean_sample_weight'],
     'mean_2': list_avg(list_transform(
       _dm2['points'],
       lambda _dm9: _dm9[3] * greatest(
-        _duckmetrics_priced(0.5e0, _dm9[1] - _dm9[2]),
+        _duckmetrics_priced('0.5'::DOUBLE, _dm9[1] - _dm9[2]),
         coalesce(_duckmetrics_priced(_dm2['part'], _dm9[1] - _dm9[2]), 'nan'::DOUBLE)))) / _dm2['mean_sample_weight']})
   .list_transform(lambda _dm3: nullif(
     CASE
@@ -6763,7 +6786,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
       ELSE CASE
         WHEN (_dm3['mean'] = 0) THEN CASE
           WHEN (0 <= nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN
-            CASE WHEN (0 < nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN 0e0 ELSE 1e0 END
+            CASE WHEN (0 < nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN 0::DOUBLE ELSE 1::DOUBLE END
           ELSE NULL END
         ELSE (1 - (_dm3['mean_2'] / nullif(_dm3['mean'], 0))) END END,
     'nan'::DOUBLE))[1] END;
@@ -7214,10 +7237,33 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_moment(value) AS
 CASE
     WHEN typeof(value) = 'VARCHAR' THEN epoch_us(TRY_CAST(value::VARCHAR AS TIMESTAMP))
     -- An instant stays one: a setting can forbid a cast to local time, even in a branch not taken.
-    WHEN regexp_matches(typeof(value), '^(DATE|TIMESTAMP)') THEN epoch_us(cast_to_type(value, from_json(
-        'null', if(regexp_matches(typeof([value]), '^TIMESTAMP( WITH|TZ)'), '"TIMESTAMPTZ"', '"TIMESTAMP"')
-    )))
+    WHEN regexp_matches(typeof(value), '^(DATE|TIMESTAMP)') THEN epoch_us(cast_to_type(
+        value,
+        from_json('null', if(
+            regexp_matches(typeof([value]), '^TIMESTAMP( WITH|TZ)'), '"TIMESTAMPTZ"', '"TIMESTAMP"'
+        ))
+    ))
     ELSE TRY_CAST(value AS DOUBLE)
+END;
+
+-- The kind of time, and the length of its day. An instant does not say where its day begins, but
+-- local midnight anywhere falls on the right date once `shift` is added.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_clock(type) AS
+CASE
+    WHEN regexp_matches(type, '^TIMESTAMP( WITH|TZ)')
+        THEN {kind: 'times with a time zone', day: 864e8::DOUBLE, shift: 14 * 36e8::DOUBLE}
+    WHEN regexp_matches(type, '^(DATE|TIMESTAMP|VARCHAR)')
+        THEN {kind: 'dates or local times', day: 864e8::DOUBLE, shift: 0}
+    ELSE {kind: 'numbers', day: NULL, shift: 0}
+END;
+
+-- The cutoff as a moment. It is NULL for a mere label: a name, a fold, or a number beside dates.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_origin(cutoff, target) AS
+CASE
+    WHEN NOT regexp_matches(lower(alias(cutoff)), '^"?(fold|window|split)"?$')
+        AND _duckmetrics_clock(typeof(cutoff)).day
+            IS NOT DISTINCT FROM _duckmetrics_clock(typeof(target)).day
+    THEN _duckmetrics_moment(cutoff)
 END;
 
 -- A step is a length, with the months in it if it is whole months. `weekdays` skips weekends.
@@ -7247,26 +7293,6 @@ CASE
         )),
         regexp_matches(words, 'mon|quarter|year'), contains(words, 'weekday'), clock
     )
-END;
-
--- The kind of time, and the length of its day. An instant does not say where its day begins, but
--- local midnight anywhere falls on the right date once `shift` is added.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_clock(type) AS
-CASE
-    WHEN regexp_matches(type, '^TIMESTAMP( WITH|TZ)')
-        THEN {kind: 'times with a time zone', day: 864e8, shift: 14 * 36e8}
-    WHEN regexp_matches(type, '^(DATE|TIMESTAMP|VARCHAR)')
-        THEN {kind: 'dates or local times', day: 864e8, shift: 0}
-    ELSE {kind: 'numbers', day: NULL, shift: 0}
-END;
-
--- The cutoff as a moment. It is NULL for a mere label: a name, a fold, or a number beside dates.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_origin(cutoff, target) AS
-CASE
-    WHEN NOT regexp_matches(lower(alias(cutoff)), '^"?(fold|window|split)"?$')
-        AND _duckmetrics_clock(typeof(cutoff)).day
-            IS NOT DISTINCT FROM _duckmetrics_clock(typeof(target)).day
-    THEN _duckmetrics_moment(cutoff)
 END;
 
 -- Whole days from a Monday: 1970 began on a Thursday.
@@ -7312,9 +7338,76 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_spacing(gap) AS
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_is_even(spacing, clock) AS
 coalesce(spacing.longest < 1.5 * spacing.shortest, true) OR coalesce(
-    NOT spacing.on_weekend AND spacing.shortest > 0.9 * clock.day AND spacing.width < 1.5 * clock.day,
+    NOT spacing.on_weekend AND spacing.shortest > 0.9 * clock.day
+        AND spacing.width < 1.5 * clock.day,
     false
 );
+
+-- For ts_backtest: a row for each series that was forecast, with how it is spaced and its step.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_calendars(
+    timelines_table, stretches_table, points_table, setting_table, absent, step) AS TABLE
+WITH
+timelines AS NOT MATERIALIZED (FROM query_table(timelines_table)),
+stretches AS NOT MATERIALIZED (FROM query_table(stretches_table)),
+points AS NOT MATERIALIZED (FROM query_table(points_table)),
+setting AS NOT MATERIALIZED (FROM query_table(setting_table)),
+-- How each series is spaced: in its history, in its forecasts, and in all of its rows.
+spacings AS (
+    SELECT
+        id,
+        _duckmetrics_spacing(if(part = 'past', gap, NULL)) AS past,
+        _duckmetrics_spacing(if(part = 'ahead', gap, NULL)) AS ahead,
+        _duckmetrics_spacing(if(part = 'later', NULL, gap)) AS own,
+        _duckmetrics_spacing(gap) AS whole,
+        sum(n_rows) FILTER (part = 'past') AS n_past,
+        max(n_rows) FILTER (part = 'ahead') AS n_ahead
+    FROM (
+        SELECT id, if(until <= last_bound, 'past', 'later') AS part, spacing AS gap, n_rows
+        FROM stretches JOIN timelines USING (id)
+        UNION ALL
+        SELECT id, 'ahead', gap, nth FROM points
+    )
+    GROUP BY id
+),
+table_step AS (
+    SELECT coalesce(given_step, _duckmetrics_step_of(
+        coalesce(spacing.shortest, between_units), coalesce(spacing.is_monthly, true),
+        NOT spacing.on_weekend AND (spacing.longest > 2.5 * clock.day OR on_friday), clock
+    )) AS table_step
+    FROM setting, (SELECT _duckmetrics_spacing(whole) AS spacing FROM spacings), (
+        SELECT
+            min(nullif(first_target - previous, 0)) AS between_units,
+            coalesce(bool_or(on_friday), false) AS on_friday
+        FROM (
+            SELECT
+                first_target,
+                lag(first_target) OVER (PARTITION BY id ORDER BY first_target ASC) AS previous,
+                _duckmetrics_weekday(origin, clock) = 4 AND first_target - origin > 2 * clock.day
+                    AS on_friday
+            FROM points, setting
+            WHERE nth = 1
+        )
+    )
+)
+-- Unless absent or step is given, a series that is long enough to show a step keeps its own.
+SELECT
+    timelines.* REPLACE (coalesce(start, since) AS start),
+    past, ahead, clock, latest, is_timed, since IS NOT NULL AS has_rows,
+    CASE
+        WHEN absent IS NULL AND step IS NULL AND (
+            n_past >= 4 AND _duckmetrics_is_even(past, clock)
+            OR n_ahead >= 4 AND _duckmetrics_is_even(ahead, clock)
+        ) THEN _duckmetrics_step_of(
+            own.shortest, own.is_monthly,
+            NOT own.on_weekend AND (own.longest > 2.5 * clock.day OR table_step.weekdays), clock
+        )
+        ELSE table_step
+    END AS stride
+FROM timelines
+JOIN spacings USING (id)
+LEFT JOIN (SELECT id, min(since) AS since FROM stretches GROUP BY id) USING (id),
+    setting, table_step
+WHERE last_target IS NOT NULL;
 
 -- 1 for the first weekday of a month, -1 for the last.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_month_edge(date) AS
@@ -7370,7 +7463,69 @@ CASE
     END THEN round((moment - start) / step.length)
 END;
 
--- For errors.
+-- For ts_backtest: each point's actual and horizon.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_answers(points_table, calendars_table, stretches_table, absent) AS TABLE
+WITH
+points AS NOT MATERIALIZED (FROM query_table(points_table)),
+calendars AS NOT MATERIALIZED (FROM query_table(calendars_table)),
+stretches AS NOT MATERIALIZED (FROM query_table(stretches_table)),
+-- On a closed calendar the horizon counts rows: the actuals between the cutoff and the time, and
+-- then the forecasts that are not yet due.
+closed AS (
+    SELECT
+        unit, nth,
+        1 + rows_before - first(rows_before) OVER in_unit
+            + count(*) FILTER (nth > 0 AND until >= latest) OVER in_unit
+            - (until >= latest)::INTEGER AS horizon
+    FROM (
+        SELECT *, coalesce(sum(n_rows) OVER (PARTITION BY id ORDER BY until ASC), 0) AS rows_before
+        FROM (
+            SELECT id, until, n_rows FROM stretches WHERE until IS NOT NULL
+            UNION ALL BY NAME
+            SELECT id, unit, nth, nextafter(moment, '-inf'::DOUBLE) AS until FROM points
+            UNION ALL BY NAME
+            SELECT
+                id, unit, 0 AS nth, coalesce(origin, nextafter(moment, '-inf'::DOUBLE)) AS until
+            FROM points
+            WHERE nth = 1
+        )
+        WHERE lower(absent) = 'closed'
+    ), (SELECT any_value(latest) AS latest FROM calendars)
+    WHERE unit IS NOT NULL
+    WINDOW in_unit AS (PARTITION BY unit ORDER BY nth ASC)
+),
+-- Even rows whose gaps differ, as on a 4-4-5 calendar, are one step each.
+lumpy AS (
+    SELECT
+        unit,
+        greatest(min(round(_duckmetrics_steps(origin, first_target, stride, clock, false))), 1)
+            AS first_horizon
+    FROM points JOIN calendars USING (id)
+    WHERE ahead.longest > ahead.shortest AND stride IS NOT NULL
+    GROUP BY unit, clock
+    HAVING _duckmetrics_is_even(_duckmetrics_spacing(gap), clock)
+        AND bool_or(_duckmetrics_place(first_target, moment, stride, clock) IS NULL)
+)
+SELECT
+    points.unit, points.id, moment,
+    n_rows IS NULL AND moment <= latest AS is_absent,
+    if(is_absent AND lower(absent) = 'zero', 0, value) AS found,
+    coalesce(
+        closed.horizon,
+        first_horizon + nth - 1,
+        ceil(_duckmetrics_steps(origin, first_target, stride, clock, false))
+            + _duckmetrics_place(first_target, moment, stride, clock),
+        ceil(_duckmetrics_steps(origin, moment, stride, clock, false)),
+        1 + round(_duckmetrics_steps(first_target, moment, stride, clock, true)),
+        1
+    )::BIGINT AS steps_ahead
+FROM points
+JOIN calendars USING (id)
+LEFT JOIN stretches ON stretches.id = points.id AND until = moment
+LEFT JOIN closed USING (unit, nth)
+LEFT JOIN lumpy USING (unit);
+
+-- The words of errors.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_shown(moment, clock) AS
 CASE
     WHEN clock.day IS NULL THEN printf('%.15g', moment)
@@ -7384,184 +7539,14 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_stray(moment, key, clock) AS
 _duckmetrics_shown(moment, clock) || _duckmetrics_of_series(key)
     || ' is not a whole number of steps from the first row: give the step with step :=';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_choices() AS
-  ': say what an absent row is with absent := ''zero'', ''missing'' or ''closed''';
-
--- Each row of forecasts, with its actual, its horizon, and its series' scale up to its cutoff.
---
--- A unit is a series at a cutoff, and a point is one time of a unit. The names that stand beside
--- the caller's columns begin with _duckmetrics_.
-CREATE OR REPLACE TEMP MACRO ts_backtest(
-    forecasts, actuals, series, target, actual, cutoff := NULL, period := 1, absent := NULL, step := NULL, trim_zeros := false) AS TABLE
+-- For ts_backtest: each unit's scale, from the changes over one period in its history.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_scales(
+    units_table, calendars_table, stretches_table, numbered_table, period, absent) AS TABLE
 WITH
-_duckmetrics_forecasts AS NOT MATERIALIZED (FROM query_table(forecasts)),
-_duckmetrics_actuals AS NOT MATERIALIZED (FROM query_table(actuals)),
-observed AS NOT MATERIALIZED (
-    SELECT series AS key, _duckmetrics_moment(target) AS moment, TRY_CAST(actual AS DOUBLE) AS value
-    FROM _duckmetrics_actuals
-),
-setting AS (
-    SELECT *, _duckmetrics_step_given(lower(trim(step::VARCHAR)), clock) AS given_step
-    FROM (
-        SELECT
-            _duckmetrics_clock(typeof(first(target))) AS clock,
-            _duckmetrics_clock(typeof(first(cutoff))) AS cutoff_clock
-        FROM (FROM _duckmetrics_forecasts LIMIT 0)
-    ), (
-        SELECT
-            _duckmetrics_clock(typeof(first(target))) AS actuals_clock,
-            typeof(first(actual)) AS actual_type
-        FROM (FROM _duckmetrics_actuals LIMIT 0)
-    ), (SELECT max(moment) AS latest FROM observed)
-),
-
--- A unit's history ends at `bound`: at its cutoff, and before its first forecast.
-units AS (
-    SELECT
-        row_number() OVER () AS unit, key, run, any_value(origin) AS origin,
-        list_sort(list(moment), 'ASC', 'NULLS FIRST') AS moments,
-        least(any_value(origin), nextafter(min(moment), '-inf'::DOUBLE)) AS bound
-    FROM (
-        SELECT DISTINCT
-            series AS key, cutoff AS run,
-            _duckmetrics_origin(cutoff, target) AS origin, _duckmetrics_moment(target) AS moment
-        FROM _duckmetrics_forecasts
-    )
-    GROUP BY key, run
-),
-timed AS (SELECT count(origin) > 0 FROM units),
--- A series that was not forecast still tells the step at which absent rows are counted.
-keys AS (
-    SELECT
-        (row_number() OVER ())::INTEGER AS id, key,
-        min(bound) AS first_bound, max(bound) AS last_bound, max(moments[-1]) AS last_target
-    FROM (
-        SELECT key, bound, moments FROM units
-        UNION ALL
-        SELECT DISTINCT key, NULL, NULL FROM observed WHERE absent IS NOT NULL AND step IS NULL
-    )
-    GROUP BY key
-),
-numbered AS NOT MATERIALIZED (
-    SELECT id, moment, nullif(value, 'nan') AS value
-    FROM observed JOIN keys ON observed.key IS NOT DISTINCT FROM keys.key
-),
-starts AS (
-    SELECT id, coalesce(min(moment) FILTER (value <> 0), 'inf'::DOUBLE) AS start
-    FROM numbered
-    WHERE trim_zeros
-    GROUP BY id
-),
-points AS (
-    SELECT * EXCLUDE (before, clock), _duckmetrics_gap(before, moment, clock) AS gap
-    FROM (
-        SELECT
-            unit, id, origin, moments[1] AS first_target, generate_subscripts(moments, 1) AS nth,
-            unnest(moments) AS moment, unnest(list_prepend(NULL, moments[:-2])) AS before
-        FROM units JOIN keys ON units.key IS NOT DISTINCT FROM keys.key
-    ), (SELECT clock FROM setting)
-),
-
--- The one pass over the actuals in time order. A series' rows up to its first bound shrink to one
--- stretch, as do those after its last forecast. Each row in between is a stretch of its own.
-stretches AS (
-    SELECT
-        id, until,
-        count(*) AS n_rows,
-        any_value(value) AS value,
-        min(moment) AS since,
-        min(if(moment = before OR moment IS NULL, coalesce(moment, '-inf'::DOUBLE), NULL)) AS faulty,
-        _duckmetrics_spacing(gap) AS spacing,
-        arg_max(before, gap.width) AS wide_from,
-        arg_max(moment, gap.width) AS wide_to,
-        count(change) AS n_changes,
-        sum(abs(change)) AS absolute,
-        sum(change * change) AS squared,
-        max(if(change IS NULL, NULL, greatest(abs(value), abs(earlier)))) AS largest
-    FROM (
-        SELECT
-            *,
-            CASE
-                WHEN moment <= first_bound OR moment IS NULL THEN first_bound
-                WHEN moment <= last_target THEN moment
-            END AS until,
-            _duckmetrics_gap(if(before < start, NULL, before), moment, clock) AS gap,
-            if(earlier_moment < start, NULL, value - earlier) AS change
-        FROM (
-            SELECT
-                *,
-                lag(moment) OVER in_time AS before,
-                lag(value, greatest(period::BIGINT, 1)) OVER in_time AS earlier,
-                if(trim_zeros, lag(moment, greatest(period::BIGINT, 1)) OVER in_time, NULL)
-                    AS earlier_moment
-            FROM numbered
-            WINDOW in_time AS (PARTITION BY id ORDER BY moment ASC NULLS FIRST)
-        )
-        JOIN (FROM keys LEFT JOIN starts USING (id)) USING (id), (SELECT clock FROM setting)
-    )
-    GROUP BY id, until
-),
-
--- How each series is spaced: in its history, in its forecasts, and in all of its rows.
-spacings AS (
-    SELECT
-        id,
-        _duckmetrics_spacing(if(part = 'past', gap, NULL)) AS past,
-        _duckmetrics_spacing(if(part = 'ahead', gap, NULL)) AS ahead,
-        _duckmetrics_spacing(if(part = 'later', NULL, gap)) AS own,
-        _duckmetrics_spacing(gap) AS whole,
-        sum(n_rows) FILTER (part = 'past') AS n_past,
-        max(n_rows) FILTER (part = 'ahead') AS n_ahead
-    FROM (
-        SELECT id, if(until <= last_bound, 'past', 'later') AS part, spacing AS gap, n_rows
-        FROM stretches JOIN keys USING (id)
-        UNION ALL
-        SELECT id, 'ahead', gap, nth FROM points
-    )
-    GROUP BY id
-),
-table_step AS (
-    SELECT coalesce(given_step, _duckmetrics_step_of(
-        coalesce(spacing.shortest, between_units), coalesce(spacing.is_monthly, true),
-        NOT spacing.on_weekend AND (spacing.longest > 2.5 * clock.day OR on_friday), clock
-    )) AS table_step
-    FROM setting, (SELECT _duckmetrics_spacing(whole) AS spacing FROM spacings), (
-        SELECT
-            min(nullif(first_target - previous, 0)) AS between_units,
-            coalesce(bool_or(on_friday), false) AS on_friday
-        FROM (
-            SELECT
-                first_target,
-                lag(first_target) OVER (PARTITION BY id ORDER BY first_target ASC) AS previous,
-                _duckmetrics_weekday(origin, clock) = 4 AND first_target - origin > 2 * clock.day
-                    AS on_friday
-            FROM points, setting
-            WHERE nth = 1
-        )
-    )
-),
--- Unless absent or step is given, a series that is long enough to show a step keeps its own.
-calendars AS (
-    SELECT
-        keys.*, past, ahead, clock, latest,
-        coalesce(start, since) AS start, since IS NOT NULL AS has_rows,
-        CASE
-            WHEN absent IS NULL AND step IS NULL AND (
-                n_past >= 4 AND _duckmetrics_is_even(past, clock)
-                OR n_ahead >= 4 AND _duckmetrics_is_even(ahead, clock)
-            ) THEN _duckmetrics_step_of(
-                own.shortest, own.is_monthly,
-                NOT own.on_weekend AND (own.longest > 2.5 * clock.day OR table_step.weekdays), clock
-            )
-            ELSE table_step
-        END AS stride
-    FROM keys
-    JOIN spacings USING (id)
-    LEFT JOIN starts USING (id)
-    LEFT JOIN (SELECT id, min(since) AS since FROM stretches GROUP BY id) USING (id), setting, table_step
-    WHERE last_target IS NOT NULL
-),
-
+units AS NOT MATERIALIZED (FROM query_table(units_table)),
+calendars AS NOT MATERIALIZED (FROM query_table(calendars_table)),
+stretches AS NOT MATERIALIZED (FROM query_table(stretches_table)),
+numbered AS NOT MATERIALIZED (FROM query_table(numbered_table)),
 -- Where absent rows are missing or zero, a history is counted in places on its series' calendar.
 ends AS (
     SELECT
@@ -7575,7 +7560,7 @@ ends AS (
         END AS ending
     FROM units JOIN calendars ON units.key IS NOT DISTINCT FROM calendars.key
     -- Where cutoffs are times, a unit that lacks one has no history that is safe to use.
-    WHERE start <= bound AND (origin IS NOT NULL OR NOT (FROM timed))
+    WHERE start <= bound AND (origin IS NOT NULL OR NOT is_timed)
 ),
 placed AS (
     SELECT
@@ -7606,14 +7591,17 @@ pairs AS (
             lag(place) OVER in_season AS previous, lag(value) OVER in_season AS earlier,
             lead(place) OVER in_season AS next
         FROM placed
-        WINDOW in_season AS (PARTITION BY id, place % greatest(period::BIGINT, 1) ORDER BY place ASC)
+        WINDOW in_season AS (
+            PARTITION BY id, place % greatest(period::BIGINT, 1) ORDER BY place ASC
+        )
     )
 ),
 changes AS (
     SELECT
         id, greatest(place, first_ending) AS until,
         count(value - earlier) AS n_changes, count(*) AS n_places,
-        sum(abs(value - earlier)) AS absolute, sum((value - earlier) * (value - earlier)) AS squared,
+        sum(abs(value - earlier)) AS absolute,
+        sum((value - earlier) * (value - earlier)) AS squared,
         max(if(value - earlier IS NULL, NULL, greatest(abs(value), abs(earlier)))) AS largest
     FROM pairs
     WHERE place >= period
@@ -7630,7 +7618,7 @@ running AS (
         max(largest) OVER so_far AS largest
     FROM (
         SELECT id, until, n_changes, absolute, squared, largest
-        FROM stretches JOIN keys USING (id)
+        FROM stretches JOIN calendars USING (id)
         WHERE coalesce(lower(absent), 'closed') = 'closed' AND until <= last_bound
         UNION ALL BY NAME
         FROM changes
@@ -7638,84 +7626,36 @@ running AS (
         SELECT unit, id, ending AS until FROM ends
     )
     WINDOW so_far AS (PARTITION BY id ORDER BY until ASC)
-),
+)
 -- A scale that is no more than the rounding of the values is none.
-scales AS (
+SELECT
+    unit,
+    {
+        absolute: if(absolute / n > rounding, absolute / n, NULL),
+        squared: if(sqrt(squared / n) > rounding, squared / n, NULL)
+    } AS scale
+FROM (
     SELECT
-        unit,
-        {
-            absolute: if(absolute / n > rounding, absolute / n, NULL),
-            squared: if(sqrt(squared / n) > rounding, squared / n, NULL)
-        } AS scale
-    FROM (
-        SELECT
-            unit, absolute, squared, 100 * 2 ** -52 * largest AS rounding,
-            -- Two absent rows of zero are a change of zero.
-            nullif(n_changes + if(lower(absent) = 'zero', until + 1 - period - n_places, 0), 0) AS n
-        FROM running
-        WHERE unit IS NOT NULL
-    )
-),
-
--- On a closed calendar the horizon counts rows: the actuals between the cutoff and the time, and
--- then the forecasts that are not yet due.
-closed AS (
-    SELECT
-        unit, nth,
-        1 + rows_before - first(rows_before) OVER in_unit
-            + count(*) FILTER (nth > 0 AND until >= latest) OVER in_unit - (until >= latest)::INTEGER
-            AS horizon
-    FROM (
-        SELECT *, coalesce(sum(n_rows) OVER (PARTITION BY id ORDER BY until ASC), 0) AS rows_before
-        FROM (
-            SELECT id, until, n_rows FROM stretches WHERE until IS NOT NULL
-            UNION ALL BY NAME
-            SELECT id, unit, nth, nextafter(moment, '-inf'::DOUBLE) AS until FROM points
-            UNION ALL BY NAME
-            SELECT
-                id, unit, 0 AS nth, coalesce(origin, nextafter(moment, '-inf'::DOUBLE)) AS until
-            FROM points
-            WHERE nth = 1
-        )
-        WHERE lower(absent) = 'closed'
-    ), setting
+        unit, absolute, squared, 100 * 2 ** -52 * largest AS rounding,
+        -- Two absent rows of zero are a change of zero.
+        nullif(n_changes + if(lower(absent) = 'zero', until + 1 - period - n_places, 0), 0) AS n
+    FROM running
     WHERE unit IS NOT NULL
-    WINDOW in_unit AS (PARTITION BY unit ORDER BY nth ASC)
-),
--- Even rows whose gaps differ, as on a 4-4-5 calendar, are one step each.
-lumpy AS (
-    SELECT
-        unit,
-        greatest(any_value(round(_duckmetrics_steps(origin, first_target, stride, clock, false))), 1)
-            AS first_horizon
-    FROM points JOIN calendars USING (id)
-    WHERE ahead.longest > ahead.shortest AND stride IS NOT NULL
-    GROUP BY unit, clock
-    HAVING _duckmetrics_is_even(_duckmetrics_spacing(gap), clock)
-        AND bool_or(_duckmetrics_place(first_target, moment, stride, clock) IS NULL)
-),
-answers AS (
-    SELECT
-        points.unit, points.id, moment,
-        n_rows IS NULL AND moment <= latest AS is_absent,
-        if(is_absent AND lower(absent) = 'zero', 0, value) AS found,
-        coalesce(
-            closed.horizon,
-            first_horizon + nth - 1,
-            ceil(_duckmetrics_steps(origin, first_target, stride, clock, false))
-                + _duckmetrics_place(first_target, moment, stride, clock),
-            ceil(_duckmetrics_steps(origin, moment, stride, clock, false)),
-            1 + round(_duckmetrics_steps(first_target, moment, stride, clock, true)),
-            1
-        )::BIGINT AS steps_ahead
-    FROM points
-    JOIN calendars USING (id)
-    LEFT JOIN stretches ON stretches.id = points.id AND until = moment
-    LEFT JOIN closed USING (unit, nth)
-    LEFT JOIN lumpy USING (unit)
-),
+);
 
--- What cannot be read as its author meant it is refused. The first problem is the one raised.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_choices() AS
+  ': say what an absent row is with absent := ''zero'', ''missing'' or ''closed''';
+
+-- For ts_backtest: the first reason why its tables cannot be read as their author meant them.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_problem(
+    units_table, points_table, calendars_table, stretches_table, answers_table, setting_table, period, absent, step) AS TABLE
+WITH
+units AS NOT MATERIALIZED (FROM query_table(units_table)),
+points AS NOT MATERIALIZED (FROM query_table(points_table)),
+calendars AS NOT MATERIALIZED (FROM query_table(calendars_table)),
+stretches AS NOT MATERIALIZED (FROM query_table(stretches_table)),
+answers AS NOT MATERIALIZED (FROM query_table(answers_table)),
+setting AS NOT MATERIALIZED (FROM query_table(setting_table)),
 problems(rank, problem) AS (
     SELECT 1, CASE
         WHEN (period >= 1 AND period = floor(period)) IS NOT TRUE
@@ -7727,12 +7667,15 @@ problems(rank, problem) AS (
             || ', got ' || step::VARCHAR
         WHEN regexp_matches(actual_type, 'VARCHAR|ENUM|BLOB|DATE|TIME|INTERVAL|STRUCT|]')
             THEN 'actual must be numeric, got ' || actual_type
-        WHEN actuals_clock.kind <> clock.kind THEN
-            format('the forecasts'' target holds {}, but the actuals'' holds {}', clock.kind, actuals_clock.kind)
-        WHEN cutoff_clock.kind <> clock.kind AND (FROM timed)
+        WHEN actuals_clock.kind <> clock.kind THEN format(
+            'the forecasts'' target holds {}, but the actuals'' holds {}',
+            clock.kind, actuals_clock.kind
+        )
+        WHEN cutoff_clock.kind <> clock.kind AND is_timed
             THEN format('target holds {}, but cutoff holds {}', clock.kind, cutoff_clock.kind)
         WHEN absent IS NULL AND NOT EXISTS (FROM calendars WHERE has_rows)
-            THEN 'no series of the forecasts is in the actuals: check series :=, or say what an absent row is with absent :='
+            THEN 'no series of the forecasts is in the actuals: check series :=, or say what'
+                || ' an absent row is with absent :='
     END
     FROM setting
     UNION ALL
@@ -7740,12 +7683,14 @@ problems(rank, problem) AS (
     FROM units WHERE moments[1] IS NULL
     UNION ALL
     SELECT 1, 'write the cutoff ' || run::VARCHAR || ' as 2024-01-31, or cast it to a date'
-    FROM units WHERE origin IS NULL AND regexp_matches(run::VARCHAR, '^\d+([-/.])\w+[-/.]\d+')
+    FROM units WHERE origin IS NULL AND regexp_matches(run::VARCHAR, '^\d+[-/.]\w+[-/.]\d+')
     UNION ALL
     SELECT 2, CASE
-        WHEN isinf(faulty) THEN 'an actual' || _duckmetrics_of_series(key) || ' has no date or number as its target'
+        WHEN isinf(faulty)
+            THEN 'an actual' || _duckmetrics_of_series(key) || ' has no date or number as its target'
         ELSE format(
-            'the actuals repeat {}{}: add the rows up, or name the column that tells them apart with series :=',
+            'the actuals repeat {}{}: add the rows up, or name the column that tells them apart'
+            || ' with series :=',
             _duckmetrics_shown(faulty, clock), _duckmetrics_of_series(key)
         )
     END
@@ -7780,55 +7725,199 @@ problems(rank, problem) AS (
     UNION ALL
     SELECT 6, _duckmetrics_stray(min(moment), key, clock)
     FROM points JOIN calendars USING (id)
-    WHERE lower(absent) IN ('missing', 'zero') AND stride IS NOT NULL AND moment BETWEEN start AND latest
+    WHERE lower(absent) IN ('missing', 'zero') AND stride IS NOT NULL
+        AND moment BETWEEN start AND latest
         AND _duckmetrics_place(start, moment, stride, clock) IS NULL
     GROUP BY id, key, clock
+)
+SELECT problem
+FROM problems
+WHERE problem IS NOT NULL
+ORDER BY rank ASC, encode(problem) ASC
+LIMIT 1;
+
+-- Each row of forecasts, with its actual, its horizon, and its series' scale up to its cutoff.
+--
+-- A unit is a series at a cutoff, and a point is one time of a unit. The names that stand beside
+-- the caller's columns begin with _duckmetrics_.
+CREATE OR REPLACE TEMP MACRO ts_backtest(
+    forecasts, actuals, series, target, actual, cutoff := NULL, period := 1, absent := NULL, step := NULL, trim_zeros := false) AS TABLE
+WITH
+_duckmetrics_forecasts AS NOT MATERIALIZED (FROM query_table(forecasts)),
+_duckmetrics_actuals AS NOT MATERIALIZED (FROM query_table(actuals)),
+observed AS NOT MATERIALIZED (
+    SELECT series AS key, _duckmetrics_moment(target) AS moment, TRY_CAST(actual AS DOUBLE) AS value
+    FROM _duckmetrics_actuals
 ),
+-- A unit's history ends at `bound`: at its cutoff, and before its first forecast.
+units AS (
+    SELECT
+        row_number() OVER () AS unit, key, run, any_value(origin) AS origin,
+        list_sort(list(moment), 'ASC', 'NULLS FIRST') AS moments,
+        least(any_value(origin), nextafter(min(moment), '-inf'::DOUBLE)) AS bound
+    FROM (
+        SELECT DISTINCT
+            series AS key, cutoff AS run,
+            _duckmetrics_origin(cutoff, target) AS origin, _duckmetrics_moment(target) AS moment
+        FROM _duckmetrics_forecasts
+    )
+    GROUP BY key, run
+),
+-- One row. The types come from queries that read nothing.
+setting AS (
+    SELECT *, _duckmetrics_step_given(lower(trim(step::VARCHAR)), clock) AS given_step
+    FROM (
+        SELECT
+            _duckmetrics_clock(typeof(first(target))) AS clock,
+            _duckmetrics_clock(typeof(first(cutoff))) AS cutoff_clock
+        FROM (FROM _duckmetrics_forecasts LIMIT 0)
+    ), (
+        SELECT
+            _duckmetrics_clock(typeof(first(target))) AS actuals_clock,
+            typeof(first(actual)) AS actual_type
+        FROM (FROM _duckmetrics_actuals LIMIT 0)
+    ),
+    (SELECT max(moment) AS latest FROM observed),
+    (SELECT count(origin) > 0 AS is_timed FROM units)
+),
+-- A series that was not forecast still tells the step at which absent rows are counted.
+keys AS (
+    SELECT
+        (row_number() OVER ())::INTEGER AS id, key,
+        min(bound) AS first_bound, max(bound) AS last_bound, max(moments[-1]) AS last_target
+    FROM (
+        SELECT key, bound, moments FROM units
+        UNION ALL
+        SELECT DISTINCT key, NULL, NULL FROM observed WHERE absent IS NOT NULL AND step IS NULL
+    )
+    GROUP BY key
+),
+numbered AS NOT MATERIALIZED (
+    SELECT id, moment, nullif(value, 'nan') AS value
+    FROM observed JOIN keys ON observed.key IS NOT DISTINCT FROM keys.key
+),
+-- With trim_zeros, a history starts at its first value that is not zero.
+timelines AS (
+    FROM keys
+    LEFT JOIN (
+        SELECT id, coalesce(min(moment) FILTER (value <> 0), 'inf'::DOUBLE) AS start
+        FROM numbered
+        WHERE trim_zeros
+        GROUP BY id
+    ) USING (id)
+),
+-- A row for each point, with how it stands to the one before it.
+points AS (
+    SELECT * EXCLUDE (before, clock), _duckmetrics_gap(before, moment, clock) AS gap
+    FROM (
+        SELECT
+            unit, id, origin, moments[1] AS first_target, generate_subscripts(moments, 1) AS nth,
+            unnest(moments) AS moment, unnest(list_prepend(NULL, moments[:-2])) AS before
+        FROM units JOIN keys ON units.key IS NOT DISTINCT FROM keys.key
+    ), (SELECT clock FROM setting)
+),
+
+-- The one pass over the actuals in time order. A series' rows up to its first bound shrink to one
+-- stretch, as do those after its last forecast. Each row in between is a stretch of its own.
+stretches AS (
+    SELECT
+        id, until,
+        count(*) AS n_rows,
+        any_value(value) AS value,
+        min(moment) AS since,
+        -- A time that is repeated, or minus infinity for one that is NULL.
+        min(if(moment IS NULL, '-inf'::DOUBLE, if(moment = before, moment, NULL))) AS faulty,
+        _duckmetrics_spacing(gap) AS spacing,
+        arg_max(before, gap.width) AS wide_from,
+        arg_max(moment, gap.width) AS wide_to,
+        count(change) AS n_changes,
+        sum(abs(change)) AS absolute,
+        sum(change * change) AS squared,
+        max(if(change IS NULL, NULL, greatest(abs(value), abs(earlier)))) AS largest
+    FROM (
+        SELECT
+            *,
+            CASE
+                WHEN moment <= first_bound OR moment IS NULL THEN first_bound
+                WHEN moment <= last_target THEN moment
+            END AS until,
+            _duckmetrics_gap(if(before < start, NULL, before), moment, clock) AS gap,
+            if(earlier_moment < start, NULL, value - earlier) AS change
+        FROM (
+            SELECT
+                *,
+                lag(moment) OVER in_time AS before,
+                lag(value, greatest(period::BIGINT, 1)) OVER in_time AS earlier,
+                if(trim_zeros, lag(moment, greatest(period::BIGINT, 1)) OVER in_time, NULL)
+                    AS earlier_moment
+            FROM numbered
+            WINDOW in_time AS (PARTITION BY id ORDER BY moment ASC NULLS FIRST)
+        )
+        JOIN timelines USING (id), (SELECT clock FROM setting)
+    )
+    GROUP BY id, until
+),
+
+-- Each of these has a file of its own.
+calendars AS (
+    FROM _duckmetrics_calendars('timelines', 'stretches', 'points', 'setting', absent, step)
+),
+answers AS (FROM _duckmetrics_answers('points', 'calendars', 'stretches', absent)),
 checked AS (
     SELECT key, run, unit, scale
-    FROM units LEFT JOIN scales USING (unit)
+    FROM units
+    LEFT JOIN _duckmetrics_scales('units', 'calendars', 'stretches', 'numbered', period, absent)
+        USING (unit)
     WHERE (
-        SELECT error('ts_backtest: ' || first(problem ORDER BY rank ASC, encode(problem) ASC))
-        FROM problems WHERE problem IS NOT NULL HAVING count(*) > 0
+        SELECT error('ts_backtest: ' || problem)
+        FROM _duckmetrics_problem(
+            'units', 'points', 'calendars', 'stretches', 'answers', 'setting', period, absent, step
+        )
     ) IS NULL
 )
 SELECT
     COLUMNS(lambda name: NOT regexp_matches(name, '(?i)^(actual|horizon|scale|_duckmetrics_.*)$')),
     _duckmetrics_actual AS actual, _duckmetrics_horizon AS horizon, _duckmetrics_scale AS scale
 FROM _duckmetrics_forecasts
-LEFT JOIN checked AS _duckmetrics_units(_duckmetrics_key, _duckmetrics_run, _duckmetrics_unit, _duckmetrics_scale)
-    ON series IS NOT DISTINCT FROM _duckmetrics_key AND cutoff IS NOT DISTINCT FROM _duckmetrics_run
-LEFT JOIN (SELECT unit, moment, found, steps_ahead FROM answers)
-    AS _duckmetrics_points(_duckmetrics_of, _duckmetrics_at, _duckmetrics_actual, _duckmetrics_horizon)
-    ON _duckmetrics_unit = _duckmetrics_of AND _duckmetrics_moment(target) = _duckmetrics_at;
+LEFT JOIN checked AS _duckmetrics_units(
+    _duckmetrics_key, _duckmetrics_run, _duckmetrics_unit, _duckmetrics_scale
+) ON series IS NOT DISTINCT FROM _duckmetrics_key AND cutoff IS NOT DISTINCT FROM _duckmetrics_run
+LEFT JOIN (SELECT unit, moment, found, steps_ahead FROM answers) AS _duckmetrics_points(
+    _duckmetrics_of, _duckmetrics_at, _duckmetrics_actual, _duckmetrics_horizon
+) ON _duckmetrics_unit = _duckmetrics_of AND _duckmetrics_moment(target) = _duckmetrics_at;
 COMMENT ON MACRO TABLE ts_backtest IS
   'Each row of forecasts, with its actual, its horizon, and its series'' scale up to its cutoff. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_traits(spelling) AS
   CASE
     WHEN regexp_matches(spelling, '^[\w."]*(ts_smape)_agg"?\(') THEN
-      {usual_best: '0'::DOUBLE, worst: '200'::DOUBLE, is_pooled: False, takes_draws: False}
+      {usual_best: '0'::DOUBLE, worst: '200'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
     WHEN regexp_matches(spelling, '^[\w."]*(ts_wape|ts_wql)_agg"?\(') THEN
-      {usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: True, takes_draws: False}
-    WHEN regexp_matches(spelling, '^[\w."]*(ts_maape)_agg"?\(') THEN
-      {usual_best: '0'::DOUBLE, worst: '1.5707963267948966'::DOUBLE, is_pooled: False, takes_draws: False}
+      {usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: True, takes_draws: False, in_time_order: False}
+    WHEN regexp_matches(spelling, '^[\w."]*(ts_maape)_agg"?\(') THEN {
+      usual_best: '0'::DOUBLE, worst: '1.5707963267948966'::DOUBLE, is_pooled: False, takes_draws: False,
+      in_time_order: False}
     WHEN regexp_matches(spelling, '^[\w."]*(ts_r2|ts_explained_variance)_agg"?\(') THEN
-      {usual_best: '1'::DOUBLE, worst: '-inf'::DOUBLE, is_pooled: False, takes_draws: False}
+      {usual_best: '1'::DOUBLE, worst: '-inf'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
     WHEN regexp_matches(spelling, '^[\w."]*(ts_corr|ts_concordance)_agg"?\(') THEN
-      {usual_best: '1'::DOUBLE, worst: '-1'::DOUBLE, is_pooled: False, takes_draws: False}
+      {usual_best: '1'::DOUBLE, worst: '-1'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
     WHEN regexp_matches(spelling, '^[\w."]*(ts_directional_accuracy)_agg"?\(') THEN
-      {usual_best: '1'::DOUBLE, worst: '0'::DOUBLE, is_pooled: False, takes_draws: False}
-    WHEN regexp_matches(spelling, '^[\w."]*(ts_acf1|ts_quantile_bias)_agg"?\(') THEN
-      {usual_best: '0'::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: False}
+      {usual_best: '1'::DOUBLE, worst: '0'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: True}
+    WHEN regexp_matches(spelling, '^[\w."]*(ts_theil_u|ts_pis)_agg"?\(') THEN
+      {usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: True}
+    WHEN regexp_matches(spelling, '^[\w."]*(ts_acf1)_agg"?\(') THEN
+      {usual_best: '0'::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: True}
+    WHEN regexp_matches(spelling, '^[\w."]*(ts_quantile_bias)_agg"?\(') THEN
+      {usual_best: '0'::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
     WHEN regexp_matches(spelling, '^[\w."]*(ts_calibration|ts_coverage)_agg"?\(') THEN
-      {usual_best: NULL::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: False}
+      {usual_best: NULL::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
     WHEN regexp_matches(spelling, '^[\w."]*(ts_crps)_agg"?\(') THEN
-      {usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: True}
+      {usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: True, in_time_order: False}
     WHEN regexp_matches(spelling, '^[\w."]*(ts_sample_coverage)_agg"?\(') THEN
-      {usual_best: NULL::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: True}
+      {usual_best: NULL::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: True, in_time_order: False}
     WHEN regexp_matches(spelling, '^[\w."]*(ts_log_score_normal|ts_log_score_lognormal)_agg"?\(') THEN
-      {usual_best: '-inf'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: False}
-    ELSE {usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: False} END;
+      {usual_best: '-inf'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
+    ELSE {usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False} END;
 
 -- The forecast in a row as a list, whether it is one number, or quantiles or draws.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_as_list(predicted) AS
@@ -7872,17 +7961,17 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_t_975(df) AS CASE WHEN typeof([df]) <>
     lambda _dm_t91: {'part': CASE WHEN (_dm_t91 < 1) THEN 'nan'::DOUBLE ELSE _duckmetrics_divide(1, _dm_t91) END})
   .list_transform(lambda _dm_t92: {
     'part': _dm_t92['part'],
-    'part_2': 1 + (_dm_t92['part'] * (4.795349320264204e0 + (
-      _dm_t92['part'] * (13.563543241034616e0 + (_dm_t92['part'] * (
-        16.126462701168848e0 + (_dm_t92['part'] * (15.23921374111749e0 + (
-          _dm_t92['part'] * (10.202601438066765e0 +
-            (_dm_t92['part'] * (3.3320573875218042e0 + (_dm_t92['part'] * 0.0024417818418823577e0)))))))))))))})
+    'part_2': 1 + (_dm_t92['part'] * ('4.795349320264204'::DOUBLE + (
+      _dm_t92['part'] * ('13.563543241034616'::DOUBLE + (_dm_t92['part'] * (
+        '16.126462701168848'::DOUBLE + (_dm_t92['part'] * ('15.23921374111749'::DOUBLE + (
+          _dm_t92['part'] * ('10.202601438066765'::DOUBLE +
+            (_dm_t92['part'] * ('3.3320573875218042'::DOUBLE + (_dm_t92['part'] * '0.0024417818418823577'::DOUBLE)))))))))))))})
   .list_transform(lambda _dm_t93: exp(_duckmetrics_divide(
-    0.6729260978382616e0 + (_dm_t93['part'] * (4.4372804116163165e0 + (
-      _dm_t93['part'] * (15.638969126385074e0 + (_dm_t93['part'] * (
-        30.813940624834355e0 + (_dm_t93['part'] * (39.8690941431108e0 + (
-          _dm_t93['part'] * (37.578826397024244e0 +
-            (_dm_t93['part'] * (24.468258873848704e0 + (_dm_t93['part'] * 9.879680048844632e0))))))))))))),
+    '0.6729260978382616'::DOUBLE + (_dm_t93['part'] * ('4.4372804116163165'::DOUBLE + (
+      _dm_t93['part'] * ('15.638969126385074'::DOUBLE + (_dm_t93['part'] * (
+        '30.813940624834355'::DOUBLE + (_dm_t93['part'] * ('39.8690941431108'::DOUBLE + (
+          _dm_t93['part'] * ('37.578826397024244'::DOUBLE +
+            (_dm_t93['part'] * ('24.468258873848704'::DOUBLE + (_dm_t93['part'] * '9.879680048844632'::DOUBLE))))))))))))),
     _dm_t93['part_2'])))[1] END;
 
 -- The standard error of a difference. An infinite one is certain, and that of two infinities is
@@ -7961,7 +8050,9 @@ overlap AS (
     SELECT part, greatest(max(open), 1)::BIGINT AS size
     FROM (
         SELECT part, sum(change) OVER (PARTITION BY part ORDER BY moment ASC NULLS LAST) AS open
-        FROM (SELECT part, unnest([opens, closes]) AS moment, unnest([1, -1]) AS change FROM cutoffs)
+        FROM (
+            SELECT part, unnest([opens, closes]) AS moment, unnest([1, -1]) AS change FROM cutoffs
+        )
     )
     GROUP BY part
 ),
@@ -8000,10 +8091,8 @@ entries AS NOT MATERIALIZED (
         part, series, block, is_alone, model,
         loss - usual_loss - of_baseline AS to_baseline,
         loss - usual_loss - of_leader AS to_leader,
-        (
-            list_sum(list_transform(losses, lambda rival: (rival > high)::INT + (rival >= low)::INT))
-            - 1
-        )::DOUBLE / nullif(2 * len(losses) - 2, 0) AS wins
+        (list_sum(list_transform(losses, lambda it: (it > high)::INT + (it >= low)::INT)) - 1)
+            / nullif(2 * len(losses) - 2, 0)::DOUBLE AS wins
     FROM (
         SELECT
             *,
@@ -8024,7 +8113,9 @@ entries AS NOT MATERIALIZED (
 ),
 -- With one cutoff each series is one unit, and there is nothing to add up.
 clusters AS (
-    SELECT part, model, 0 AS way, 1 AS size, to_baseline, to_leader, wins FROM entries WHERE is_alone
+    SELECT part, model, 0 AS way, 1 AS size, to_baseline, to_leader, wins
+    FROM entries
+    WHERE is_alone
     UNION ALL
     SELECT part, model, grouping(series), count(*), sum(to_baseline), sum(to_leader), sum(wins)
     FROM entries
@@ -8137,7 +8228,7 @@ _duckmetrics_source AS (FROM query_table(source)),
 -- One row, with what is known of the metric. A column is named by the caller's spelling of it.
 metric AS (
     SELECT
-        unnest(traits),
+        spelling, unnest(traits),
         CASE
             WHEN best IS NULL THEN error('ts_compare: best must be a number, got NULL')
             WHEN best::DOUBLE <> 0 THEN best::DOUBLE
@@ -8185,7 +8276,8 @@ keyed AS NOT MATERIALIZED (
         _duckmetrics_source.*
     FROM _duckmetrics_source
     JOIN (SELECT unit, board, group_key, key, run FROM numbered) AS _duckmetrics_numbers(
-        _duckmetrics_unit, _duckmetrics_board, _duckmetrics_group, _duckmetrics_key, _duckmetrics_run
+        _duckmetrics_unit, _duckmetrics_board, _duckmetrics_group,
+        _duckmetrics_key, _duckmetrics_run
     ) ON group_by IS NOT DISTINCT FROM _duckmetrics_group
         AND series IS NOT DISTINCT FROM _duckmetrics_key
         AND cutoff IS NOT DISTINCT FROM _duckmetrics_run
@@ -8238,13 +8330,24 @@ field AS (
         WHERE is_repeated
     )
 ),
+partial(_duckmetrics_of, _duckmetrics_at) AS (
+    SELECT unit, moment FROM points WHERE n_made < (FROM field)
+),
 common AS NOT MATERIALIZED (
     FROM keyed
-    ANTI JOIN (SELECT unit, moment FROM points WHERE n_made < (FROM field))
-        AS _duckmetrics_partial(_duckmetrics_of, _duckmetrics_at)
+    ANTI JOIN partial
         ON _duckmetrics_unit = _duckmetrics_of
         AND _duckmetrics_target IS NOT DISTINCT FROM _duckmetrics_at
     WHERE _duckmetrics_made
+),
+-- For a metric in the target's order, the other points keep their places, with nothing else in them.
+blanks AS (
+    SELECT DISTINCT target, _duckmetrics_unit, _duckmetrics_name AS _duckmetrics_model
+    FROM keyed
+    SEMI JOIN partial
+        ON _duckmetrics_unit = _duckmetrics_of AND _duckmetrics_target = _duckmetrics_at
+    CROSS JOIN (SELECT name AS _duckmetrics_name FROM models WHERE is_ranked)
+    WHERE contains((SELECT lower(spelling) FROM metric WHERE in_time_order), lower(alias(target)))
 ),
 
 -- WAPE and WQL are pooled: each unit counts by its volume. One with no volume has no score, yet its
@@ -8276,7 +8379,9 @@ scores AS (
         bool_or(_duckmetrics_is_infinite(predicted)) AS has_diverged
     FROM (
         FROM common
-        UNION ALL  -- unit 0 is the borrowed row alone
+        UNION ALL BY NAME
+        FROM blanks
+        UNION ALL BY NAME  -- unit 0 is the borrowed row alone
         SELECT loans.* REPLACE (borrowers.unit AS _duckmetrics_unit)
         FROM loans, (FROM unsold UNION ALL SELECT 0) AS borrowers
     )
@@ -8325,7 +8430,7 @@ SELECT
     n_known - coalesce(n_made, 0) AS n_missing
 FROM boards
 JOIN tallies USING (board)
-CROSS JOIN models
+JOIN models ON true  -- DuckDB 1.4 would write a CROSS JOIN to a backup as a comma
 LEFT JOIN made USING (board, name)
 LEFT JOIN _duckmetrics_leaderboard('_duckmetrics_units') AS found
     ON found.board = boards.board AND found.model = number

@@ -104,16 +104,14 @@ class _Operand:
 def _constant(value: float) -> str:
     if math.isnan(value):
         return "NULL"
-    if math.isinf(value):
-        return f"'{value}'::DOUBLE"
     if value.is_integer() and abs(value) < 1e9:
         return str(int(value))
-    return repr(value) if "e" in repr(value) else f"{value}e0"  # an exponent makes it a DOUBLE
+    return f"'{value!r}'::DOUBLE"  # a backup of DuckDB 1.4 would turn 0.5e0 into a DECIMAL
 
 
 def _double(sql: str) -> str:
     """A choice between whole numbers would be an INTEGER, which can overflow."""
-    return f"{sql}e0" if sql.lstrip("-").isdigit() else sql
+    return f"{sql}::DOUBLE" if sql.lstrip("-").isdigit() else sql
 
 
 def helpers_for(*operations: ops.Operation) -> list[Macro]:

@@ -90,7 +90,7 @@ stretches AS (
         any_value(value) AS value,
         min(moment) AS since,
         -- A time that is repeated, or minus infinity for one that is NULL.
-        min(CASE WHEN moment IS NULL THEN '-inf' WHEN moment = before THEN moment END) AS faulty,
+        min(if(moment IS NULL, '-inf'::DOUBLE, if(moment = before, moment, NULL))) AS faulty,
         _duckmetrics_spacing(gap) AS spacing,
         arg_max(before, gap.width) AS wide_from,
         arg_max(moment, gap.width) AS wide_to,

@@ -238,7 +238,7 @@ SELECT
     n_known - coalesce(n_made, 0) AS n_missing
 FROM boards
 JOIN tallies USING (board)
-CROSS JOIN models
+JOIN models ON true  -- DuckDB 1.4 would write a CROSS JOIN to a backup as a comma
 LEFT JOIN made USING (board, name)
 LEFT JOIN _duckmetrics_leaderboard('_duckmetrics_units') AS found
     ON found.board = boards.board AND found.model = number

@@ -18,9 +18,9 @@ END;
 CREATE MACRO _duckmetrics_clock(type) AS
 CASE
     WHEN regexp_matches(type, '^TIMESTAMP( WITH|TZ)')
-        THEN {kind: 'times with a time zone', day: 864e8, shift: 14 * 36e8}
+        THEN {kind: 'times with a time zone', day: 864e8::DOUBLE, shift: 14 * 36e8::DOUBLE}
     WHEN regexp_matches(type, '^(DATE|TIMESTAMP|VARCHAR)')
-        THEN {kind: 'dates or local times', day: 864e8, shift: 0}
+        THEN {kind: 'dates or local times', day: 864e8::DOUBLE, shift: 0}
     ELSE {kind: 'numbers', day: NULL, shift: 0}
 END;
 

@@ -12,13 +12,13 @@ from support.commands import CHECKOUT, SCRIPTS, in_stock_shell, run
 TABLES = """
 CREATE TABLE "{sales}" AS
 SELECT ['a', 'B', NULL][i % 3 + 1] AS "{sku}",
-    TIMESTAMPTZ '2024-03-20 00:00+00' + to_hours(24 * (i // 3)) AS "{day}",
+    TIMESTAMPTZ '2024-03-20 00:00:00Z' + to_hours(24 * (i // 3)) AS "{day}",
     1 + i * i % 7 AS "{qty}"
 FROM range(60) AS t(i) WHERE i % 11 > 0;
 CREATE TABLE "{made}" AS
 SELECT ['a', 'B', NULL][i % 3 + 1] AS "{sku}",
-    TIMESTAMPTZ '2024-04-01 00:00+00' + to_hours(24 * (i // 3)) AS "{run}",
-    TIMESTAMPTZ '2024-04-01 00:00+00' + to_hours(24 * (i // 3 + h)) AS "{day}",
+    TIMESTAMPTZ '2024-04-01 00:00:00Z' + to_hours(24 * (i // 3)) AS "{run}",
+    TIMESTAMPTZ '2024-04-01 00:00:00Z' + to_hours(24 * (i // 3 + h)) AS "{day}",
     ['naive', 'm'][k] AS "{name}", (i * k + h) % 5 AS "{guess}"{others}
 FROM range(15) AS t(i), range(1, 3) AS u(h), range(1, 3) AS v(k);"""
 VIEWS = """

@@ -115,7 +115,7 @@ def test_options(calendar, options):
         ("weekday", "closed", "rmsse", "(actual, forecast, scale)", {}),
         ("weekly", "zero", "wape", "(actual, forecast)", {}),
         ("monthly", "missing", "bias", "(actual, forecast)", {}),
-        ("integer", "closed", "theil_u", "(actual, forecast, ds)", {}),
+        ("daily", "missing", "theil_u", "(actual, forecast, ds)", {}),
         ("integer", "zero", "r2", "(actual, forecast)", {}),
         (
             "daily",
