@@ -55,7 +55,7 @@ OTHER_VIEWS = {
 
 def metric_views(script):
     """Two views for each public metric macro: with its arguments by place, and by name."""
-    for name, signature in re.findall(r"TEMP MACRO ([a-z]\w*)\((.+?)\) AS (?!TABLE)", script):
+    for name, signature in re.findall(r"TEMP MACRO ([a-z]\w*)\(([^)]+)\) AS (?!TABLE)", script):
         gather = "{}" if name.endswith("_agg") else "LIST({})"
         parameters = re.findall(r"(?:^|, )(\w+)", signature)
         values = [SETTINGS.get(p) or gather.format(COLUMNS[p]) for p in parameters]

@@ -1,5 +1,6 @@
 """A bare LIST never gives a scrambled score, and the safe spellings are left alone."""
 
+import re
 import warnings
 
 import duckdb
@@ -98,6 +99,7 @@ def accepted(engine):
         f"SELECT {BARE}, max(extract(year FROM DATE '2020-01-01')) FROM small",
         "SELECT ts_mase(array_agg(s.y)::DOUBLE[], s.f.list(), 7) FROM small s",
         "SELECT ts_mase([1], [2], 7, history := LIST(y)) FROM small",
+        f"SELECT ts_mase_agg(1, 2, 7, history := ys) FROM (SELECT {LISTS} FROM small)",
         f'SELECT {BARE} FROM "Small (é) table"',
         f"SELECT {BARE}, 'it''s FROM big', $$ JOIN $$ /* JOIN ( */ FROM -- big's\n small",
         f"SELECT {BARE} FROM small_view_2",
@@ -238,6 +240,9 @@ WINDOW = "(PARTITION BY abs(id) ORDER BY ds ROWS BETWEEN 9 PRECEDING AND 9 FOLLO
         *(each.format(RECIPE) for each in STATEMENTS),
         f"({RECIPE}) UNION ALL ({RECIPE})",
         "FROM recipe",
+        "SELECT ts_mase_agg(y, f, 7, history := (SELECT ys FROM stored WHERE id = s.id))"
+        " FROM small s GROUP BY id",
+        "SELECT (SELECT ts_mase(ys, fs, 7)) FROM stored",
         f"SELECT {NAMED} FROM 'lists.parquet'",
         f"SELECT {NAMED}, lag(id) OVER (ORDER BY id), if(id > 0, 1, 2) FROM list_frame",
         f"SELECT {NAMED} FROM read_parquet('lists.parquet')",
@@ -328,12 +333,15 @@ def test_lists_that_pair_up_are_scored(db, call):
     assert db.execute(f"SELECT {call} FROM small").fetchall() == [(pytest.approx(1),)]
 
 
-def test_the_refusal_is_in_the_callers_names(db):
-    source = "(SELECT y AS sold, f AS plan FROM big)"
-    with pytest.raises(duckdb.Error, match=r"ts_rmsse_agg\(sold, plan, 7, order_by := ds\)"):
-        db.execute(f"SELECT ts_rmsse(LIST(sold), LIST(plan), 7) FROM {source}").fetchall()
-    with pytest.raises(duckdb.Error, match=r"LIST\(sold ORDER BY ds\)"):
-        db.execute(f"SELECT ts_mase([1], [2], 7, history := LIST(sold)) FROM {source}").fetchall()
+def test_the_advice_is_in_the_callers_names_and_runs(db):
+    query = 'SELECT {} FROM (SELECT ds, y AS "units sold", f AS plan FROM big)'
+    with pytest.raises(duckdb.Error) as refusal:
+        db.execute(query.format('ts_rmsse(LIST("units sold"), LIST(abs(plan)), 7)')).fetchall()
+    advice = re.search("write (.*) or (.*), or give", str(refusal.value)).groups()
+    assert advice[0] == 'ts_rmsse_agg("units sold", abs(plan), 7, order_by := ds)'
+    assert db.execute(query.format(", ".join(advice))).fetchall() == [(RIGHT, RIGHT)]
+    with pytest.raises(duckdb.Error, match=r"history := LIST\(plan ORDER BY ds\)"):
+        db.execute(query.format("ts_mase([1], [2], 7, history := LIST(plan))")).fetchall()
 
 
 def test_a_copy_to_a_file_is_judged_as_its_query_is(db, tmp_path):

@@ -24,12 +24,14 @@ WARNING = (
 )
 _REFUSAL = (
     "the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY."
+    " With ds for the time, "
 )
-_OF_POINTS = (
-    f"{_REFUSAL} With ds for the time, write {{1}}_agg({{2}}, order_by := ds) or"
-    " {1}({3}, order_by := LIST(ds)), or give each LIST an ORDER BY ds"
+_IN_THE_CALL = _REFUSAL + (
+    "write {1}_agg({2}, order_by := ds) or {1}({3}, order_by := LIST(ds)),"
+    " or give each LIST an ORDER BY ds"
 )
-_OF_HISTORY = f"{_REFUSAL} With ds for the time, gather the history as LIST({{1}} ORDER BY ds)"
+_OF_HISTORY = _REFUSAL + "write history := LIST({1} ORDER BY ds)"
+_ELSEWHERE = _REFUSAL + "write LIST(... ORDER BY ds) for each list that the statement gathers"
 
 
 def in_list_form(metric: Metric, passed: Mapping[Parameter, Parameter]) -> list[str]:
@@ -38,13 +40,15 @@ def in_list_form(metric: Metric, passed: Mapping[Parameter, Parameter]) -> list[
     if ORDER_BY not in passed:
         return found
     points = [p for p in passed if p.kind in PAIRED]
-    lists, size = spellings(points), _size(points[0])
-    refusal = points_refusal(CALLER, spellings(p for p in passed if p.required))
+    texts = [spellings(points), spellings(p for p in passed if p.required), _size(points[0])]
+    has_history = is_passed(HISTORY) if HISTORY in passed else "false"
     if HISTORY in passed:
-        history = spellings([HISTORY])
-        pairs = (history, lists), (_size(HISTORY), size), (history_refusal(history), refusal)
-        lists, size, refusal = (case((is_passed(HISTORY), a), otherwise=b) for a, b in pairs)
-    unordered = case((private("unordered", lists, size), refusal))
+        others = [spellings([HISTORY]), spellings([HISTORY]), _size(HISTORY)]
+        texts = [case((has_history, a), otherwise=b) for a, b in zip(others, texts, strict=True)]
+    lists, arguments, size = texts
+    # In brackets, order_by is never left out, so only a LIST(ds) in the call skips the guard.
+    is_unordered = private("unordered", f"[{ORDER_BY.name}]", lists, size)
+    unordered = case((is_unordered, refusal(CALLER, arguments, has_history)))
     return [*found, case((f"NOT {is_passed(ORDER_BY)}", unordered))]
 
 
@@ -52,7 +56,9 @@ def in_aggregate_form(metric: Metric) -> list[str]:
     if HISTORY not in metric.parameters:
         return []
     # Inside an aggregate, a subquery does not keep the caller from reusing the score's alias.
-    problem = call("any_value", private("unordered_history", HISTORY.name))
+    history = spellings([HISTORY])
+    unordered = private("unordered", HISTORY.name, history, _size(HISTORY))
+    problem = call("any_value", case((unordered, refusal(CALLER, history, "true"))))
     return [case((is_passed(HISTORY, aggregate=True), problem))]
 
 
@@ -62,21 +68,17 @@ def helpers(engine: Engine) -> list[Macro]:
         once = "current_query_id() || ' ' || get_current_timestamp()"
         warned = f"{call(WARN_UDF, once)} IS NOT NULL"
     verdict = case(
-        ("_dm['tidy'] OR list_has_all(_dm['ordered'], _dm['names'])", "false"),
+        ("_dm['facts']['tidy'] OR list_has_all(_dm['facts']['ordered'], _dm['names'])", "false"),
         # The size of a table leaves out rows that are not yet committed, so the list's counts too.
-        (f"_dm['small'] AND _dm['size'] <= {ROW_GROUP}", warned),
+        (f"_dm['facts']['small'] AND _dm['size'] <= {ROW_GROUP}", warned),
         otherwise="true",
     )
     names = names_in("spellings")
-    seen = f"struct_insert({statement.facts('size')}, names := {names}, size := size)"
+    seen = f"{{'facts': {statement.facts('size')}, 'names': {names}, 'size': size}}"
     judged = f"list_transform([{seen}], lambda _dm: {verdict})[1]"
     unordered = case((f"len({names}) = 0", "false"), ("size > 1", judged))
-    history = spellings([HISTORY])
-    of_history = case((private("unordered", history, _size(HISTORY)), history_refusal(history)))
-    return [
-        Macro(PRIVATE + "unordered", ["spellings", "size"], unordered, notes=__doc__),
-        Macro(PRIVATE + "unordered_history", [HISTORY.name], of_history),
-    ]
+    parameters = ["wanted", "spellings", "size"]
+    return [Macro(PRIVATE + "unordered", parameters, unordered, notes=__doc__, skippable=True)]
 
 
 @shared
@@ -90,22 +92,20 @@ def names_in(spellings: str) -> str:
     return rf"regexp_extract_all(lower({rest}), '[^\s,()\[\]](?:[^\n,)\[\]]*[^\s,)\[\]])?')"
 
 
-def _ungathered(spelling: str) -> str:
-    """With each LIST(x) as x."""
-    return rf"regexp_replace({spelling}, '{LIST}([^()]*)\)', '\1', 'g')"
-
-
 @shared
-def points_refusal(caller: str, spellings: str) -> str:
-    lists = f"replace({spellings}, chr(10), ', ')"
+def refusal(caller: str, spellings: str, is_history: str) -> str:
+    """The advice repeats the call where its lists are plain LISTs, as the result then runs."""
     first = f"split_part({spellings}, chr(10), 1)"
-    return message(_OF_POINTS, first, caller, _ungathered(lists), lists)
-
-
-@shared
-def history_refusal(spelling: str) -> str:
-    column = f"coalesce(nullif({_ungathered(spelling)}, {spelling}), '...')"
-    return message(_OF_HISTORY, spelling, column)
+    quoted = rf"""regexp_replace({spellings}, '\((\w+(?: \w+)+)\)', '("\1")', 'g')"""
+    lists = f"replace({quoted}, chr(10), ', ')"
+    columns = rf"regexp_replace({lists}, '{LIST}({BALANCED})\)', '\1', 'g')"
+    is_plain = f"regexp_matches({spellings}, '^{LIST}')"
+    is_plain += rf" AND NOT regexp_matches({spellings}, 'FILTER|ORDER BY|#|slice|\[\]')"
+    return case(
+        (f"NOT ({is_plain})", message(_ELSEWHERE, first)),
+        (is_history, message(_OF_HISTORY, first, columns)),
+        otherwise=message(_IN_THE_CALL, first, caller, columns, lists),
+    )
 
 
 def _size(parameter: Parameter) -> str:

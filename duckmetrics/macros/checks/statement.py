@@ -27,15 +27,16 @@ _REORDERS = literal(
 )
 
 _FACTS = rf"""(
-WITH RECURSIVE _dm_trees(name, tree) AS (
+WITH RECURSIVE _dm_texts(name, text) AS MATERIALIZED (
   -- The statement goes by the empty name. A view without text is a frame or a relation.
+  SELECT '', current_query()
+  UNION ALL SELECT name, statement FROM duckdb_prepared_statements()
+  UNION ALL SELECT view_name, coalesce(nullif(sql, ''), 'FROM arrow_scan()')
+  FROM duckdb_views() WHERE NOT internal),
+_dm_trees(name, tree) AS (
   SELECT '', '"table_name":""'
   UNION
-  SELECT lower(d.name), {tree("text")} FROM _dm_trees, (
-    SELECT '', current_query()
-    UNION ALL SELECT name, statement FROM duckdb_prepared_statements()
-    UNION ALL SELECT view_name, coalesce(nullif(sql, ''), 'FROM arrow_scan()')
-    FROM duckdb_views() WHERE NOT internal) d(name, text)
+  SELECT lower(d.name), {tree("text")} FROM _dm_trees, _dm_texts d
   WHERE contains(tree, '"table_name":' || lower(to_json(d.name)))),
 _dm_nodes AS (
   SELECT *, node->>'type' AS kind, regexp_matches(node->'select_list', {_GATHERS}) AS selects_list,
@@ -76,12 +77,12 @@ _dm_totals AS (
       OR regexp_matches(node, '"class":"parameter"|"(value|text)":"?-?\d{{6}}'))) AS scans
   FROM _dm_values),
 _dm_small AS (
-  -- A name is small if every table of that name is. Other kinds of database report no size.
+  -- A name is small if every table of that name is. Other kinds of database read on many threads.
   SELECT coalesce(list(name), []) AS small_tables FROM (
     SELECT lower(table_name) AS name
     FROM duckdb_tables() JOIN duckdb_databases() d USING (database_name) GROUP BY ALL
     HAVING bool_and(coalesce(estimated_size, 0) BETWEEN 1 AND {ROW_GROUP}
-      AND NOT contains(d::VARCHAR, 'row_group_size')))),
+      AND d.type = 'duckdb' AND NOT contains(d::VARCHAR, 'row_group_size')))),
 _dm_unseen AS (
   SELECT *, list_filter(tables, lambda name: NOT list_contains(small_tables, name)) AS sources,
     list_filter(calls, lambda name: {hides_sql("name")}) AS macros,
