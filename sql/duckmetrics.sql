@@ -2171,15 +2171,16 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_plan_gathers(statement) AS
 -- which DuckDB does not give for most files and frames.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_statement(argument) AS CASE WHEN typeof([argument]) <> '' THEN
 (
-WITH RECURSIVE _dm_trees(name, tree) AS (
+WITH RECURSIVE _dm_texts(name, text) AS MATERIALIZED (
   -- The statement goes by the empty name. A view without text is a frame or a relation.
+  SELECT '', current_query()
+  UNION ALL SELECT name, statement FROM duckdb_prepared_statements()
+  UNION ALL SELECT view_name, coalesce(nullif(sql, ''), 'FROM arrow_scan()')
+  FROM duckdb_views() WHERE NOT internal),
+_dm_trees(name, tree) AS (
   SELECT '', '"table_name":""'
   UNION
-  SELECT lower(d.name), _duckmetrics_tree(text) FROM _dm_trees, (
-    SELECT '', current_query()
-    UNION ALL SELECT name, statement FROM duckdb_prepared_statements()
-    UNION ALL SELECT view_name, coalesce(nullif(sql, ''), 'FROM arrow_scan()')
-    FROM duckdb_views() WHERE NOT internal) d(name, text)
+  SELECT lower(d.name), _duckmetrics_tree(text) FROM _dm_trees, _dm_texts d
   WHERE contains(tree, '"table_name":' || lower(to_json(d.name)))),
 _dm_nodes AS (
   SELECT *, node->>'type' AS kind, regexp_matches(node->'select_list', '"function_name":"(list|array_agg|string_agg|group_concat|listagg|json_group_array)"') AS selects_list,
@@ -2197,7 +2198,9 @@ _dm_values AS (
       WHEN regexp_matches(value, '"function_name":"(list|array_agg|string_agg|group_concat|listagg|json_group_array)"' || '|"class":"(star|positional_ref)') THEN false
       WHEN NOT list_has_all(names, columns) THEN false
       WHEN len(columns) = 0 THEN (value->>'function_name') IN ('list_value', 'range', 'repeat')
-    END AS in_order
+    END AS in_order,
+    CASE WHEN NOT selects_list THEN name <> '' OR NOT contains(tree, '[{"node":' || node)
+      END AS is_inner
   FROM _dm_nodes),
 _dm_totals AS (
   SELECT string_agg(tree) FILTER (starts_with(node, '[{"node":')) AS trees,
@@ -2212,22 +2215,23 @@ _dm_totals AS (
     list(node->>'$.function.function_name') AS table_calls,
     list(node->>'table_name') AS tables,
     list(coalesce(node->>'key', if(contains(tree, '"arrow_scan"'), NULL, name))) AS views_and_ctes,
-    -- Lists are gathered at two levels, or a query below the outermost groups the rows first.
-    count(*) FILTER (selects_list) > 1 OR count(*) FILTER (NOT selects_list
-      AND (json_exists(node, 'group_sets') OR (node->>'aggregate_handling') = 'force_aggregates')
-      AND NOT (name = '' AND contains(tree, '"statements":[{"node":' || node))) > 0 AS regroups,
+    -- Lists are gathered at two levels, or an inner query groups the rows, or sorts unnested ones.
+    count(*) FILTER (selects_list) > 1 OR count(*) FILTER (is_inner AND (json_exists(node,
+      'group_sets') OR (node->>'aggregate_handling') = 'force_aggregates')) > 0
+      OR list_has_any(calls, ['unnest', 'unlist'])
+      AND count(*) FILTER (is_inner AND json_exists(node, '$.modifiers[0].orders')) > 0 AS regroups,
     -- Any table function but a short range.
     bool_or(kind = 'table_function' AND (
       json_extract_string(node, '$..function_name') NOT IN (['range'], ['generate_series'])
       OR regexp_matches(node, '"class":"parameter"|"(value|text)":"?-?\d{6}'))) AS scans
   FROM _dm_values),
 _dm_small AS (
-  -- A name is small if every table of that name is. Other kinds of database report no size.
+  -- A name is small if every table of that name is. Other kinds of database read on many threads.
   SELECT coalesce(list(name), []) AS small_tables FROM (
     SELECT lower(table_name) AS name
     FROM duckdb_tables() JOIN duckdb_databases() d USING (database_name) GROUP BY ALL
     HAVING bool_and(coalesce(estimated_size, 0) BETWEEN 1 AND 122880
-      AND NOT contains(d::VARCHAR, 'row_group_size')))),
+      AND d.type = 'duckdb' AND NOT contains(d::VARCHAR, 'row_group_size')))),
 _dm_unseen AS (
   SELECT *, list_filter(tables, lambda name: NOT list_contains(small_tables, name)) AS sources,
     list_filter(calls, lambda name: _duckmetrics_hides_sql(name)) AS macros,
@@ -2252,31 +2256,42 @@ FROM _dm_unseen) END;
 -- 1. It is a LIST(... ORDER BY ...) or a constant, directly or under a name.
 -- 2. The statement gathers no list without an order.
 -- 3. One thread reads the rows in stored order.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_unordered(spellings, size) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_unordered(wanted, spellings, size) AS
   CASE
     WHEN len(_duckmetrics_names_in(spellings)) = 0 THEN false
     WHEN size > 1 THEN list_transform(
-      [struct_insert(_duckmetrics_statement(size), names := _duckmetrics_names_in(spellings), size := size)],
+      [{
+        'facts': coalesce(_duckmetrics_statement(size)), 'names': coalesce(_duckmetrics_names_in(spellings)),
+        'size': size}],
       lambda _dm: CASE
-        WHEN _dm['tidy'] OR list_has_all(_dm['ordered'], _dm['names']) THEN false
-        WHEN _dm['small'] AND _dm['size'] <= 122880 THEN false
-        ELSE true END)[1] END;
+        WHEN _dm['facts']['tidy'] OR list_has_all(_dm['facts']['ordered'], _dm['names']) THEN false
+        WHEN _dm['facts']['small'] AND _dm['size'] <= 122880 THEN false
+        ELSE true END)[1] END, (wanted "NULL", spellings, size) AS true;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_history_refusal(spelling) AS
-  format(
-    'the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY. ' ||
-      'With ds for the time, gather the history as LIST({1} ORDER BY ds)',
-    spelling,
-    coalesce(nullif(regexp_replace(spelling, '\b(?:list|array_agg)\(([^()]*)\)', '\1', 'g'), spelling), '...'));
-
-CREATE OR REPLACE TEMP MACRO _duckmetrics_points_refusal(caller, spellings) AS
-  format(
-    'the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY. ' ||
-      'With ds for the time, write {1}_agg({2}, order_by := ds) or {1}({3}, order_by := ' ||
-      'LIST(ds)), or give each LIST an ORDER BY ds',
-    split_part(spellings, chr(10), 1), caller,
-    regexp_replace(replace(spellings, chr(10), ', '), '\b(?:list|array_agg)\(([^()]*)\)', '\1', 'g'),
-    replace(spellings, chr(10), ', '));
+-- The advice repeats the call where its lists are plain LISTs, as the result then runs.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_refusal(caller, spellings, is_history) AS
+  CASE
+    WHEN NOT (regexp_matches(spellings, '^\b(?:list|array_agg)\(') AND NOT
+      regexp_matches(spellings, 'FILTER|ORDER BY|#|slice|\[\]')) THEN format(
+      'the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY. ' ||
+        'With ds for the time, write LIST(... ORDER BY ds) for each list that the statement gathers',
+      split_part(spellings, chr(10), 1))
+    WHEN is_history THEN format(
+      'the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY. ' ||
+        'With ds for the time, write history := LIST({1} ORDER BY ds)',
+      split_part(spellings, chr(10), 1),
+      regexp_replace(
+        replace(regexp_replace(spellings, '\((\w+(?: \w+)+)\)', '("\1")', 'g'), chr(10), ', '),
+        '\b(?:list|array_agg)\((' || repeat('(?:[^()]|''[^'']*''|\(', 8) || repeat('\))*', 8) || ')\)', '\1', 'g'))
+    ELSE format(
+      'the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY. ' ||
+        'With ds for the time, write {1}_agg({2}, order_by := ds) or {1}({3}, order_by := ' ||
+        'LIST(ds)), or give each LIST an ORDER BY ds',
+      split_part(spellings, chr(10), 1), caller,
+      regexp_replace(
+        replace(regexp_replace(spellings, '\((\w+(?: \w+)+)\)', '("\1")', 'g'), chr(10), ', '),
+        '\b(?:list|array_agg)\((' || repeat('(?:[^()]|''[^'']*''|\(', 8) || repeat('\))*', 8) || ')\)', '\1', 'g'),
+      replace(regexp_replace(spellings, '\((\w+(?: \w+)+)\)', '("\1")', 'g'), chr(10), ', ')) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_as_times(x) AS
   CASE WHEN regexp_full_match(
@@ -2300,15 +2315,18 @@ CASE WHEN typeof([caller]) <> '' THEN
           _duckmetrics_unpaired(concat_ws(chr(10), alias(history), alias(order_by))))
         ELSE _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by))) END,
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
+        [order_by],
         CASE
           WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
           ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)) END,
         CASE
           WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
-          ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN CASE
-        WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(concat_ws(chr(10), alias(history)))
-        ELSE _duckmetrics_points_refusal(
-          caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(seasonal_period))) END END END),
+          ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN _duckmetrics_refusal(
+        caller,
+        CASE
+          WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
+          ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(seasonal_period)) END,
+        typeof(history) <> '"NULL"') END END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]),
     _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"',
     typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
@@ -2375,10 +2393,6 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_not_time(name, type) AS
     '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN|DATE|TIMESTAMP[A-Z_ ]*|"NULL")|"NULL"')
     THEN format('{} must be a number, a date or a timestamp, got {}', name, type) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_unordered_history(history) AS
-  CASE WHEN _duckmetrics_unordered(concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[]))) THEN
-    _duckmetrics_history_refusal(concat_ws(chr(10), alias(history))) END;
-
 CREATE OR REPLACE TEMP MACRO _duckmetrics_as_time(x) AS
   CASE WHEN regexp_full_match(
     typeof(x),
@@ -2402,7 +2416,10 @@ CASE WHEN typeof([caller]) <> '' THEN
         _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
       CASE WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
         THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
-      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(_duckmetrics_unordered_history(history)) END),
+      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
+        CASE WHEN
+          _duckmetrics_unordered(history, concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[]))) THEN
+          _duckmetrics_refusal(caller, concat_ws(chr(10), alias(history)), true) END) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN first(TRY_CAST(history AS DOUBLE[])) END,
     CASE WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"')
@@ -2529,15 +2546,18 @@ CASE WHEN typeof([caller]) <> '' THEN
           _duckmetrics_unpaired(concat_ws(chr(10), alias(history), alias(order_by))))
         ELSE _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by))) END,
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
+        [order_by],
         CASE
           WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
           ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)) END,
         CASE
           WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
-          ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN CASE
-        WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(concat_ws(chr(10), alias(history)))
-        ELSE _duckmetrics_points_refusal(
-          caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(seasonal_period))) END END END),
+          ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN _duckmetrics_refusal(
+        caller,
+        CASE
+          WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
+          ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(seasonal_period)) END,
+        typeof(history) <> '"NULL"') END END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]),
     _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"',
     typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
@@ -2588,7 +2608,10 @@ CASE WHEN typeof([caller]) <> '' THEN
         _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
       CASE WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
         THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
-      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(_duckmetrics_unordered_history(history)) END),
+      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
+        CASE WHEN
+          _duckmetrics_unordered(history, concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[]))) THEN
+          _duckmetrics_refusal(caller, concat_ws(chr(10), alias(history)), true) END) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN first(TRY_CAST(history AS DOUBLE[])) END,
     CASE WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"')
@@ -2764,8 +2787,8 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_times('order_by', typeof(order_by)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(history), alias(order_by))),
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN
-        _duckmetrics_unordered(concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[]))) THEN
-        _duckmetrics_points_refusal(caller, concat_ws(chr(10), alias(history), alias(seasonal_period))) END END),
+        _duckmetrics_unordered([order_by], concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[]))) THEN
+        _duckmetrics_refusal(caller, concat_ws(chr(10), alias(history), alias(seasonal_period)), false) END END),
     TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by), typeof(order_by) <> '"NULL"',
     {'seasonal_period': nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'::DOUBLE)}) END;
 
@@ -2877,9 +2900,9 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_times('order_by', typeof(order_by)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(order_by))),
-      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN
-        _duckmetrics_unordered(concat_ws(chr(10), alias(actual), alias(predicted)), len(TRY_CAST(actual AS DOUBLE[])))
-        THEN _duckmetrics_points_refusal(caller, concat_ws(chr(10), alias(actual), alias(predicted))) END END),
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
+        [order_by], concat_ws(chr(10), alias(actual), alias(predicted)), len(TRY_CAST(actual AS DOUBLE[]))) THEN
+        _duckmetrics_refusal(caller, concat_ws(chr(10), alias(actual), alias(predicted)), false) END END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), _duckmetrics_as_times(order_by),
     typeof(order_by) <> '"NULL"', 0) END;
 
@@ -3195,9 +3218,9 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('lags', typeof(lags)), _duckmetrics_not_times('order_by', typeof(order_by)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(order_by))),
-      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN
-        _duckmetrics_unordered(concat_ws(chr(10), alias(actual), alias(predicted)), len(TRY_CAST(actual AS DOUBLE[])))
-        THEN _duckmetrics_points_refusal(caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(lags))) END END),
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
+        [order_by], concat_ws(chr(10), alias(actual), alias(predicted)), len(TRY_CAST(actual AS DOUBLE[]))) THEN
+        _duckmetrics_refusal(caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(lags)), false) END END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), _duckmetrics_as_times(order_by),
     typeof(order_by) <> '"NULL"', {'lags': nullif(TRY_CAST(lags AS DOUBLE), 'nan'::DOUBLE)}) END;
 
@@ -3455,8 +3478,9 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('power', typeof(power)), _duckmetrics_not_times('order_by', typeof(order_by)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(order_by))),
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
-        concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline)), len(TRY_CAST(actual AS DOUBLE[]))) THEN
-        _duckmetrics_points_refusal(caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline))) END END),
+        [order_by], concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline)),
+        len(TRY_CAST(actual AS DOUBLE[]))) THEN
+        _duckmetrics_refusal(caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline)), false) END END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[]),
     _duckmetrics_as_times(order_by), typeof(order_by) <> '"NULL"',
     {
@@ -4285,15 +4309,18 @@ CASE WHEN typeof([caller]) <> '' THEN
           ELSE
             _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by))) END END,
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
+        [order_by],
         CASE
           WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
           ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)) END,
         CASE
           WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
-          ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN CASE
-        WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(concat_ws(chr(10), alias(history)))
-        ELSE _duckmetrics_points_refusal(
-          caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(quantiles), alias(seasonal_period))) END END END),
+          ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN _duckmetrics_refusal(
+        caller,
+        CASE
+          WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
+          ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(quantiles), alias(seasonal_period)) END,
+        typeof(history) <> '"NULL"') END END),
     TRY_CAST(actual AS DOUBLE[]), _duckmetrics_as_lists_by_level(predicted, quantiles),
     TRY_CAST(quantiles AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by),
     TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"', typeof(order_by) <> '"NULL"',
@@ -4378,7 +4405,10 @@ CASE WHEN typeof([caller]) <> '' THEN
         _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
       CASE WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
         THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
-      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(_duckmetrics_unordered_history(history)) END),
+      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
+        CASE WHEN
+          _duckmetrics_unordered(history, concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[]))) THEN
+          _duckmetrics_refusal(caller, concat_ws(chr(10), alias(history)), true) END) END),
     list(TRY_CAST(actual AS DOUBLE)),
     _duckmetrics_by_level(
       list(_duckmetrics_as_numbers_by_level(predicted, quantiles)), first(TRY_CAST(quantiles AS DOUBLE[]))),
@@ -4767,15 +4797,18 @@ CASE WHEN typeof([caller]) <> '' THEN
         ELSE _duckmetrics_unpaired(concat_ws(
           chr(10), alias(actual), alias(lower), alias(upper), alias(weights), alias(order_by))) END,
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
+        [order_by],
         CASE
           WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
           ELSE concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)) END,
         CASE
           WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
-          ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN CASE
-        WHEN typeof(history) <> '"NULL"' THEN _duckmetrics_history_refusal(concat_ws(chr(10), alias(history)))
-        ELSE _duckmetrics_points_refusal(
-          caller, concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(level), alias(seasonal_period))) END END END),
+          ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN _duckmetrics_refusal(
+        caller,
+        CASE
+          WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
+          ELSE concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(level), alias(seasonal_period)) END,
+        typeof(history) <> '"NULL"') END END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]),
     TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]),
     typeof(history) <> '"NULL"', typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
@@ -4846,7 +4879,10 @@ CASE WHEN typeof([caller]) <> '' THEN
         _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
       CASE WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
         THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
-      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(_duckmetrics_unordered_history(history)) END),
+      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
+        CASE WHEN
+          _duckmetrics_unordered(history, concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[]))) THEN
+          _duckmetrics_refusal(caller, concat_ws(chr(10), alias(history)), true) END) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(lower AS DOUBLE)), list(TRY_CAST(upper AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN first(TRY_CAST(history AS DOUBLE[])) END,
     CASE WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"')

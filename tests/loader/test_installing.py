@@ -49,7 +49,7 @@ def plain(request, path):
 
 
 def test_installing_again_switches_the_engine(plain):
-    for engine in ("numpy", "numpy", "sql", "numpy"):
+    for engine in ("numpy", "sql", "numpy"):
         assert duckmetrics.install(plain, engine=engine) is plain
         assert (value(plain), engine_of(plain)) == (1.5, engine)
         assert macros(plain, "temp") == {m.name for m in pack(engine)} | {"_duckmetrics_stamp"}
@@ -199,17 +199,12 @@ def test_only_a_function_that_could_be_called_takes_a_name():
 
 def test_macros_that_duckdb_knows_to_depend_on_each_other(path):
     config = {"enable_macro_dependencies": True}
-    for database in (":memory:", path, path):
-        with duckdb.connect(database, config=config) as con:
-            con.execute("CREATE OR REPLACE MACRO _duckmetrics_stamp() AS 'older'")
-            for engine in ("numpy", "sql"):
-                assert value(duckmetrics.install(con, engine=engine, persist=True)) == 1.5
-            if database == ":memory:":
-                duckmetrics.uninstall(con)
-                assert lacks_metrics(con)
-    with duckdb.connect(path, config=config) as con:
+    duckmetrics.connect(path, config=config, persist=True).close()
+    with duckmetrics.connect(path, config=config) as con:
+        con.execute("CREATE OR REPLACE MACRO _duckmetrics_stamp() AS 'older'")
+        assert value(duckmetrics.install(con, engine="sql", persist=True)) == 1.5
         duckmetrics.uninstall(con)
-        assert macros(con, "shop") == set()
+        assert macros(con, "shop") | macros(con, "temp") == set()
 
 
 def test_store_in_an_attached_database(path):

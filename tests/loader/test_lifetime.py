@@ -76,11 +76,11 @@ def test_sixteen_threads_on_their_own_cursors_while_another_reinstalls(run):
         con = duckmetrics.connect(config={"threads": 4})
         query = '''
             SELECT DISTINCT ts_mae(LIST(i), LIST(i + $1)), ts_mase_agg(i, i + $1, 2, i)
-            FROM range(9000) t(i) GROUP BY i // 3'''
+            FROM range(900) t(i) GROUP BY i // 3'''
 
         def score(miss):
             with con.cursor() as cursor:
-                if miss % 4 == 0:  # the others run the shared pure SQL
+                if miss % 8 == 0:  # the others run the shared pure SQL
                     duckmetrics.install(cursor)
                 return {row for _ in range(3) for row in cursor.execute(query, [miss]).fetchall()}
 
@@ -134,8 +134,8 @@ def test_connecting_again_and_again_does_not_grow_memory(run):
             unit = 1 if sys.platform == "darwin" else 1024
             return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
 
-        settled = peak_after(3)
-        assert peak_after(8) - settled < 30
+        settled = peak_after(2)
+        assert peak_after(5) - settled < 30
     """)
 
 

@@ -148,6 +148,7 @@ def test_small_table_is_scored_with_one_warning(db, accepted, query):
         "(SELECT sum(y) AS y, sum(f) AS f FROM (FROM small) GROUP BY ds)",
         "(SELECT list_sum(LIST(y)) AS y, sum(f) AS f FROM small GROUP BY ds)",
         "grouped",
+        "(SELECT unnest(range(9)) AS y, f FROM small ORDER BY ds, y)",
         "small GROUP BY ROLLUP (id, id + 1)",
         "(SELECT y, round(max(f) OVER (PARTITION BY ds)) AS f FROM small)",
         "small USING SAMPLE 30",

@@ -74,7 +74,9 @@ def helpers(engine: Engine) -> list[Macro]:
         otherwise="true",
     )
     names = names_in("spellings")
-    seen = f"{{'facts': {statement.facts('size')}, 'names': {names}, 'size': size}}"
+    # In a correlated subquery, DuckDB 1.x loses the name of a field that is just a macro's call.
+    facts = statement.facts("size")
+    seen = f"{{'facts': coalesce({facts}), 'names': coalesce({names}), 'size': size}}"
     judged = f"list_transform([{seen}], lambda _dm: {verdict})[1]"
     unordered = case((f"len({names}) = 0", "false"), ("size > 1", judged))
     parameters = ["wanted", "spellings", "size"]

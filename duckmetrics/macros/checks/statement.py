@@ -54,7 +54,9 @@ _dm_values AS (
       WHEN regexp_matches(value, {_GATHERS} || '|"class":"(star|positional_ref)') THEN false
       WHEN NOT list_has_all(names, columns) THEN false
       WHEN len(columns) = 0 THEN (value->>'function_name') IN ('list_value', 'range', 'repeat')
-    END AS in_order
+    END AS in_order,
+    CASE WHEN NOT selects_list THEN name <> '' OR NOT contains(tree, '[{{"node":' || node)
+      END AS is_inner
   FROM _dm_nodes),
 _dm_totals AS (
   SELECT string_agg(tree) FILTER (starts_with(node, '[{{"node":')) AS trees,
@@ -67,10 +69,11 @@ _dm_totals AS (
     list(node->>'$.function.function_name') AS table_calls,
     list(node->>'table_name') AS tables,
     list(coalesce(node->>'key', if(contains(tree, '"arrow_scan"'), NULL, name))) AS views_and_ctes,
-    -- Lists are gathered at two levels, or a query below the outermost groups the rows first.
-    count(*) FILTER (selects_list) > 1 OR count(*) FILTER (NOT selects_list
-      AND (json_exists(node, 'group_sets') OR (node->>'aggregate_handling') = 'force_aggregates')
-      AND NOT (name = '' AND contains(tree, '"statements":[{{"node":' || node))) > 0 AS regroups,
+    -- Lists are gathered at two levels, or an inner query groups the rows, or sorts unnested ones.
+    count(*) FILTER (selects_list) > 1 OR count(*) FILTER (is_inner AND (json_exists(node,
+      'group_sets') OR (node->>'aggregate_handling') = 'force_aggregates')) > 0
+      OR list_has_any(calls, ['unnest', 'unlist'])
+      AND count(*) FILTER (is_inner AND json_exists(node, '$.modifiers[0].orders')) > 0 AS regroups,
     -- Any table function but a short range.
     bool_or(kind = 'table_function' AND (
       json_extract_string(node, '$..function_name') NOT IN (['range'], ['generate_series'])
