@@ -1,5 +1,6 @@
 """Rows that are read a piece at a time, and the pieces joined into one table."""
 
+import mmap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -97,7 +98,10 @@ class _Chunks:
 class _Numbers:
     def __init__(self, kind: pa.DataType, size: int) -> None:
         self.kind = kind
-        self.values: Array = np.empty(size, f"i{kind.byte_width}")
+        # Not np.empty, which asks for huge pages. A virtual machine hands idle ones back to its
+        # host, and getting them again can take longer than all of the reading.
+        memory = mmap.mmap(-1, size * kind.byte_width + 1, access=mmap.ACCESS_COPY)
+        self.values: Array = np.frombuffer(memory, f"i{kind.byte_width}", size)
         self.valid: dict[int, Array] = {}  # of the chunks that have a NULL
 
     def put(self, start: int, chunk: pa.Array) -> None:

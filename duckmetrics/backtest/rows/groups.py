@@ -103,9 +103,8 @@ def place(numbers: Array, count: int, ticks: Array, threads: int) -> tuple[Group
         return None
     before -= 1
     run_all(lambda part: before.take(slots[part], out=slots[part]), blocks(size), threads)
-    return Placed(np.append(before[offsets[:-1]], np.int64(size)), slots, firsts[used]), placed[
-        filled
-    ]
+    offsets = np.append(before[offsets[:-1]], np.int64(size))
+    return Placed(offsets, slots, firsts[used]), placed[filled]
 
 
 def _ends(numbers: Array, count: int, ticks: Array, threads: int) -> tuple[Array, Array]:
