@@ -16,7 +16,7 @@ from ..language.functions import FUNCTIONS, PLACE, Function, gauss_legendre, hel
 from ..language.undefined import can_be_nan, can_be_null, nulls_become_nan
 from .reuse import worth_naming
 from .scope import Scope
-from .text import PRIVATE, Macro, private
+from .text import PRIVATE, Macro, case, private
 
 Known: TypeAlias = Mapping[Expr, str]  # the SQL for arguments and for reductions
 
@@ -47,7 +47,8 @@ def render(expr: Expr, known: Known) -> str:
     if expr.op is ops.WHERE:
         test, *branches = operands
         kind = _in_branch(expr)
-        return expr.op.sql.format(test, *(_double(format(each, kind)) for each in branches))
+        then, otherwise = (_double(format(each, kind)) for each in branches)
+        return case((format(test), then), otherwise=None if otherwise == "NULL" else otherwise)
     if _needs_macro(expr):
         return private(expr.op.name, *(format(each, _MACROS[expr.op][1]) for each in operands))
     return expr.op.sql.format(*operands)
@@ -81,8 +82,8 @@ def _needs_macro(expr: Expr) -> bool:
 
 
 def defined(number: str) -> str:
-    """NULL in place of NaN."""
-    return f"nullif({number}, {ops.NAN})"
+    """A DOUBLE, with NULL in place of NaN."""
+    return f"nullif({number}, 'nan')"
 
 
 @dataclass(frozen=True)

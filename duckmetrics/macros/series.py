@@ -37,7 +37,7 @@ class Series:
     It takes the caller's name, a problem found earlier, the lists as DOUBLE, whether each omissible
     one was passed, and a struct of the numbers. It gives a list of one struct.
 
-    The struct has a `PROBLEM` for the formula to raise. So for plain lists it does not hold the
+    The struct has a `PROBLEM` for the formula to raise. So unless it needs order it is without the
     caller's name, and DuckDB works it out once for all the metrics of a query.
     """
 
@@ -94,15 +94,15 @@ class Series:
             names = (p.name for p in (self.lists[0], *self.for_scale))
             history = history_in_order(CALLER, *names, *(self.flags[p] for p in self.for_scale))
             start[scale.expr] = scale_call(scale)(history, f"settings['{PERIOD.name}']")
-        if (steps := self._steps()) or scale:  # these raise errors of their own, which come second
+            # The history raises errors of its own, which come second.
             start = {REFUSAL: raised(CALLER, ["problem"]), **start}
-        if steps:
+        start[PROBLEM] = "NULL::VARCHAR" if scale else "problem"
+        if steps := self._steps():
             # These lists are named inside lambdas, where an aggregate or a subquery cannot stand.
-            return self.scope.single(start | lists, steps, self._struct)
+            return self.scope.single(start | lists, [self._checks, *steps], self._struct)
         known = start | lists
-        start[PROBLEM] = first_of([*["problem"] * (not scale), self._problem(known)])
-        start[POINTS] = self._if_history(known, counted_points(self.program, known))
-        return self.scope.single(start, [], self._struct)
+        points = self._if_history(known, counted_points(self.program, known))
+        return self.scope.single({**start, **self._checks(known), POINTS: points}, [], self._struct)
 
     def _steps(self) -> list[Step[Expr]]:
         """From the arguments to the points, if those need more than zipping."""
@@ -114,14 +114,14 @@ class Series:
 
     def _struct(self, known: Known) -> str:
         found, program = dict(known), self.program
-        problems = [known[PROBLEM]] if PROBLEM in known else []
+        problems = [known[PROBLEM]]
         if (weight := program.weight) is not None:
             weights = self.scope.each(known[POINTS], lambda point: fields(program, point)[weight])
             for op in (ops.MEAN, ops.SMALLEST):
                 weighed = known[given(weight)], f"{op.over_list}({weights})"
                 found[node(op, weight)] = case(weighed, otherwise="1")
             problems.append(problem_with(weights_check(weight), found))
-        found[PROBLEM] = first_of(problems or ["NULL::VARCHAR"])
+        found[PROBLEM] = first_of(problems)
         return packed({name: found[expr] for expr, name in self._fields.items()})
 
     def _order_of_times(self, known: Known) -> Known:
@@ -154,15 +154,15 @@ class Series:
         turned = {p.expr: by_point(known[p.expr]) for p in self.lists if p.kind is Kind.FORECASTS}
         return {POINTS: self._if_sound(known, counted_points(self.program, {**known, **turned}))}
 
-    def _problem(self, known: Known) -> str:
+    def _checks(self, known: Known) -> Known:
         lists = {p: known[p.expr] for p in self.lists if p not in self.for_scale}
-        return self._if_history(known, shape_problem(lists, self._flags(known)))
+        problem = self._if_history(known, shape_problem(lists, self._flags(known)))
+        return {PROBLEM: first_of([known[PROBLEM], problem])}
 
     def _if_sound(self, known: Known, value: str) -> str:
         """The value, worked out only once the lists have passed their checks."""
         lists = {p: known[p.expr] for p in self.lists}
-        sound = f"{raised(CALLER, [self._problem(known)])} IS NULL"
-        return case((f"{sound} AND {complete(lists, self._flags(known))}", value))
+        return case((f"{known[PROBLEM]} IS NULL AND {complete(lists, self._flags(known))}", value))
 
     def _if_history(self, known: Known, value: str) -> str:
         """A series whose history or order was passed, but is NULL, has no points."""

@@ -55,6 +55,15 @@ def test_on_subqueries(con, metric):
 
 
 @each_signature()
+def test_on_columns_of_an_outer_query(con, metric):
+    call, answer = one_call(metric)
+    columns = ", ".join(f'{value} AS "{name}"' for name, value in call.items())
+    inside = spelled(metric, {name: f'"{name}"' for name in call})
+    [got] = column(con, f"SELECT (SELECT {inside}) FROM (SELECT {columns})")
+    assert same(from_sql(got), answer)
+
+
+@each_signature()
 def test_on_lists_gathered_in_the_call(con, metric):
     call, answer = one_call(metric)
     arguments = {name: f"first({value})" for name, value in call.items()}

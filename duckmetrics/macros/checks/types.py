@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
+from ...language.misuse import MOST_CELLS
 from ...language.parameters import Kind, Parameter
 from ...quoting import literal
 from ..text import UNTYPED, call, case, helper, message, shared
@@ -96,8 +97,11 @@ def as_double(parameter: Parameter, shape: Shape, levels: Parameter | None = Non
     if shape not in (NUMBER_OR_NUMBERS, NUMBERS_OR_LISTS):
         return cast(parameter.name, shape.depth)
     # Repeated levels are refused later. With one for each row, that many copies would fill memory.
-    count = "list_unique" if shape is NUMBERS_OR_LISTS else "len"
-    copies = f"{count}({cast('levels', 1)})::BIGINT" if levels else case(("x IS NOT NULL", "1"))
+    count = f"len({cast('levels', 1)})"
+    if shape is NUMBERS_OR_LISTS:
+        count = f"list_unique({cast('levels', 1)})::BIGINT"
+    within = f"len({cast('levels', 1)}) <= {MOST_CELLS}"
+    copies = case((within, count), otherwise="0") if levels else case(("x IS NOT NULL", "1"))
     body = case(
         (f"typeof(x) LIKE '{'%]' * shape.depth}'", cast("x", shape.depth)),
         otherwise=call("repeat", f"[{cast('x', shape.depth - 1)}]", copies),
