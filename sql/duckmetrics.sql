@@ -52,18 +52,17 @@ CASE WHEN typeof([x1]) <> '' THEN
     []) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_weights_must_be_at_least_0(x1) AS
-  format(
-    'weights must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('weights must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_weights(
     caller, problem, actual, predicted, weights, has_weights, settings) AS
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': settings, 'has_weights': has_weights,
+      'settings': if(true, settings, NULL), 'has_weights': has_weights,
       'problem': coalesce(
         problem, _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights)),
-      'points': _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights)}],
+      'points': if(true, _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights), NULL)}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -186,7 +185,7 @@ CREATE OR REPLACE TEMP MACRO ts_mae(actual, predicted, weights := NULL) AS CASE 
       'checked': CAST('ts_mae: ' || _dm1['problem'] AS DOUBLE),
       'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO ts_mae IS 'Mean absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_2_inputs(x1, x2, x3) AS
@@ -204,7 +203,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
         (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END) /
         _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_mae_agg IS 'Over rows: Mean absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mae(
@@ -231,7 +230,7 @@ CREATE OR REPLACE TEMP MACRO ts_mse(actual, predicted, weights := NULL) AS CASE 
       'checked': CAST('ts_mse: ' || _dm1['problem'] AS DOUBLE),
       'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2]))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO ts_mse IS 'Mean squared error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_mse_agg(
@@ -243,7 +242,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
         (_duckmetrics_weight(weights) * _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE)) END) /
         _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_mse_agg IS 'Over rows: Mean squared error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mse(
@@ -270,7 +269,7 @@ CREATE OR REPLACE TEMP MACRO ts_rmse(actual, predicted, weights := NULL) AS CASE
       'checked': CAST('ts_rmse: ' || _dm1['problem'] AS DOUBLE),
       'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2]))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan'))[1] END;
 COMMENT ON MACRO ts_rmse IS 'Root mean squared error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_rmse_agg(
@@ -283,7 +282,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
         _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
         (_duckmetrics_weight(weights) * _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE)) END) /
         _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_rmse_agg IS 'Over rows: Root mean squared error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_rmse(
@@ -303,7 +302,7 @@ COMMENT ON MACRO anofox_fcst_ts_rmse_agg IS 'The same as ts_rmse_agg. (duckmetri
 -- With NULL for the weights, each value counts once.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_quantile(x, share, weights) AS
   list_transform(
-    [{'x': x::DOUBLE[], 'share': share, 'weights': weights::DOUBLE[]}],
+    [{'x': if(true, x::DOUBLE[], NULL), 'share': if(true, share, NULL), 'weights': if(true, weights::DOUBLE[], NULL)}],
     lambda _dm_quantile2: {
       'x': list_sort(_dm_quantile2['x'], 'ASC', 'NULLS LAST'), 'share': _dm_quantile2['share'],
       'weights': CASE WHEN _dm_quantile2['weights'] IS NOT NULL THEN
@@ -348,7 +347,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_medae(caller, series) AS CASE WHEN 
         list_transform(_dm1['points'], lambda _dm5: abs(_dm5[1] - _dm5[2])), '0.5'::DOUBLE,
         CASE WHEN _dm1['has_weights'] THEN list_transform(_dm1['points'], lambda _dm4: _dm4[3]) END)})
   .list_transform(lambda _dm2:
-    nullif(CASE WHEN (_dm2['largest_weights'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END, 'nan'::DOUBLE))[1] END;
+    nullif(CASE WHEN (_dm2['largest_weights'] < 'inf'::DOUBLE) THEN _dm2['quantile'] END, 'nan'))[1] END;
 
 -- Median absolute error.
 -- median |e|
@@ -398,9 +397,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs(x1, x2) AS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted(caller, problem, actual, predicted, settings) AS
   list_transform(
     [{
-      'settings': settings,
+      'settings': if(true, settings, NULL),
       'problem': coalesce(problem, _duckmetrics_check_lengths_actual_predicted(actual, predicted)),
-      'points': _duckmetrics_points_of_2_inputs(actual, predicted)}],
+      'points': if(true, _duckmetrics_points_of_2_inputs(actual, predicted), NULL)}],
     lambda _dm_s2: {'points': _dm_s2['points'], 'problem': _dm_s2['problem'], 'settings': _dm_s2['settings']});
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted(caller, actual, predicted) AS
@@ -419,7 +418,7 @@ CREATE OR REPLACE TEMP MACRO ts_max_error(actual, predicted) AS CASE WHEN typeof
     lambda _dm1: {
       'checked': CAST('ts_max_error: ' || _dm1['problem'] AS DOUBLE),
       'largest': list_max(list_transform(_dm1['points'], lambda _dm3: abs(_dm3[1] - _dm3[2])))})
-  .list_transform(lambda _dm2: nullif(_dm2['largest'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['largest'], 'nan'))[1] END;
 COMMENT ON MACRO ts_max_error IS 'Largest absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted(actual, predicted) AS
@@ -432,7 +431,7 @@ CREATE OR REPLACE TEMP MACRO ts_max_error_agg(actual, predicted) AS CASE WHEN ty
     CAST('ts_max_error_agg: ' || _duckmetrics_check_rows_actual_predicted(actual, predicted) AS DOUBLE),
     nullif(
       max(CASE WHEN _duckmetrics_counts_2_inputs(actual, predicted) THEN abs(actual::DOUBLE - predicted::DOUBLE) END),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_max_error_agg IS 'Over rows: Largest absolute error. (duckmetrics)';
 
 -- Mean error: positive when the forecast is too low.
@@ -443,7 +442,7 @@ CREATE OR REPLACE TEMP MACRO ts_me(actual, predicted, weights := NULL) AS CASE W
     lambda _dm1: {
       'checked': CAST('ts_me: ' || _dm1['problem'] AS DOUBLE),
       'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO ts_me IS 'Mean error: positive when the forecast is too low. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_me_agg(
@@ -455,7 +454,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
         (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) /
         _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_me_agg IS 'Over rows: Mean error: positive when the forecast is too low. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_me(
@@ -478,7 +477,7 @@ CREATE OR REPLACE TEMP MACRO ts_bias(actual, predicted, weights := NULL) AS CASE
     lambda _dm1: {
       'checked': CAST('ts_bias: ' || _dm1['problem'] AS DOUBLE),
       'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(0 - _dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(0 - _dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO ts_bias IS 'Mean overshoot: positive when the forecast is too high. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_bias_agg(
@@ -490,7 +489,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       0 - (avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
         (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) /
         _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_bias_agg IS 'Over rows: Mean overshoot: positive when the forecast is too high. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_bias(
@@ -513,7 +512,7 @@ CREATE OR REPLACE TEMP MACRO ts_cfe(actual, predicted, weights := NULL) AS CASE 
     lambda _dm1: {
       'checked': CAST('ts_cfe: ' || _dm1['problem'] AS DOUBLE),
       'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2])))})
-  .list_transform(lambda _dm2: nullif(_dm2['total'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['total'], 'nan'))[1] END;
 COMMENT ON MACRO ts_cfe IS 'Cumulative forecast error: positive when the forecast is too low. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_cfe_agg(
@@ -524,7 +523,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     nullif(
       sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
         (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_cfe_agg IS
   'Over rows: Cumulative forecast error: positive when the forecast is too low. (duckmetrics)';
 
@@ -541,7 +540,7 @@ CASE WHEN typeof([actual]) <> '' THEN
       'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))),
       'mean': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1] - _dm4[2]))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['total'] / nullif(_dm2['mean'], 0), 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['total'] / nullif(_dm2['mean'], 0), 'nan'))[1] END;
 COMMENT ON MACRO ts_tracking_signal IS 'Cumulative error in units of the mean absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_tracking_signal_agg(
@@ -557,7 +556,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
           (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END) /
           _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
         0),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_tracking_signal_agg IS
   'Over rows: Cumulative error in units of the mean absolute error. (duckmetrics)';
 
@@ -595,11 +594,12 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_baseline_weigh
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': settings, 'has_weights': has_weights,
+      'settings': if(true, settings, NULL), 'has_weights': has_weights,
       'problem': coalesce(
         problem,
         _duckmetrics_check_lengths_actual_predicted_baseline_weights(actual, predicted, baseline, weights, has_weights)),
-      'points': _duckmetrics_points_of_3_inputs_weighted(actual, predicted, baseline, weights, has_weights)}],
+      'points':
+        if(true, _duckmetrics_points_of_3_inputs_weighted(actual, predicted, baseline, weights, has_weights), NULL)}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -638,7 +638,7 @@ CASE WHEN typeof([actual]) <> '' THEN
         _dm1['mean_weight'],
       'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[4] * abs(_dm4[1] - _dm4[3]))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'] / nullif(_dm2['mean_2'], 0), 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'] / nullif(_dm2['mean_2'], 0), 'nan'))[1] END;
 COMMENT ON MACRO ts_rmae IS
   'MAE relative to a baseline forecast''s, on the same points: below 1 beats the baseline. (duckmetrics)';
 
@@ -678,7 +678,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
           THEN (_duckmetrics_weight(weights) * abs(actual::DOUBLE - baseline::DOUBLE)) END) /
           _duckmetrics_mean_weight_of_3_inputs(actual, predicted, baseline, weights),
         0),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_rmae_agg IS
   'Over rows: MAE relative to a baseline forecast''s, on the same points: below 1 beats the baseline. (duckmetrics)';
 
@@ -712,7 +712,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mape(caller, series) AS
       lambda _dm6:
         CASE WHEN (abs(_dm6[1]) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest'])) THEN NULL ELSE _dm6[3] END))
     ELSE 1 END})
-  .list_transform(lambda _dm3: nullif(100 * _dm3['mean'], 'nan'::DOUBLE))[1];
+  .list_transform(lambda _dm3: nullif(100 * _dm3['mean'], 'nan'))[1];
 
 -- Mean absolute percentage error, over the points whose actual is not zero.
 -- 100 mean |e / actual|
@@ -772,11 +772,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mdape(caller, series) AS CASE WHEN 
           ELSE _duckmetrics_divide(abs(_dm9[1] - _dm9[2]), abs(_dm9[1])) END),
       _dm3['mean'] / 2, CASE WHEN _dm3['has_weights'] THEN list_transform(_dm3['points'], lambda _dm8: _dm8[3]) END)})
   .list_transform(lambda _dm4: nullif(
-    100 * CASE
-      WHEN (0 < nullif(_dm4['mean'], 'nan'::DOUBLE)) THEN
-        CASE WHEN (_dm4['largest_weights'] < 'inf'::DOUBLE) THEN _dm4['quantile'] ELSE NULL END
-      ELSE NULL END,
-    'nan'::DOUBLE))[1] END;
+    100 * CASE WHEN (0 < nullif(_dm4['mean'], 'nan')) THEN
+      CASE WHEN (_dm4['largest_weights'] < 'inf'::DOUBLE) THEN _dm4['quantile'] END END,
+    'nan'))[1] END;
 
 -- Median absolute percentage error, over the points whose actual is not zero.
 -- 100 median |e / actual|
@@ -812,7 +810,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_rmspe(caller, series) AS CASE WHEN 
       lambda _dm6:
         CASE WHEN (abs(_dm6[1]) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest'])) THEN NULL ELSE _dm6[3] END))
     ELSE 1 END})
-  .list_transform(lambda _dm3: nullif(100 * _duckmetrics_sqrt(_dm3['mean']), 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm3: nullif(100 * _duckmetrics_sqrt(_dm3['mean']), 'nan'))[1] END;
 
 -- Root mean squared percentage error, over the points whose actual is not zero.
 -- 100 √(mean (e / actual)²)
@@ -849,7 +847,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mpe(caller, series) AS
       lambda _dm6:
         CASE WHEN (abs(_dm6[1]) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest'])) THEN NULL ELSE _dm6[3] END))
     ELSE 1 END})
-  .list_transform(lambda _dm3: nullif(100 * _dm3['mean'], 'nan'::DOUBLE))[1];
+  .list_transform(lambda _dm3: nullif(100 * _dm3['mean'], 'nan'))[1];
 
 -- Mean percentage error, over the points whose actual is not zero.
 -- 100 mean (e / actual)
@@ -885,7 +883,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_smape(caller, series) AS
         WHEN ((abs(_dm6[1]) + abs(_dm6[2])) <= ('2.220446049250313e-14'::DOUBLE * _dm2['largest'])) THEN NULL
         ELSE _dm6[3] END))
     ELSE 1 END})
-  .list_transform(lambda _dm3: nullif(200 * _dm3['mean'], 'nan'::DOUBLE))[1];
+  .list_transform(lambda _dm3: nullif(200 * _dm3['mean'], 'nan'))[1];
 
 -- Symmetric percentage error, over the points where actual and forecast are not both zero.
 -- 200 mean (|e| / (|actual| + |predicted|))
@@ -926,7 +924,7 @@ CREATE OR REPLACE TEMP MACRO ts_wape(actual, predicted, weights := NULL) AS CASE
       'checked': CAST('ts_wape: ' || _dm1['problem'] AS DOUBLE),
       'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))),
       'total_2': list_sum(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1])))})
-  .list_transform(lambda _dm2: nullif((100 * _dm2['total']) / nullif(_dm2['total_2'], 0), 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif((100 * _dm2['total']) / nullif(_dm2['total_2'], 0), 'nan'))[1] END;
 COMMENT ON MACRO ts_wape IS 'Absolute error as a percentage of the total actual volume. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_wape_agg(
@@ -940,7 +938,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
         sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
           (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END),
         0),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_wape_agg IS 'Over rows: Absolute error as a percentage of the total actual volume. (duckmetrics)';
 
 -- Overshoot as a percentage of the total actual volume: positive when the forecast is too high.
@@ -953,7 +951,7 @@ CREATE OR REPLACE TEMP MACRO ts_pbias(actual, predicted, weights := NULL) AS CAS
       'checked': CAST('ts_pbias: ' || _dm1['problem'] AS DOUBLE),
       'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))),
       'total_2': list_sum(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1])))})
-  .list_transform(lambda _dm2: nullif((100 * (0 - _dm2['total'])) / nullif(_dm2['total_2'], 0), 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif((100 * (0 - _dm2['total'])) / nullif(_dm2['total_2'], 0), 'nan'))[1] END;
 COMMENT ON MACRO ts_pbias IS
   'Overshoot as a percentage of the total actual volume: positive when the forecast is too high. (duckmetrics)';
 
@@ -968,7 +966,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
         sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
           (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END),
         0),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_pbias_agg IS 'Over rows: Overshoot as a percentage of the total actual volume: positive when the forecast is too high. (duckmetrics)';
 
 -- WAPE plus the size of the percentage bias, so that a forecast gains nothing by running low.
@@ -985,7 +983,7 @@ CREATE OR REPLACE TEMP MACRO ts_wapeb(actual, predicted, weights := NULL) AS CAS
   .list_transform(lambda _dm2: nullif(
     ((100 * _dm2['total']) / nullif(_dm2['total_2'], 0)) +
       abs((100 * (0 - _dm2['total_3'])) / nullif(_dm2['total_2'], 0)),
-    'nan'::DOUBLE))[1] END;
+    'nan'))[1] END;
 COMMENT ON MACRO ts_wapeb IS
   'WAPE plus the size of the percentage bias, so that a forecast gains nothing by running low. (duckmetrics)';
 
@@ -994,18 +992,18 @@ CREATE OR REPLACE TEMP MACRO ts_wapeb_agg(
 CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_wapeb_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
-    list_transform(
-      [{
-        'total': sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
-          THEN (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END),
-        'total_2': sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
-          THEN (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END),
-        'total_3': sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
-          THEN (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END)}],
-      lambda _dm2: nullif(
-        ((100 * _dm2['total']) / nullif(_dm2['total_2'], 0)) +
-          abs((100 * (0 - _dm2['total_3'])) / nullif(_dm2['total_2'], 0)),
-        'nan'::DOUBLE))[1]) END;
+    nullif(
+      ((100 * sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+        (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END)) / nullif(
+        sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END),
+        0)) + abs((100 * (0 - sum(CASE WHEN
+        _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+        (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END))) / nullif(
+        sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END),
+        0)),
+      'nan')) END;
 COMMENT ON MACRO ts_wapeb_agg IS 'Over rows: WAPE plus the size of the percentage bias, so that a forecast gains nothing by running low. (duckmetrics)';
 
 -- RMSE relative to the mean size of the actuals.
@@ -1019,7 +1017,7 @@ CREATE OR REPLACE TEMP MACRO ts_nrmse(actual, predicted, weights := NULL) AS CAS
       'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2]))) /
         _dm1['mean_weight'],
       'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1]))) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']) / nullif(_dm2['mean_2'], 0), 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']) / nullif(_dm2['mean_2'], 0), 'nan'))[1] END;
 COMMENT ON MACRO ts_nrmse IS 'RMSE relative to the mean size of the actuals. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_nrmse_agg(
@@ -1036,7 +1034,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
           (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END) /
           _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
         0),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_nrmse_agg IS 'Over rows: RMSE relative to the mean size of the actuals. (duckmetrics)';
 
 -- Mean arctangent absolute percentage error, in radians: bounded, and defined at zero.
@@ -1049,7 +1047,7 @@ CREATE OR REPLACE TEMP MACRO ts_maape(actual, predicted, weights := NULL) AS CAS
       'mean':
         list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * atan2(abs(_dm3[1] - _dm3[2]), abs(_dm3[1])))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO ts_maape IS
   'Mean arctangent absolute percentage error, in radians: bounded, and defined at zero. (duckmetrics)';
 
@@ -1062,7 +1060,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
         (_duckmetrics_weight(weights) * atan2(abs(actual::DOUBLE - predicted::DOUBLE), abs(actual::DOUBLE))) END) /
         _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_maape_agg IS
   'Over rows: Mean arctangent absolute percentage error, in radians: bounded, and defined at zero. (duckmetrics)';
 
@@ -1074,11 +1072,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_log1p(x) AS
     ELSE 'nan'::DOUBLE END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_actual_must_be_above_minus_1(x1) AS
-  format('actual must be above -1, got {}', nullif(CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('actual must be above -1, got {}', nullif(CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_predicted_must_be_above_minus_1(x1) AS
-  format(
-    'predicted must be above -1, got {}', nullif(CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('predicted must be above -1, got {}', nullif(CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- mean (ln(1 + actual) - ln(1 + predicted))²
 CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msle(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
@@ -1096,7 +1093,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msle(caller, series) AS CASE WHEN t
     CAST(caller || ': ' || coalesce(
       _duckmetrics_actual_must_be_above_minus_1(_dm2['smallest_actual']),
       _duckmetrics_predicted_must_be_above_minus_1(_dm2['smallest_predicted'])) AS DOUBLE),
-    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
+    nullif(_dm2['mean'], 'nan')))[1] END;
 
 -- Mean squared logarithmic error.
 -- mean (ln(1 + actual) - ln(1 + predicted))²
@@ -1128,7 +1125,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_rmsle(caller, series) AS CASE WHEN 
     CAST(caller || ': ' || coalesce(
       _duckmetrics_actual_must_be_above_minus_1(_dm2['smallest_actual']),
       _duckmetrics_predicted_must_be_above_minus_1(_dm2['smallest_predicted'])) AS DOUBLE),
-    nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan'::DOUBLE)))[1] END;
+    nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan')))[1] END;
 
 -- Root mean squared logarithmic error.
 -- √(mean (ln(1 + actual) - ln(1 + predicted))²)
@@ -1155,10 +1152,10 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('delta', typeof(delta)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"', {'delta': nullif(TRY_CAST(delta AS DOUBLE), 'nan'::DOUBLE)}) END;
+    typeof(weights) <> '"NULL"', {'delta': if(true, nullif(TRY_CAST(delta AS DOUBLE), 'nan'), NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_delta_must_be_above_0(x1) AS
-  format('delta must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('delta must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- Huber loss: squared for errors up to delta, linear beyond.
 -- mean (e²/2 if |e| ≤ delta, else delta (|e| - delta/2))
@@ -1179,7 +1176,7 @@ CASE WHEN typeof([actual]) <> '' THEN
         / _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST('ts_huber: ' || _duckmetrics_delta_must_be_above_0(_dm2['delta']) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['delta'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['delta'] <= 'inf'::DOUBLE) THEN _dm2['mean'] END, 'nan')))[1] END;
 COMMENT ON MACRO ts_huber IS 'Huber loss: squared for errors up to delta, linear beyond. (duckmetrics)';
 
 -- A problem if an argument that holds for the whole group differs between its rows.
@@ -1203,21 +1200,19 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     CAST('ts_huber_agg: ' || _duckmetrics_check_rows_actual_predicted_delta_weights(actual, predicted, delta, weights)
       AS DOUBLE),
     coalesce(
-      CAST('ts_huber_agg: ' ||
-        _duckmetrics_delta_must_be_above_0(nullif(first(TRY_CAST(delta AS DOUBLE)), 'nan'::DOUBLE)) AS DOUBLE),
+      CAST('ts_huber_agg: ' || _duckmetrics_delta_must_be_above_0(nullif(first(TRY_CAST(delta AS DOUBLE)), 'nan')) AS
+        DOUBLE),
       nullif(
-        CASE
-          WHEN (nullif(first(TRY_CAST(delta AS DOUBLE)), 'nan'::DOUBLE) <= 'inf'::DOUBLE) THEN (
-            avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN (
-              _duckmetrics_weight(weights) * CASE
-                WHEN (abs(actual::DOUBLE - predicted::DOUBLE) <= nullif(TRY_CAST(delta AS DOUBLE), 'nan'::DOUBLE)) THEN
-                  (_duckmetrics_square(abs(actual::DOUBLE - predicted::DOUBLE)) / 2)
-                ELSE coalesce(
-                  nullif(TRY_CAST(delta AS DOUBLE), 'nan'::DOUBLE) *
-                    (abs(actual::DOUBLE - predicted::DOUBLE) - (nullif(TRY_CAST(delta AS DOUBLE), 'nan'::DOUBLE) / 2)),
-                  'nan'::DOUBLE) END) END) / _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights))
-          ELSE NULL END,
-        'nan'::DOUBLE))) END;
+        CASE WHEN (nullif(first(TRY_CAST(delta AS DOUBLE)), 'nan') <= 'inf'::DOUBLE) THEN (
+          avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN (
+            _duckmetrics_weight(weights) * CASE
+              WHEN (abs(actual::DOUBLE - predicted::DOUBLE) <= nullif(TRY_CAST(delta AS DOUBLE), 'nan')) THEN
+                (_duckmetrics_square(abs(actual::DOUBLE - predicted::DOUBLE)) / 2)
+              ELSE coalesce(
+                nullif(TRY_CAST(delta AS DOUBLE), 'nan') *
+                  (abs(actual::DOUBLE - predicted::DOUBLE) - (nullif(TRY_CAST(delta AS DOUBLE), 'nan') / 2)),
+                'nan'::DOUBLE) END) END) / _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)) END,
+        'nan'))) END;
 COMMENT ON MACRO ts_huber_agg IS 'Over rows: Huber loss: squared for errors up to delta, linear beyond. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_a_weights(
@@ -1230,11 +1225,10 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('a', typeof(a)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"', {'a': nullif(TRY_CAST(a AS DOUBLE), 'nan'::DOUBLE)}) END;
+    typeof(weights) <> '"NULL"', {'a': if(true, nullif(TRY_CAST(a AS DOUBLE), 'nan'), NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_a_must_be_other_than_0(x1) AS
-  format(
-    'a must be other than 0, got {}', nullif(CASE WHEN (0 < abs(x1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('a must be other than 0, got {}', nullif(CASE WHEN (0 < abs(x1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- Linear-exponential loss: with a above 0, a forecast that is too low costs more.
 -- mean (exp(a e) - a e - 1)
@@ -1258,7 +1252,7 @@ CASE WHEN typeof([actual]) <> '' THEN
         / _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST('ts_linex: ' || _duckmetrics_a_must_be_other_than_0(_dm2['a']) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['a'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['a'] <= 'inf'::DOUBLE) THEN _dm2['mean'] END, 'nan')))[1] END;
 COMMENT ON MACRO ts_linex IS
   'Linear-exponential loss: with a above 0, a forecast that is too low costs more. (duckmetrics)';
 
@@ -1277,32 +1271,31 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_linex_agg: ' || _duckmetrics_check_rows_actual_predicted_a_weights(actual, predicted, a, weights) AS DOUBLE),
     coalesce(
-      CAST('ts_linex_agg: ' || _duckmetrics_a_must_be_other_than_0(nullif(first(TRY_CAST(a AS DOUBLE)), 'nan'::DOUBLE))
-        AS DOUBLE),
+      CAST('ts_linex_agg: ' || _duckmetrics_a_must_be_other_than_0(nullif(first(TRY_CAST(a AS DOUBLE)), 'nan')) AS
+        DOUBLE),
       nullif(
-        CASE
-          WHEN (nullif(first(TRY_CAST(a AS DOUBLE)), 'nan'::DOUBLE) <= 'inf'::DOUBLE) THEN (
-            avg(list_transform(
-              [{
-                'actual': TRY_CAST(actual AS DOUBLE), 'predicted': TRY_CAST(predicted AS DOUBLE),
-                'a': nullif(TRY_CAST(a AS DOUBLE), 'nan'::DOUBLE), 'weights': _duckmetrics_weight(weights)}],
-              lambda _dm_row2: {
-                'weights': _dm_row2['weights'],
-                'counts': _duckmetrics_counts_2_inputs_weighted(
-                  _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
-                'part': _dm_row2['a'] * (_dm_row2['actual'] - _dm_row2['predicted'])})
-            .list_transform(lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN (
-              _dm_row3['weights'] * CASE
-                WHEN (abs(_dm_row3['part']) < '0.01'::DOUBLE) THEN coalesce(
-                  _duckmetrics_square(_dm_row3['part']) * ('0.5'::DOUBLE + (
-                    _dm_row3['part'] * ('0.16666666666666666'::DOUBLE +
-                      (_dm_row3['part'] * ('0.041666666666666664'::DOUBLE + (_dm_row3['part'] / 120)))))),
-                  'nan'::DOUBLE)
-                ELSE coalesce(
-                  (exp(_dm_row3['part']) + greatest(coalesce(0 - _dm_row3['part'], 'nan'::DOUBLE), -1000)) - 1,
-                  'nan'::DOUBLE) END) END)[1]) / _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights))
-          ELSE NULL END,
-        'nan'::DOUBLE))) END;
+        CASE WHEN (nullif(first(TRY_CAST(a AS DOUBLE)), 'nan') <= 'inf'::DOUBLE) THEN (
+          avg(list_transform(
+            [{
+              'actual': TRY_CAST(actual AS DOUBLE), 'predicted': TRY_CAST(predicted AS DOUBLE),
+              'a': if(true, nullif(TRY_CAST(a AS DOUBLE), 'nan'), NULL),
+              'weights': if(true, _duckmetrics_weight(weights), NULL)}],
+            lambda _dm_row2: {
+              'weights': _dm_row2['weights'],
+              'counts':
+                _duckmetrics_counts_2_inputs_weighted(_dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
+              'part': _dm_row2['a'] * (_dm_row2['actual'] - _dm_row2['predicted'])})
+          .list_transform(lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN (
+            _dm_row3['weights'] * CASE
+              WHEN (abs(_dm_row3['part']) < '0.01'::DOUBLE) THEN coalesce(
+                _duckmetrics_square(_dm_row3['part']) * ('0.5'::DOUBLE + (
+                  _dm_row3['part'] * ('0.16666666666666666'::DOUBLE +
+                    (_dm_row3['part'] * ('0.041666666666666664'::DOUBLE + (_dm_row3['part'] / 120)))))),
+                'nan'::DOUBLE)
+              ELSE coalesce(
+                (exp(_dm_row3['part']) + greatest(coalesce(0 - _dm_row3['part'], 'nan'::DOUBLE), -1000)) - 1,
+                'nan'::DOUBLE) END) END)[1]) / _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)) END,
+        'nan'))) END;
 COMMENT ON MACRO ts_linex_agg IS
   'Over rows: Linear-exponential loss: with a above 0, a forecast that is too low costs more. (duckmetrics)';
 
@@ -1318,17 +1311,17 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_priced(x, y) AS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_actual_must_be_at_least_0_from_power_1_poisson_and_above(x1, x2) AS
   format(
     'actual must be at least 0 from power 1 (Poisson) and above 0 from power 2 (gamma), got {}',
-    nullif(CASE WHEN (((x1 < 1) OR (0 < x2)) OR ((x1 < 2) AND (0 <= x2))) THEN NULL ELSE x2 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN (((x1 < 1) OR (0 < x2)) OR ((x1 < 2) AND (0 <= x2))) THEN NULL ELSE x2 END::DOUBLE, 'nan'));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_predicted_must_be_above_0_unless_power_is_0(x1, x2) AS
   format(
     'predicted must be above 0 unless power is 0, got {}',
-    nullif(CASE WHEN ((x1 = 0) OR (0 < x2)) THEN NULL ELSE x2 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN ((x1 = 0) OR (0 < x2)) THEN NULL ELSE x2 END::DOUBLE, 'nan'));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_power_must_be_at_most_0_or_at_least_1(x1) AS
   format(
     'power must be at most 0 or at least 1, got {}',
-    nullif(CASE WHEN ((x1 <= 0) OR (1 <= x1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN ((x1 <= 0) OR (1 <= x1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- mean 2 (max(actual, 0)^(2-p) / ((1-p)(2-p)) - actual predicted^(1-p) / (1-p) + predicted^(2-p) / (2-p)), or its limit
 CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_tweedie_deviance(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
@@ -1361,8 +1354,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_tweedie_deviance(caller, series) AS
                 _dm7['actual'] - _dm7['predicted'], _dm7['predicted']) * ((_dm2['power'] + 2) / 5))))))),
           'nan'::DOUBLE)
         ELSE CASE
-          WHEN ((_dm7['actual'] + _dm7['predicted']) = CASE WHEN (_dm2['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END)
-            THEN abs(_dm7['actual'] - _dm7['predicted'])
+          WHEN ((_dm7['actual'] + _dm7['predicted']) = CASE WHEN (_dm2['power'] <= 2) THEN 'inf'::DOUBLE END) THEN
+            abs(_dm7['actual'] - _dm7['predicted'])
           ELSE (2 * CASE
             WHEN (_dm2['power'] = 1) THEN CASE
               WHEN (_dm7['actual'] = 0) THEN _dm7['predicted']
@@ -1382,7 +1375,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_tweedie_deviance(caller, series) AS
       _duckmetrics_actual_must_be_at_least_0_from_power_1_poisson_and_above(_dm3['power'], _dm3['smallest_actual']),
       _duckmetrics_predicted_must_be_above_0_unless_power_is_0(_dm3['power'], _dm3['smallest_predicted']),
       _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm3['power'])) AS DOUBLE),
-    nullif(CASE WHEN (_dm3['power'] <= 'inf'::DOUBLE) THEN _dm3['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm3['power'] <= 'inf'::DOUBLE) THEN _dm3['mean'] END, 'nan')))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_power_weights(
     caller, actual, predicted, power, weights) AS
@@ -1394,7 +1387,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('power', typeof(power)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"', {'power': nullif(TRY_CAST(power AS DOUBLE), 'nan'::DOUBLE)}) END;
+    typeof(weights) <> '"NULL"', {'power': if(true, nullif(TRY_CAST(power AS DOUBLE), 'nan'), NULL)}) END;
 
 -- Mean Tweedie deviance: power 0 is squared error, 1 is Poisson and 2 is gamma.
 -- mean 2 (max(actual, 0)^(2-p) / ((1-p)(2-p)) - actual predicted^(1-p) / (1-p) + predicted^(2-p) / (2-p)), or its limit
@@ -1421,7 +1414,8 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_varying('power', TRY_CAST(power AS DOUBLE))),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(weights) <> '"NULL"', {'power': nullif(first(TRY_CAST(power AS DOUBLE)), 'nan'::DOUBLE)}) END;
+    _duckmetrics_type_in_rows(weights) <> '"NULL"',
+    {'power': if(true, nullif(first(TRY_CAST(power AS DOUBLE)), 'nan'), NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_tweedie_deviance_agg(
     actual, predicted, power, weights := NULL) AS
@@ -1464,7 +1458,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_r2(caller, series) AS CASE WHEN typ
     CASE
       WHEN (_duckmetrics_sqrt(_dm4['part']) <= ('2.220446049250313e-14'::DOUBLE * _dm4['largest'])) THEN NULL
       ELSE (1 - (_dm4['mean_3'] / nullif(_dm4['part'], 0))) END,
-    'nan'::DOUBLE))[1] END;
+    'nan'))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_train_mean_weights(
     caller, actual, predicted, train_mean, weights) AS
@@ -1478,8 +1472,8 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"',
     {
-      'train_mean': nullif(TRY_CAST(train_mean AS DOUBLE), 'nan'::DOUBLE),
-      'has_train_mean': typeof(train_mean) <> '"NULL"'}) END;
+      'train_mean': if(true, nullif(TRY_CAST(train_mean AS DOUBLE), 'nan'), NULL),
+      'has_train_mean': if(true, typeof(train_mean) <> '"NULL"', NULL)}) END;
 
 -- Coefficient of determination; out of sample when train_mean is given.
 -- 1 - Σe² / Σ(actual - m)², where m is train_mean, or else the mean of the actuals
@@ -1507,10 +1501,13 @@ CASE WHEN typeof([caller]) <> '' THEN
     CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
     _duckmetrics_type_in_rows(weights) <> '"NULL"',
     {
-      'train_mean': nullif(
-        CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN first(TRY_CAST(train_mean AS DOUBLE)) END,
-        'nan'::DOUBLE),
-      'has_train_mean': _duckmetrics_type_in_rows(train_mean) <> '"NULL"'}) END;
+      'train_mean': if(
+        true,
+        nullif(
+          CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN first(TRY_CAST(train_mean AS DOUBLE)) END,
+          'nan'),
+        NULL),
+      'has_train_mean': if(true, _duckmetrics_type_in_rows(train_mean) <> '"NULL"', NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_r2_agg(
     actual, predicted, train_mean := NULL, weights := NULL) AS
@@ -1564,7 +1561,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_explained_variance(caller, series) 
         ('2.220446049250313e-14'::DOUBLE * _dm3['largest'])) THEN NULL
       ELSE (1 - (greatest(coalesce(_dm3['mean_5'] - _duckmetrics_square(_dm3['mean_6']), 'nan'::DOUBLE), 0) /
         nullif(greatest(coalesce(_dm3['mean_3'] - _duckmetrics_square(_dm3['mean_4']), 'nan'::DOUBLE), 0), 0))) END,
-    'nan'::DOUBLE))[1] END;
+    'nan'))[1] END;
 
 -- Share of the variance explained: R² that forgives a constant offset.
 -- 1 - Var e / Var actual
@@ -1632,7 +1629,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_corr(caller, series) AS CASE WHEN t
             coalesce((_dm4['mean_7'] - (_dm4['mean_4'] * _dm4['mean_6'])) / nullif(_dm4['part'], 0), 'nan'::DOUBLE), -1),
           'nan'::DOUBLE),
         -1)) END,
-    'nan'::DOUBLE))[1] END;
+    'nan'))[1] END;
 
 -- Pearson's correlation. It forgives a wrong level and a wrong amplitude.
 -- Cov(actual, predicted) / √(Var actual Var predicted)
@@ -1692,7 +1689,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_concordance(caller, series) AS CASE
             -1),
           'nan'::DOUBLE),
         -1)) END,
-    'nan'::DOUBLE))[1] END;
+    'nan'))[1] END;
 
 -- Lin's concordance: a correlation that also falls with a wrong level or amplitude.
 -- 2 Cov(actual, predicted) / (Var actual + Var predicted + (mean e)²), with population moments
@@ -1714,9 +1711,7 @@ COMMENT ON MACRO ts_concordance_agg IS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_n_predictors_must_be_a_whole_number_from_0_up(x1) AS
   format(
     'n_predictors must be a whole number from 0 up, got {}',
-    nullif(
-      CASE WHEN (((0 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE,
-      'nan'::DOUBLE));
+    nullif(CASE WHEN (((0 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- n, rmse, mae, mape, smape, r2, adj_r2 = 1 - (1 - r2)(n - 1) / (n - n_predictors - 1), and n_mape and n_smape, the
 -- points that each percentage error kept
@@ -1775,20 +1770,20 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_model_metrics(caller, series) AS CASE 
       n BIGINT, rmse DOUBLE, mae DOUBLE, mape DOUBLE, smape DOUBLE, r2 DOUBLE, adj_r2 DOUBLE, n_mape BIGINT,
       n_smape BIGINT)),
     {
-      'n': _dm4['count']::BIGINT, 'rmse': nullif(_duckmetrics_sqrt(_dm4['mean']), 'nan'::DOUBLE),
-      'mae': nullif(_dm4['mean_2'], 'nan'::DOUBLE), 'mape': nullif(100 * _dm4['mean_4'], 'nan'::DOUBLE),
-      'smape': nullif(200 * _dm4['mean_5'], 'nan'::DOUBLE),
+      'n': _dm4['count']::BIGINT, 'rmse': nullif(_duckmetrics_sqrt(_dm4['mean']), 'nan'),
+      'mae': nullif(_dm4['mean_2'], 'nan'), 'mape': nullif(100 * _dm4['mean_4'], 'nan'),
+      'smape': nullif(200 * _dm4['mean_5'], 'nan'),
       'r2': nullif(
         CASE
           WHEN (_duckmetrics_sqrt(_dm4['part']) <= ('2.220446049250313e-14'::DOUBLE * _dm4['largest'])) THEN NULL
           ELSE (1 - (_dm4['mean'] / nullif(_dm4['part'], 0))) END,
-        'nan'::DOUBLE),
+        'nan'),
       'adj_r2': nullif(
         1 - (((1 - CASE
           WHEN (_duckmetrics_sqrt(_dm4['part']) <= ('2.220446049250313e-14'::DOUBLE * _dm4['largest'])) THEN NULL
           ELSE (1 - (_dm4['mean'] / nullif(_dm4['part'], 0))) END) * (_dm4['count'] - 1)) /
           nullif(greatest(coalesce((_dm4['count'] - _dm4['n_predictors']) - 1, 'nan'::DOUBLE), 0), 0)),
-        'nan'::DOUBLE),
+        'nan'),
       'n_mape': _dm4['count_2']::BIGINT, 'n_smape': _dm4['count_3']::BIGINT}))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_finite_inputs(x1, x2) AS
@@ -1806,9 +1801,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_finite_inputs(x1, x2) AS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_2(caller, problem, actual, predicted, settings) AS
   list_transform(
     [{
-      'settings': settings,
+      'settings': if(true, settings, NULL),
       'problem': coalesce(problem, _duckmetrics_check_lengths_actual_predicted(actual, predicted)),
-      'points': _duckmetrics_points_of_2_finite_inputs(actual, predicted)}],
+      'points': if(true, _duckmetrics_points_of_2_finite_inputs(actual, predicted), NULL)}],
     lambda _dm_s2: {'points': _dm_s2['points'], 'problem': _dm_s2['problem'], 'settings': _dm_s2['settings']});
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_train_mean_n_predictors(
@@ -1823,9 +1818,10 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]),
     {
-      'train_mean': nullif(TRY_CAST(train_mean AS DOUBLE), 'nan'::DOUBLE),
-      'n_predictors': nullif(TRY_CAST(n_predictors AS DOUBLE), 'nan'::DOUBLE),
-      'has_train_mean': typeof(train_mean) <> '"NULL"', 'has_n_predictors': typeof(n_predictors) <> '"NULL"'}) END;
+      'train_mean': if(true, nullif(TRY_CAST(train_mean AS DOUBLE), 'nan'), NULL),
+      'n_predictors': if(true, nullif(TRY_CAST(n_predictors AS DOUBLE), 'nan'), NULL),
+      'has_train_mean': if(true, typeof(train_mean) <> '"NULL"', NULL),
+      'has_n_predictors': if(true, typeof(n_predictors) <> '"NULL"', NULL)}) END;
 
 -- The usual scores of a regression model in one struct, over the finite pairs.
 -- n, rmse, mae, mape, smape, r2, adj_r2 = 1 - (1 - r2)(n - 1) / (n - n_predictors - 1), and n_mape and n_smape, the
@@ -1858,14 +1854,20 @@ CASE WHEN typeof([caller]) <> '' THEN
         _duckmetrics_varying('n_predictors', TRY_CAST(n_predictors AS DOUBLE)) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     {
-      'train_mean': nullif(
-        CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN first(TRY_CAST(train_mean AS DOUBLE)) END,
-        'nan'::DOUBLE),
-      'n_predictors': nullif(
-        CASE WHEN _duckmetrics_type_in_rows(n_predictors) <> '"NULL"' THEN first(TRY_CAST(n_predictors AS DOUBLE)) END,
-        'nan'::DOUBLE),
-      'has_train_mean': _duckmetrics_type_in_rows(train_mean) <> '"NULL"',
-      'has_n_predictors': _duckmetrics_type_in_rows(n_predictors) <> '"NULL"'}) END;
+      'train_mean': if(
+        true,
+        nullif(
+          CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN first(TRY_CAST(train_mean AS DOUBLE)) END,
+          'nan'),
+        NULL),
+      'n_predictors': if(
+        true,
+        nullif(
+          CASE WHEN _duckmetrics_type_in_rows(n_predictors) <> '"NULL"' THEN first(TRY_CAST(n_predictors AS DOUBLE)) END,
+          'nan'),
+        NULL),
+      'has_train_mean': if(true, _duckmetrics_type_in_rows(train_mean) <> '"NULL"', NULL),
+      'has_n_predictors': if(true, _duckmetrics_type_in_rows(n_predictors) <> '"NULL"', NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO model_metrics_agg(
     actual, predicted, train_mean := NULL, n_predictors := NULL) AS
@@ -1893,9 +1895,7 @@ CASE WHEN typeof([caller]) <> '' THEN
 CREATE OR REPLACE TEMP MACRO _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(x1) AS
   format(
     'seasonal_period must be a whole number from 1 up, got {}',
-    nullif(
-      CASE WHEN (((1 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE,
-      'nan'::DOUBLE));
+    nullif(CASE WHEN (((1 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- mean |e| / mean |d|
 CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mase(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
@@ -1910,11 +1910,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mase(caller, series) AS CASE WHEN t
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
       DOUBLE),
-    nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean'] END, 'nan')))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_absolute_scale(history, period) AS CASE WHEN typeof([history]) <> '' THEN
   list_transform(
-    [{'history': history, 'lag': least(greatest(period, 1), 1e15)::BIGINT}],
+    [{'history': if(true, history, NULL), 'lag': if(true, least(greatest(period, 1), 1e15)::BIGINT, NULL)}],
     lambda _dm_scale2: {
       'later': _dm_scale2['history'][_dm_scale2['lag'] + 1:], 'earlier': _dm_scale2['history'][:-_dm_scale2['lag'] - 1]})
   .list_transform(lambda _dm_scale3:
@@ -1925,9 +1925,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_absolute_scale(history, period) AS CAS
   .list_transform(lambda _dm_scale5: nullif(
     CASE
       WHEN ((_dm_scale5['mean'] <= ('2.220446049250313e-14'::DOUBLE * _dm_scale5['largest'])) OR
-        ('inf'::DOUBLE <= nullif(_dm_scale5['mean'], 'nan'::DOUBLE))) THEN NULL
+        ('inf'::DOUBLE <= nullif(_dm_scale5['mean'], 'nan'))) THEN NULL
       ELSE _dm_scale5['mean'] END,
-    'nan'::DOUBLE))[1] END;
+    'nan'))[1] END;
 
 -- Each value of a list with the next one, which for the last is NULL.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_neighbours(x) AS
@@ -1997,7 +1997,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_day_pairs(ticks, ticks_in_day, hours) 
 -- to Friday. An instant does not say where its day begins, so three zones are tried.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_odd_gap(times) AS CASE WHEN typeof([times]) <> '' THEN
   list_transform(
-    [{'type': typeof(times), 'ticks': list_transform(times, lambda _dm_gap1: _duckmetrics_tick(_dm_gap1))}],
+    [{
+      'type': if(true, typeof(times), NULL),
+      'ticks': if(true, list_transform(times, lambda _dm_gap1: _duckmetrics_tick(_dm_gap1)), NULL)}],
     lambda _dm_gap3: {
       'type': _dm_gap3['type'], 'ticks': _dm_gap3['ticks'],
       'gaps': list_transform(_duckmetrics_neighbours(_dm_gap3['ticks']), lambda _dm_gap7: _dm_gap7[2] - _dm_gap7[1])})
@@ -2030,7 +2032,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_odd_gap(times) AS CASE WHEN typeof([ti
 -- The places of order_by from the earliest on. Dates and timestamps must be evenly spaced.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_time_order(caller, times) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
-    [{'times': times, 'places': _duckmetrics_sorting(caller, 'order_by', times)}],
+    [{'times': if(true, times, NULL), 'places': if(true, _duckmetrics_sorting(caller, 'order_by', times), NULL)}],
     lambda _dm_order2: {
       'places': _dm_order2['places'],
       'dates': CASE WHEN regexp_matches(typeof(_dm_order2['times']), '^(DATE|TIMESTAMP)') THEN
@@ -2064,12 +2066,18 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_history_order_
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_weights': has_weights,
-      'absolute_scale': _duckmetrics_absolute_scale(
-        _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
-        settings['seasonal_period']),
-      'problem': CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
-        _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights) END,
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': if(true, settings, NULL),
+      'has_weights': has_weights,
+      'absolute_scale': if(
+        true,
+        _duckmetrics_absolute_scale(
+          _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
+          settings['seasonal_period']),
+        NULL),
+      'problem': coalesce(
+        NULL::VARCHAR,
+        CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
+          _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights) END),
       'points': CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
         _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights) END}],
     lambda _dm_s2: {
@@ -2330,7 +2338,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]),
     _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"',
     typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
-    {'seasonal_period': nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'::DOUBLE)}) END;
+    {'seasonal_period': if(true, nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'), NULL)}) END;
 
 -- Mean absolute scaled error: below 1 beats the seasonal naive forecast's error in the past.
 -- mean |e| / mean |d|
@@ -2351,7 +2359,7 @@ CASE WHEN typeof([actual]) <> '' THEN
             _dm1['mean_weight'],
           'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[4] * abs(_dm4[1] - _dm4[3]))) /
             _dm1['mean_weight']})
-      .list_transform(lambda _dm2: nullif(_dm2['mean'] / nullif(_dm2['mean_2'], 0), 'nan'::DOUBLE))[1])
+      .list_transform(lambda _dm2: nullif(_dm2['mean'] / nullif(_dm2['mean_2'], 0), 'nan'))[1])
     ELSE _duckmetrics_ts_mase(
       'ts_mase',
       _duckmetrics_lists_actual_predicted_seasonal_period_history_order_by_weights_absolute(
@@ -2384,8 +2392,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights))) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_absolute_scale_must_be_above_0(x1) AS
-  format(
-    'absolute_scale must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('absolute_scale must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_not_time(name, type) AS
   CASE WHEN NOT regexp_full_match(
@@ -2428,7 +2435,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(weights) <> '"NULL"',
-    {'seasonal_period': nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'::DOUBLE)}) END;
+    {'seasonal_period': if(true, nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'), NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_mase_agg(
     actual, predicted, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
@@ -2452,7 +2459,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
               abs(actual::DOUBLE - predicted::DOUBLE), _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE)) END)
             / _duckmetrics_mean_weight_of_3_inputs(
             actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights),
-          'nan'::DOUBLE)))
+          'nan')))
     ELSE _duckmetrics_ts_mase(
       'ts_mase_agg',
       _duckmetrics_rows_actual_predicted_seasonal_period_history_order_by_weights_absolute(
@@ -2485,11 +2492,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msse(caller, series) AS CASE WHEN t
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
       DOUBLE),
-    nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean'] END, 'nan')))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_squared_scale(history, period) AS CASE WHEN typeof([history]) <> '' THEN
   list_transform(
-    [{'history': history, 'lag': least(greatest(period, 1), 1e15)::BIGINT}],
+    [{'history': if(true, history, NULL), 'lag': if(true, least(greatest(period, 1), 1e15)::BIGINT, NULL)}],
     lambda _dm_scale2: {
       'later': _dm_scale2['history'][_dm_scale2['lag'] + 1:], 'earlier': _dm_scale2['history'][:-_dm_scale2['lag'] - 1]})
   .list_transform(lambda _dm_scale3:
@@ -2501,21 +2508,27 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_squared_scale(history, period) AS CASE
   .list_transform(lambda _dm_scale5: nullif(
     CASE
       WHEN ((_duckmetrics_sqrt(_dm_scale5['mean']) <= ('2.220446049250313e-14'::DOUBLE * _dm_scale5['largest'])) OR
-        ('inf'::DOUBLE <= nullif(_duckmetrics_sqrt(_dm_scale5['mean']), 'nan'::DOUBLE))) THEN NULL
+        ('inf'::DOUBLE <= nullif(_duckmetrics_sqrt(_dm_scale5['mean']), 'nan'))) THEN NULL
       ELSE _dm_scale5['mean'] END,
-    'nan'::DOUBLE))[1] END;
+    'nan'))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_history_order_by_weights_squared(
     caller, problem, actual, predicted, history, order_by, weights, has_history, has_order_by, has_weights, settings) AS
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_weights': has_weights,
-      'squared_scale': _duckmetrics_squared_scale(
-        _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
-        settings['seasonal_period']),
-      'problem': CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
-        _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights) END,
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': if(true, settings, NULL),
+      'has_weights': has_weights,
+      'squared_scale': if(
+        true,
+        _duckmetrics_squared_scale(
+          _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
+          settings['seasonal_period']),
+        NULL),
+      'problem': coalesce(
+        NULL::VARCHAR,
+        CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
+          _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights) END),
       'points': CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
         _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights) END}],
     lambda _dm_s2: {
@@ -2561,7 +2574,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]),
     _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"',
     typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
-    {'seasonal_period': nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'::DOUBLE)}) END;
+    {'seasonal_period': if(true, nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'), NULL)}) END;
 
 -- Mean squared scaled error.
 -- mean e² / mean d²
@@ -2588,8 +2601,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), weights))) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_squared_scale_must_be_above_0(x1) AS
-  format(
-    'squared_scale must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('squared_scale must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_seasonal_period_history_order_by_weights_squared(
     caller, actual, predicted, seasonal_period, history, order_by, weights) AS
@@ -2620,7 +2632,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(weights) <> '"NULL"',
-    {'seasonal_period': nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'::DOUBLE)}) END;
+    {'seasonal_period': if(true, nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'), NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_msse_agg(
     actual, predicted, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
@@ -2644,7 +2656,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
               _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE),
               _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE)) END) / _duckmetrics_mean_weight_of_3_inputs(
             actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), weights),
-          'nan'::DOUBLE)))
+          'nan')))
     ELSE _duckmetrics_ts_msse(
       'ts_msse_agg',
       _duckmetrics_rows_actual_predicted_seasonal_period_history_order_by_weights_squared(
@@ -2665,9 +2677,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_rmsse(caller, series) AS CASE WHEN 
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
       DOUBLE),
-    nullif(
-      CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _duckmetrics_sqrt(_dm2['mean']) ELSE NULL END,
-      'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _duckmetrics_sqrt(_dm2['mean']) END, 'nan')))[1] END;
 
 -- Root mean squared scaled error, the measure of the M5 competition.
 -- √(mean e² / mean d²)
@@ -2702,7 +2712,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
               _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE),
               _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE)) END) / _duckmetrics_mean_weight_of_3_inputs(
             actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), weights)),
-          'nan'::DOUBLE)))
+          'nan')))
     ELSE _duckmetrics_ts_rmsse(
       'ts_rmsse_agg',
       _duckmetrics_rows_actual_predicted_seasonal_period_history_order_by_weights_squared(
@@ -2735,21 +2745,17 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_scale(caller, series) AS CASE WHEN 
       STRUCT(absolute DOUBLE, squared DOUBLE)),
     {
       'absolute': nullif(
-        CASE
-          WHEN (_dm4['seasonal_period'] <= 'inf'::DOUBLE) THEN CASE
-            WHEN ((_dm4['mean'] <= ('2.220446049250313e-14'::DOUBLE * _dm4['largest'])) OR
-              ('inf'::DOUBLE <= nullif(_dm4['mean'], 'nan'::DOUBLE))) THEN NULL
-            ELSE _dm4['mean'] END
-          ELSE NULL END,
-        'nan'::DOUBLE),
+        CASE WHEN (_dm4['seasonal_period'] <= 'inf'::DOUBLE) THEN CASE
+          WHEN ((_dm4['mean'] <= ('2.220446049250313e-14'::DOUBLE * _dm4['largest'])) OR
+            ('inf'::DOUBLE <= nullif(_dm4['mean'], 'nan'))) THEN NULL
+          ELSE _dm4['mean'] END END,
+        'nan'),
       'squared': nullif(
-        CASE
-          WHEN (_dm4['seasonal_period'] <= 'inf'::DOUBLE) THEN CASE
-            WHEN ((_duckmetrics_sqrt(_dm4['mean_2']) <= ('2.220446049250313e-14'::DOUBLE * _dm4['largest'])) OR
-              ('inf'::DOUBLE <= nullif(_duckmetrics_sqrt(_dm4['mean_2']), 'nan'::DOUBLE))) THEN NULL
-            ELSE _dm4['mean_2'] END
-          ELSE NULL END,
-        'nan'::DOUBLE)}))[1] END;
+        CASE WHEN (_dm4['seasonal_period'] <= 'inf'::DOUBLE) THEN CASE
+          WHEN ((_duckmetrics_sqrt(_dm4['mean_2']) <= ('2.220446049250313e-14'::DOUBLE * _dm4['largest'])) OR
+            ('inf'::DOUBLE <= nullif(_duckmetrics_sqrt(_dm4['mean_2']), 'nan'))) THEN NULL
+          ELSE _dm4['mean_2'] END END,
+        'nan')}))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_history_order_by(history, order_by, has_order_by) AS
   CASE WHEN history IS NOT NULL AND (order_by IS NOT NULL OR NOT has_order_by) THEN coalesce(
@@ -2761,20 +2767,25 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_history_order_by(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_order_by': has_order_by,
-      'history': history, 'order_by': order_by}],
+      'settings': if(true, settings, NULL), 'has_order_by': has_order_by, 'problem': if(true, problem, NULL),
+      'history': if(true, history, NULL), 'order_by': if(true, order_by, NULL)}],
     lambda _dm_s2: {
-      'settings': _dm_s2['settings'], 'history': _dm_s2['history'],
-      'order': CASE WHEN CAST(caller || ': ' ||
-        _duckmetrics_check_lengths_history_order_by(_dm_s2['history'], _dm_s2['order_by'], _dm_s2['has_order_by']) AS
-        DOUBLE) IS NULL AND _dm_s2['history'] IS NOT NULL AND
-        (_dm_s2['order_by'] IS NOT NULL OR NOT _dm_s2['has_order_by']) THEN CASE
-        WHEN _dm_s2['has_order_by'] THEN _duckmetrics_time_order(caller, _dm_s2['order_by'])
-        ELSE range(1, len(_dm_s2['history']) + 1) END END})
-  .list_transform(lambda _dm_s3:
-    {'settings': _dm_s3['settings'], 'history': list_select(_dm_s3['history'], _dm_s3['order'])})
-  .list_transform(lambda _dm_s4:
-    {'history': _dm_s4['history'], 'problem': NULL::VARCHAR, 'settings': _dm_s4['settings']}) END;
+      'settings': _dm_s2['settings'], 'has_order_by': _dm_s2['has_order_by'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_check_lengths_history_order_by(_dm_s2['history'], _dm_s2['order_by'], _dm_s2['has_order_by'])),
+      'history': _dm_s2['history'], 'order_by': _dm_s2['order_by']})
+  .list_transform(lambda _dm_s3: {
+    'settings': _dm_s3['settings'], 'problem': _dm_s3['problem'], 'history': _dm_s3['history'],
+    'order': CASE WHEN _dm_s3['problem'] IS NULL AND _dm_s3['history'] IS NOT NULL AND
+      (_dm_s3['order_by'] IS NOT NULL OR NOT _dm_s3['has_order_by']) THEN CASE
+      WHEN _dm_s3['has_order_by'] THEN _duckmetrics_time_order(caller, _dm_s3['order_by'])
+      ELSE range(1, len(_dm_s3['history']) + 1) END END})
+  .list_transform(lambda _dm_s4: {
+    'settings': _dm_s4['settings'], 'problem': _dm_s4['problem'],
+    'history': list_select(_dm_s4['history'], _dm_s4['order'])})
+  .list_transform(lambda _dm_s5:
+    {'history': _dm_s5['history'], 'problem': _dm_s5['problem'], 'settings': _dm_s5['settings']}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_history_seasonal_period_order_by(
     caller, history, seasonal_period, order_by) AS
@@ -2790,7 +2801,7 @@ CASE WHEN typeof([caller]) <> '' THEN
         _duckmetrics_unordered([order_by], concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[]))) THEN
         _duckmetrics_refusal(caller, concat_ws(chr(10), alias(history), alias(seasonal_period)), false) END END),
     TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by), typeof(order_by) <> '"NULL"',
-    {'seasonal_period': nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'::DOUBLE)}) END;
+    {'seasonal_period': if(true, nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'), NULL)}) END;
 
 -- The scale of a history, which a scaled aggregate takes in place of its period.
 -- absolute = mean |d|, squared = mean d²
@@ -2818,7 +2829,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     list(TRY_CAST(y AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN list(_duckmetrics_as_time(order_by)) END,
     _duckmetrics_type_in_rows(order_by) <> '"NULL"',
-    {'seasonal_period': nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'::DOUBLE)}) END;
+    {'seasonal_period': if(true, nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'), NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_scale_agg(
     y, seasonal_period, order_by := NULL) AS
@@ -2860,7 +2871,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       WHEN ((((_dm5[3] < _dm5[1]) AND (_dm5[3] < _dm5[2])) OR ((_dm5[1] < _dm5[3]) AND (_dm5[2] < _dm5[3]))) OR
         ((_dm5[1] = _dm5[3]) AND (_dm5[2] = _dm5[3]))) THEN 1::DOUBLE
       ELSE 0::DOUBLE END))})
-  .list_transform(lambda _dm4: nullif(_dm4['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm4: nullif(_dm4['mean'], 'nan'))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted_order_by(
     actual, predicted, order_by, has_order_by) AS
@@ -2874,22 +2885,29 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_order_by(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_order_by': has_order_by,
-      'actual': actual, 'predicted': predicted, 'order_by': order_by}],
+      'settings': if(true, settings, NULL), 'has_order_by': has_order_by, 'problem': if(true, problem, NULL),
+      'actual': if(true, actual, NULL), 'predicted': if(true, predicted, NULL), 'order_by': if(true, order_by, NULL)}],
     lambda _dm_s2: {
-      'settings': _dm_s2['settings'], 'actual': _dm_s2['actual'], 'predicted': _dm_s2['predicted'],
-      'order': CASE WHEN CAST(caller || ': ' || _duckmetrics_check_lengths_actual_predicted_order_by(
-        _dm_s2['actual'], _dm_s2['predicted'], _dm_s2['order_by'], _dm_s2['has_order_by']) AS DOUBLE) IS NULL AND
-        _dm_s2['actual'] IS NOT NULL AND _dm_s2['predicted'] IS NOT NULL AND
-        (_dm_s2['order_by'] IS NOT NULL OR NOT _dm_s2['has_order_by']) THEN CASE
-        WHEN _dm_s2['has_order_by'] THEN _duckmetrics_time_order(caller, _dm_s2['order_by'])
-        ELSE range(1, len(_dm_s2['actual']) + 1) END END})
+      'settings': _dm_s2['settings'], 'has_order_by': _dm_s2['has_order_by'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_check_lengths_actual_predicted_order_by(
+          _dm_s2['actual'], _dm_s2['predicted'], _dm_s2['order_by'], _dm_s2['has_order_by'])),
+      'actual': _dm_s2['actual'], 'predicted': _dm_s2['predicted'], 'order_by': _dm_s2['order_by']})
   .list_transform(lambda _dm_s3: {
-    'settings': _dm_s3['settings'], 'actual': list_select(_dm_s3['actual'], _dm_s3['order']),
-    'predicted': list_select(_dm_s3['predicted'], _dm_s3['order'])})
+    'settings': _dm_s3['settings'], 'problem': _dm_s3['problem'], 'actual': _dm_s3['actual'],
+    'predicted': _dm_s3['predicted'],
+    'order': CASE WHEN _dm_s3['problem'] IS NULL AND _dm_s3['actual'] IS NOT NULL AND _dm_s3['predicted'] IS NOT NULL
+      AND (_dm_s3['order_by'] IS NOT NULL OR NOT _dm_s3['has_order_by']) THEN CASE
+      WHEN _dm_s3['has_order_by'] THEN _duckmetrics_time_order(caller, _dm_s3['order_by'])
+      ELSE range(1, len(_dm_s3['actual']) + 1) END END})
   .list_transform(lambda _dm_s4: {
-    'actual': _dm_s4['actual'], 'predicted': _dm_s4['predicted'], 'problem': NULL::VARCHAR,
-    'settings': _dm_s4['settings']}) END;
+    'settings': _dm_s4['settings'], 'problem': _dm_s4['problem'],
+    'actual': list_select(_dm_s4['actual'], _dm_s4['order']),
+    'predicted': list_select(_dm_s4['predicted'], _dm_s4['order'])})
+  .list_transform(lambda _dm_s5: {
+    'actual': _dm_s5['actual'], 'predicted': _dm_s5['predicted'], 'problem': _dm_s5['problem'],
+    'settings': _dm_s5['settings']}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_order_by(
     caller, actual, predicted, order_by) AS
@@ -2965,7 +2983,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_theil_u(caller, series) AS CASE WHE
       WHEN ((_duckmetrics_sqrt(_dm4['mean']) <= '2.220446049250313e-14'::DOUBLE) OR
         ((0 - _dm4['largest']) <= ('2.220446049250313e-14'::DOUBLE * _dm4['largest_2']))) THEN NULL
       ELSE _duckmetrics_sqrt(_dm4['total'] / nullif(_dm4['total_2'], 0)) END,
-    'nan'::DOUBLE))[1] END;
+    'nan'))[1] END;
 
 -- Theil's U: below 1 beats the forecast of no change, in relative terms.
 -- √(Σ (e / previous actual)² / Σ ((actual - previous actual) / previous actual)²)
@@ -2995,7 +3013,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_pis(caller, series) AS CASE WHEN ty
     {'points': _duckmetrics_points_of_3_inputs(_dm2['actual'], _dm2['predicted'], _dm2['derived_0'])})
   .list_transform(lambda _dm3:
     {'total': list_sum(list_transform(_dm3['points'], lambda _dm5: (_dm5[2] - _dm5[1]) * _dm5[3]))})
-  .list_transform(lambda _dm4: nullif(_dm4['total'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm4: nullif(_dm4['total'], 'nan'))[1] END;
 
 -- Periods in stock: positive when ordering the forecast piles up stock.
 -- Σ of the running totals of (predicted - actual)
@@ -3049,7 +3067,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_acf1(caller, series) AS CASE WHEN t
       WHEN (_duckmetrics_sqrt(_dm5['total'] / nullif(_dm5['count'], 0)) <=
         ('2.220446049250313e-14'::DOUBLE * _dm5['largest'])) THEN NULL
       ELSE _dm5['total'] END})
-  .list_transform(lambda _dm6: nullif(_dm6['over_lags'] / nullif(_dm6['part'], 0), 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm6: nullif(_dm6['over_lags'] / nullif(_dm6['part'], 0), 'nan'))[1] END;
 
 -- Autocorrelation of the errors at lag 1: away from 0, one error helps to predict the next.
 -- Σ c(t) c(t - 1) / Σ c², with c = e - mean e
@@ -3070,9 +3088,7 @@ COMMENT ON MACRO ts_acf1_agg IS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lags_must_be_a_whole_number_from_1_up(x1) AS
   format(
     'lags must be a whole number from 1 up, got {}',
-    nullif(
-      CASE WHEN (((1 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE,
-      'nan'::DOUBLE));
+    nullif(CASE WHEN (((1 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_stirling_error(x) AS CASE WHEN typeof([x]) <> '' THEN
   list_transform(
@@ -3109,7 +3125,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_chi2_tail(x, df) AS CASE WHEN typeof([
   .list_transform(lambda _dm_ct4: {
     'x': _dm_ct4['x'], 'df': _dm_ct4['df'], 'part': _dm_ct4['part'], 'part_3': _dm_ct4['part_3'],
     'part_5': CASE
-      WHEN (_dm_ct4['x'] < nullif(_dm_ct4['df'] - 1, 'nan'::DOUBLE)) THEN
+      WHEN (_dm_ct4['x'] < nullif(_dm_ct4['df'] - 1, 'nan')) THEN
         (0 - (0 - greatest(0 - _dm_ct4['part_4'], 0 - _dm_ct4['part_3'])))
       ELSE _dm_ct4['part_4'] END})
   .list_transform(lambda _dm_ct5: {
@@ -3142,7 +3158,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_chi2_tail(x, df) AS CASE WHEN typeof([
     ELSE CASE
       WHEN (_dm_ct7['x'] = 'inf'::DOUBLE) THEN 0::DOUBLE
       ELSE CASE
-        WHEN (_dm_ct7['x'] < nullif(_dm_ct7['df'] - 1, 'nan'::DOUBLE)) THEN (1 + _dm_ct7['part_6'])
+        WHEN (_dm_ct7['x'] < nullif(_dm_ct7['df'] - 1, 'nan')) THEN (1 + _dm_ct7['part_6'])
         ELSE _dm_ct7['part_6'] END END END)[1] END;
 
 -- statistic = n (n + 2) Σ r(k)² / (n - k) for k up to lags, where r(k) is the autocorrelation of e at lag k; p_value
@@ -3191,23 +3207,16 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_ljung_box(caller, series) AS CASE W
       STRUCT(statistic DOUBLE, p_value DOUBLE)),
     {
       'statistic': nullif(
-        CASE
-          WHEN (_dm7['lags'] <= 'inf'::DOUBLE) THEN CASE
-            WHEN ((_dm7['lags'] < _dm7['count']) AND (_dm7['part'] < 'inf'::DOUBLE)) THEN
-              ((_dm7['count'] * (_dm7['count'] + 2)) * _dm7['over_lags'])
-            ELSE NULL END
-          ELSE NULL END,
-        'nan'::DOUBLE),
+        CASE WHEN (_dm7['lags'] <= 'inf'::DOUBLE) THEN CASE WHEN
+          ((_dm7['lags'] < _dm7['count']) AND (_dm7['part'] < 'inf'::DOUBLE)) THEN
+          ((_dm7['count'] * (_dm7['count'] + 2)) * _dm7['over_lags']) END END,
+        'nan'),
       'p_value': nullif(
-        CASE
-          WHEN (_dm7['lags'] <= 'inf'::DOUBLE) THEN _duckmetrics_chi2_tail(
-            CASE
-              WHEN ((_dm7['lags'] < _dm7['count']) AND (_dm7['part'] < 'inf'::DOUBLE)) THEN
-                ((_dm7['count'] * (_dm7['count'] + 2)) * _dm7['over_lags'])
-              ELSE NULL END,
-            _dm7['lags'])
-          ELSE NULL END,
-        'nan'::DOUBLE)}))[1] END;
+        CASE WHEN (_dm7['lags'] <= 'inf'::DOUBLE) THEN _duckmetrics_chi2_tail(
+          CASE WHEN ((_dm7['lags'] < _dm7['count']) AND (_dm7['part'] < 'inf'::DOUBLE)) THEN
+            ((_dm7['count'] * (_dm7['count'] + 2)) * _dm7['over_lags']) END,
+          _dm7['lags']) END,
+        'nan')}))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_lags_order_by(
     caller, actual, predicted, lags, order_by) AS
@@ -3222,7 +3231,7 @@ CASE WHEN typeof([caller]) <> '' THEN
         [order_by], concat_ws(chr(10), alias(actual), alias(predicted)), len(TRY_CAST(actual AS DOUBLE[]))) THEN
         _duckmetrics_refusal(caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(lags)), false) END END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), _duckmetrics_as_times(order_by),
-    typeof(order_by) <> '"NULL"', {'lags': nullif(TRY_CAST(lags AS DOUBLE), 'nan'::DOUBLE)}) END;
+    typeof(order_by) <> '"NULL"', {'lags': if(true, nullif(TRY_CAST(lags AS DOUBLE), 'nan'), NULL)}) END;
 
 -- Ljung-Box test: a small p_value says that the errors are autocorrelated.
 -- statistic = n (n + 2) Σ r(k)² / (n - k) for k up to lags, where r(k) is the autocorrelation of e at lag k; p_value
@@ -3252,7 +3261,8 @@ CASE WHEN typeof([caller]) <> '' THEN
         format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN list(_duckmetrics_as_time(order_by)) END,
-    _duckmetrics_type_in_rows(order_by) <> '"NULL"', {'lags': nullif(first(TRY_CAST(lags AS DOUBLE)), 'nan'::DOUBLE)}) END;
+    _duckmetrics_type_in_rows(order_by) <> '"NULL"',
+    {'lags': if(true, nullif(first(TRY_CAST(lags AS DOUBLE)), 'nan'), NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_ljung_box_agg(
     actual, predicted, lags, order_by := NULL) AS
@@ -3266,12 +3276,10 @@ COMMENT ON MACRO ts_ljung_box_agg IS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_horizon_must_be_a_whole_number_from_1_up(x1) AS
   format(
     'horizon must be a whole number from 1 up, got {}',
-    nullif(
-      CASE WHEN (((1 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE,
-      'nan'::DOUBLE));
+    nullif(CASE WHEN (((1 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_power_must_be_above_0(x1) AS
-  format('power must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('power must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_t_tail(t, df) AS CASE WHEN typeof([t]) <> '' THEN
   list_transform(
@@ -3407,32 +3415,25 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_dm(caller, series) AS CASE WHEN typ
       WHEN (_duckmetrics_sqrt(_dm6['total'] / nullif(_dm6['count'], 0)) <= nullif(
         '2.220446049250313e-14'::DOUBLE * ((_dm6['largest'] + _dm6['largest_2']) *
           _duckmetrics_power(coalesce(_dm6['largest_2'], 'nan'::DOUBLE), coalesce(_dm6['power'] - 1, 'nan'::DOUBLE))),
-        'nan'::DOUBLE)) THEN NULL
+        'nan')) THEN NULL
       ELSE _dm6['total'] END + (2 * _dm6['over_lags'])})
   .list_transform(lambda _dm7: {
     'horizon': _dm7['horizon'], 'power': _dm7['power'], 'count': _dm7['count'],
-    'part_2': _dm7['mean'] * _duckmetrics_sqrt(CASE
-      WHEN (_dm7['horizon'] < _dm7['count']) THEN
-        ((_dm7['count'] - _dm7['horizon']) * ((_dm7['count'] - _dm7['horizon']) + 1))
-      ELSE NULL END / nullif(_dm7['part'], 0))})
+    'part_2': _dm7['mean'] * _duckmetrics_sqrt(CASE WHEN (_dm7['horizon'] < _dm7['count']) THEN
+      ((_dm7['count'] - _dm7['horizon']) * ((_dm7['count'] - _dm7['horizon']) + 1)) END / nullif(_dm7['part'], 0))})
   .list_transform(lambda _dm8: coalesce(
     CAST(caller || ': ' || coalesce(
       _duckmetrics_horizon_must_be_a_whole_number_from_1_up(_dm8['horizon']),
       _duckmetrics_power_must_be_above_0(_dm8['power'])) AS STRUCT(statistic DOUBLE, p_value DOUBLE)),
     {
       'statistic': nullif(
-        CASE
-          WHEN (_dm8['power'] <= 'inf'::DOUBLE) THEN
-            CASE WHEN (_dm8['horizon'] <= 'inf'::DOUBLE) THEN _dm8['part_2'] ELSE NULL END
-          ELSE NULL END,
-        'nan'::DOUBLE),
+        CASE WHEN (_dm8['power'] <= 'inf'::DOUBLE) THEN
+          CASE WHEN (_dm8['horizon'] <= 'inf'::DOUBLE) THEN _dm8['part_2'] END END,
+        'nan'),
       'p_value': nullif(
-        CASE
-          WHEN (_dm8['power'] <= 'inf'::DOUBLE) THEN CASE
-            WHEN (_dm8['horizon'] <= 'inf'::DOUBLE) THEN _duckmetrics_t_tail(_dm8['part_2'], _dm8['count'] - 1)
-            ELSE NULL END
-          ELSE NULL END,
-        'nan'::DOUBLE)}))[1] END;
+        CASE WHEN (_dm8['power'] <= 'inf'::DOUBLE) THEN
+          CASE WHEN (_dm8['horizon'] <= 'inf'::DOUBLE) THEN _duckmetrics_t_tail(_dm8['part_2'], _dm8['count'] - 1) END END,
+        'nan')}))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted_baseline_order_by(
     actual, predicted, baseline, order_by, has_order_by) AS
@@ -3448,24 +3449,32 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_baseline_order
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_order_by': has_order_by,
-      'actual': actual, 'predicted': predicted, 'baseline': baseline, 'order_by': order_by}],
+      'settings': if(true, settings, NULL), 'has_order_by': has_order_by, 'problem': if(true, problem, NULL),
+      'actual': if(true, actual, NULL), 'predicted': if(true, predicted, NULL), 'baseline': if(true, baseline, NULL),
+      'order_by': if(true, order_by, NULL)}],
     lambda _dm_s2: {
-      'settings': _dm_s2['settings'], 'actual': _dm_s2['actual'], 'predicted': _dm_s2['predicted'],
-      'baseline': _dm_s2['baseline'],
-      'order': CASE WHEN CAST(caller || ': ' || _duckmetrics_check_lengths_actual_predicted_baseline_order_by(
-        _dm_s2['actual'], _dm_s2['predicted'], _dm_s2['baseline'], _dm_s2['order_by'], _dm_s2['has_order_by']) AS DOUBLE)
-        IS NULL AND _dm_s2['actual'] IS NOT NULL AND _dm_s2['predicted'] IS NOT NULL AND _dm_s2['baseline'] IS NOT NULL
-        AND (_dm_s2['order_by'] IS NOT NULL OR NOT _dm_s2['has_order_by']) THEN CASE
-        WHEN _dm_s2['has_order_by'] THEN _duckmetrics_time_order(caller, _dm_s2['order_by'])
-        ELSE range(1, len(_dm_s2['actual']) + 1) END END})
+      'settings': _dm_s2['settings'], 'has_order_by': _dm_s2['has_order_by'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_check_lengths_actual_predicted_baseline_order_by(
+          _dm_s2['actual'], _dm_s2['predicted'], _dm_s2['baseline'], _dm_s2['order_by'], _dm_s2['has_order_by'])),
+      'actual': _dm_s2['actual'], 'predicted': _dm_s2['predicted'], 'baseline': _dm_s2['baseline'],
+      'order_by': _dm_s2['order_by']})
   .list_transform(lambda _dm_s3: {
-    'settings': _dm_s3['settings'], 'actual': list_select(_dm_s3['actual'], _dm_s3['order']),
-    'predicted': list_select(_dm_s3['predicted'], _dm_s3['order']),
-    'baseline': list_select(_dm_s3['baseline'], _dm_s3['order'])})
+    'settings': _dm_s3['settings'], 'problem': _dm_s3['problem'], 'actual': _dm_s3['actual'],
+    'predicted': _dm_s3['predicted'], 'baseline': _dm_s3['baseline'],
+    'order': CASE WHEN _dm_s3['problem'] IS NULL AND _dm_s3['actual'] IS NOT NULL AND _dm_s3['predicted'] IS NOT NULL
+      AND _dm_s3['baseline'] IS NOT NULL AND (_dm_s3['order_by'] IS NOT NULL OR NOT _dm_s3['has_order_by']) THEN CASE
+      WHEN _dm_s3['has_order_by'] THEN _duckmetrics_time_order(caller, _dm_s3['order_by'])
+      ELSE range(1, len(_dm_s3['actual']) + 1) END END})
   .list_transform(lambda _dm_s4: {
-    'actual': _dm_s4['actual'], 'predicted': _dm_s4['predicted'], 'baseline': _dm_s4['baseline'],
-    'problem': NULL::VARCHAR, 'settings': _dm_s4['settings']}) END;
+    'settings': _dm_s4['settings'], 'problem': _dm_s4['problem'],
+    'actual': list_select(_dm_s4['actual'], _dm_s4['order']),
+    'predicted': list_select(_dm_s4['predicted'], _dm_s4['order']),
+    'baseline': list_select(_dm_s4['baseline'], _dm_s4['order'])})
+  .list_transform(lambda _dm_s5: {
+    'actual': _dm_s5['actual'], 'predicted': _dm_s5['predicted'], 'baseline': _dm_s5['baseline'],
+    'problem': _dm_s5['problem'], 'settings': _dm_s5['settings']}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_baseline_horizon_power_order_by(
     caller, actual, predicted, baseline, horizon, power, order_by) AS
@@ -3484,8 +3493,8 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[]),
     _duckmetrics_as_times(order_by), typeof(order_by) <> '"NULL"',
     {
-      'horizon': nullif(TRY_CAST(horizon AS DOUBLE), 'nan'::DOUBLE),
-      'power': nullif(TRY_CAST(power AS DOUBLE), 'nan'::DOUBLE)}) END;
+      'horizon': if(true, nullif(TRY_CAST(horizon AS DOUBLE), 'nan'), NULL),
+      'power': if(true, nullif(TRY_CAST(power AS DOUBLE), 'nan'), NULL)}) END;
 
 -- Diebold-Mariano test of equal accuracy: a negative statistic favours predicted.
 -- statistic = mean g / its standard error, with g = |e|^power - |actual - baseline|^power; p_value from a two-sided t
@@ -3522,8 +3531,8 @@ CASE WHEN typeof([caller]) <> '' THEN
     CASE WHEN _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN list(_duckmetrics_as_time(order_by)) END,
     _duckmetrics_type_in_rows(order_by) <> '"NULL"',
     {
-      'horizon': nullif(first(TRY_CAST(horizon AS DOUBLE)), 'nan'::DOUBLE),
-      'power': nullif(first(TRY_CAST(power AS DOUBLE)), 'nan'::DOUBLE)}) END;
+      'horizon': if(true, nullif(first(TRY_CAST(horizon AS DOUBLE)), 'nan'), NULL),
+      'power': if(true, nullif(first(TRY_CAST(power AS DOUBLE)), 'nan'), NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_dm_agg(
     actual, predicted, baseline, order_by := NULL, horizon := 1, power := 2) AS
@@ -3545,12 +3554,12 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('quantile', typeof(quantile)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"', {'quantile': nullif(TRY_CAST(quantile AS DOUBLE), 'nan'::DOUBLE)}) END;
+    typeof(weights) <> '"NULL"', {'quantile': if(true, nullif(TRY_CAST(quantile AS DOUBLE), 'nan'), NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_quantile_must_be_between_0_and_1(x1) AS
   format(
     'quantile must be between 0 and 1, got {}',
-    nullif(CASE WHEN ((0 <= x1) AND (x1 <= 1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN ((0 <= x1) AND (x1 <= 1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- Pinball loss of a forecast of one quantile.
 -- mean max(q e, (q - 1) e)
@@ -3569,7 +3578,7 @@ CASE WHEN typeof([actual]) <> '' THEN
         _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST('ts_quantile_loss: ' || _duckmetrics_quantile_must_be_between_0_and_1(_dm2['quantile']) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['quantile'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['quantile'] <= 'inf'::DOUBLE) THEN _dm2['mean'] END, 'nan')))[1] END;
 COMMENT ON MACRO ts_quantile_loss IS 'Pinball loss of a forecast of one quantile. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_quantile_weights(
@@ -3602,7 +3611,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
           _duckmetrics_priced(quantile::DOUBLE, actual::DOUBLE - predicted::DOUBLE),
           _duckmetrics_priced(quantile::DOUBLE - 1, actual::DOUBLE - predicted::DOUBLE))) END) /
           _duckmetrics_mean_weight_of_3_inputs(actual, predicted, quantile, weights),
-        'nan'::DOUBLE))) END;
+        'nan'))) END;
 COMMENT ON MACRO ts_quantile_loss_agg IS 'Over rows: Pinball loss of a forecast of one quantile. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_quantile_loss(
@@ -3672,7 +3681,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_with_levels_weighte
 -- A list for each level, turned into a list for each point.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_by_point(forecasts) AS
   list_transform(
-    [{'flat': flatten(forecasts), 'size': len(forecasts[1]), 'levels': len(forecasts)}],
+    [{
+      'flat': if(true, flatten(forecasts), NULL), 'size': if(true, len(forecasts[1]), NULL),
+      'levels': if(true, len(forecasts), NULL)}],
     lambda _dm_by_point2: list_transform(
       range(1, _dm_by_point2['size'] + 1),
       lambda _dm_by_point3: list_transform(
@@ -3684,23 +3695,34 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_quantiles_weig
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_weights': has_weights,
-      'actual': actual, 'predicted': predicted, 'quantiles': quantiles, 'weights': weights}],
+      'settings': if(true, settings, NULL), 'has_weights': has_weights, 'problem': if(true, problem, NULL),
+      'actual': if(true, actual, NULL), 'predicted': if(true, predicted, NULL), 'quantiles': if(true, quantiles, NULL),
+      'weights': if(true, weights, NULL)}],
     lambda _dm_s2: {
-      'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'], 'quantiles': _dm_s2['quantiles'],
-      'points': CASE WHEN CAST(caller || ': ' || _duckmetrics_check_lengths_actual_predicted_quantiles_weights(
-        _dm_s2['actual'], _dm_s2['predicted'], _dm_s2['quantiles'], _dm_s2['weights'], _dm_s2['has_weights']) AS DOUBLE)
-        IS NULL AND _dm_s2['actual'] IS NOT NULL AND list_count(_dm_s2['predicted']) = len(_dm_s2['predicted']) AND
-        _dm_s2['quantiles'] IS NOT NULL AND (_dm_s2['weights'] IS NOT NULL OR NOT _dm_s2['has_weights']) THEN _duckmetrics_points_of_2_inputs_with_levels_weighted(
-        _dm_s2['actual'], _duckmetrics_by_point(_dm_s2['predicted']), _dm_s2['weights'], _dm_s2['has_weights']) END})
+      'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_check_lengths_actual_predicted_quantiles_weights(
+          _dm_s2['actual'], _dm_s2['predicted'], _dm_s2['quantiles'], _dm_s2['weights'], _dm_s2['has_weights'])),
+      'actual': _dm_s2['actual'], 'predicted': _dm_s2['predicted'], 'quantiles': _dm_s2['quantiles'],
+      'weights': _dm_s2['weights']})
   .list_transform(lambda _dm_s3: {
-    'points': _dm_s3['points'],
-    'problem': _duckmetrics_weights_must_be_at_least_0(CASE
-      WHEN _dm_s3['has_weights'] THEN list_min(list_transform(_dm_s3['points'], lambda _dm_s4: _dm_s4[3]))
-      ELSE 1 END),
-    'settings': _dm_s3['settings'], 'quantiles': _dm_s3['quantiles'], 'has_weights': _dm_s3['has_weights'],
+    'settings': _dm_s3['settings'], 'has_weights': _dm_s3['has_weights'], 'problem': _dm_s3['problem'],
+    'quantiles': _dm_s3['quantiles'],
+    'points': CASE WHEN _dm_s3['problem'] IS NULL AND _dm_s3['actual'] IS NOT NULL AND list_count(_dm_s3['predicted']) =
+      len(_dm_s3['predicted']) AND _dm_s3['quantiles'] IS NOT NULL AND
+      (_dm_s3['weights'] IS NOT NULL OR NOT _dm_s3['has_weights']) THEN _duckmetrics_points_of_2_inputs_with_levels_weighted(
+      _dm_s3['actual'], _duckmetrics_by_point(_dm_s3['predicted']), _dm_s3['weights'], _dm_s3['has_weights']) END})
+  .list_transform(lambda _dm_s4: {
+    'points': _dm_s4['points'],
+    'problem': coalesce(
+      _dm_s4['problem'],
+      _duckmetrics_weights_must_be_at_least_0(CASE
+        WHEN _dm_s4['has_weights'] THEN list_min(list_transform(_dm_s4['points'], lambda _dm_s5: _dm_s5[3]))
+        ELSE 1 END)),
+    'settings': _dm_s4['settings'], 'quantiles': _dm_s4['quantiles'], 'has_weights': _dm_s4['has_weights'],
     'mean_weight': CASE
-      WHEN _dm_s3['has_weights'] THEN list_avg(list_transform(_dm_s3['points'], lambda _dm_s4: _dm_s4[3]))
+      WHEN _dm_s4['has_weights'] THEN list_avg(list_transform(_dm_s4['points'], lambda _dm_s5: _dm_s5[3]))
       ELSE 1 END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_not_numbers_or_lists(name, type) AS
@@ -3712,7 +3734,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_not_numbers_or_lists(name, type) AS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_as_lists_by_level(x, levels) AS
   CASE
     WHEN typeof(x) LIKE '%]%]' THEN TRY_CAST(x AS DOUBLE[][])
-    ELSE repeat([TRY_CAST(x AS DOUBLE[])], list_unique(TRY_CAST(levels AS DOUBLE[]))::BIGINT) END;
+    ELSE repeat(
+      [TRY_CAST(x AS DOUBLE[])],
+      CASE
+        WHEN len(TRY_CAST(levels AS DOUBLE[])) <= 10000000 THEN list_unique(TRY_CAST(levels AS DOUBLE[]))::BIGINT
+        ELSE 0 END) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_quantiles_weights(
     caller, actual, predicted, quantiles, weights) AS
@@ -3761,7 +3787,7 @@ CASE WHEN typeof([actual]) <> '' THEN
               _duckmetrics_priced(_dm6, _dm3[1] - _dm3[2][_dm5]),
               _duckmetrics_priced(_dm6 - 1, _dm3[1] - _dm3[2][_dm5]))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO ts_mqloss IS 'Pinball loss averaged over several quantiles. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_not_number_or_numbers(name, type) AS
@@ -3773,7 +3799,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_not_number_or_numbers(name, type) AS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_as_numbers_by_level(x, levels) AS
   CASE
     WHEN typeof(x) LIKE '%]' THEN TRY_CAST(x AS DOUBLE[])
-    ELSE repeat([TRY_CAST(x AS DOUBLE)], len(TRY_CAST(levels AS DOUBLE[]))::BIGINT) END;
+    ELSE repeat(
+      [TRY_CAST(x AS DOUBLE)],
+      CASE WHEN len(TRY_CAST(levels AS DOUBLE[])) <= 10000000 THEN len(TRY_CAST(levels AS DOUBLE[])) ELSE 0 END) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_2_inputs_with_levels(x1, x2, x3) AS
   CASE
@@ -3813,8 +3841,9 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     nullif(
       avg(list_transform(
         [{
-          'actual': TRY_CAST(actual AS DOUBLE), 'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights)}],
+          'actual': TRY_CAST(actual AS DOUBLE),
+          'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL)}],
         lambda _dm_row2: {
           'weights': _dm_row2['weights'],
           'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
@@ -3827,7 +3856,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
         actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_mqloss_agg IS 'Over rows: Pinball loss averaged over several quantiles. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mqloss(
@@ -3861,7 +3890,7 @@ CASE WHEN typeof([actual]) <> '' THEN
               _duckmetrics_priced(_dm6, _dm3[1] - _dm3[2][_dm5]),
               _duckmetrics_priced(_dm6 - 1, _dm3[1] - _dm3[2][_dm5]))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(2 * _dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(2 * _dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO ts_wis IS 'Weighted interval score, from a median and pairs of quantiles. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_wis_agg(
@@ -3873,8 +3902,9 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     nullif(
       2 * (avg(list_transform(
         [{
-          'actual': TRY_CAST(actual AS DOUBLE), 'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights)}],
+          'actual': TRY_CAST(actual AS DOUBLE),
+          'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL)}],
         lambda _dm_row2: {
           'weights': _dm_row2['weights'],
           'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
@@ -3887,7 +3917,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
         actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_wis_agg IS 'Over rows: Weighted interval score, from a median and pairs of quantiles. (duckmetrics)';
 
 -- The part of the weighted interval score that comes of forecasts that are too high.
@@ -3911,7 +3941,7 @@ CASE WHEN typeof([actual]) <> '' THEN
                 ELSE CASE WHEN (('0.5'::DOUBLE - _dm6) < 0) THEN 0::DOUBLE ELSE 1::DOUBLE END END,
               greatest(_dm3[2][_dm5] - _dm3[1], 0))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO ts_overprediction IS
   'The part of the weighted interval score that comes of forecasts that are too high. (duckmetrics)';
 
@@ -3924,8 +3954,9 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     nullif(
       avg(list_transform(
         [{
-          'actual': TRY_CAST(actual AS DOUBLE), 'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights)}],
+          'actual': TRY_CAST(actual AS DOUBLE),
+          'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL)}],
         lambda _dm_row2: {
           'weights': _dm_row2['weights'],
           'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
@@ -3940,7 +3971,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
         actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_overprediction_agg IS
   'Over rows: The part of the weighted interval score that comes of forecasts that are too high. (duckmetrics)';
 
@@ -3965,7 +3996,7 @@ CASE WHEN typeof([actual]) <> '' THEN
                 ELSE CASE WHEN ((_dm6 - '0.5'::DOUBLE) < 0) THEN 0::DOUBLE ELSE 1::DOUBLE END END,
               greatest(_dm3[1] - _dm3[2][_dm5], 0))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO ts_underprediction IS
   'The part of the weighted interval score that comes of forecasts that are too low. (duckmetrics)';
 
@@ -3978,8 +4009,9 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     nullif(
       avg(list_transform(
         [{
-          'actual': TRY_CAST(actual AS DOUBLE), 'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights)}],
+          'actual': TRY_CAST(actual AS DOUBLE),
+          'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL)}],
         lambda _dm_row2: {
           'weights': _dm_row2['weights'],
           'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
@@ -3994,7 +4026,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
         actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_underprediction_agg IS
   'Over rows: The part of the weighted interval score that comes of forecasts that are too low. (duckmetrics)';
 
@@ -4020,7 +4052,7 @@ CASE WHEN typeof([actual]) <> '' THEN
                 ELSE CASE WHEN ('0.5'::DOUBLE < _dm6) THEN (_dm6 - 1) ELSE 0::DOUBLE END END,
               _dm3[1] - _dm3[2][_dm5])))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(2 * _dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(2 * _dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO ts_dispersion IS
   'The part of the weighted interval score that comes of the intervals'' width. (duckmetrics)';
 
@@ -4033,8 +4065,9 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     nullif(
       2 * (avg(list_transform(
         [{
-          'actual': TRY_CAST(actual AS DOUBLE), 'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights)}],
+          'actual': TRY_CAST(actual AS DOUBLE),
+          'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL)}],
         lambda _dm_row2: {
           'weights': _dm_row2['weights'],
           'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
@@ -4049,14 +4082,14 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
         actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_dispersion_agg IS
   'Over rows: The part of the weighted interval score that comes of the intervals'' width. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_quantiles_must_have_the_median_0_5_as_their_most_central_level(x1) AS
   format(
     'quantiles must have the median, 0.5, as their most central level, got {}',
-    nullif(CASE WHEN (x1 = '0.5'::DOUBLE) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN (x1 = '0.5'::DOUBLE) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- How far out among its quantiles an actual lies: positive when the forecast is too high.
 -- mean (1 - 2 q), where q is the highest level whose forecast is at most the actual (or 0) if the actual is below the
@@ -4099,7 +4132,7 @@ CASE WHEN typeof([actual]) <> '' THEN
   .list_transform(lambda _dm2: coalesce(
     CAST('ts_quantile_bias: ' ||
       _duckmetrics_quantiles_must_have_the_median_0_5_as_their_most_central_level(_dm2['largest']) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['largest'] = '0.5'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['largest'] = '0.5'::DOUBLE) THEN _dm2['mean'] END, 'nan')))[1] END;
 COMMENT ON MACRO ts_quantile_bias IS
   'How far out among its quantiles an actual lies: positive when the forecast is too high. (duckmetrics)';
 
@@ -4111,27 +4144,32 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
     list_transform(
       [{
-        'largest': max(list_transform(
-          [{
-            'actual': TRY_CAST(actual AS DOUBLE), 'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-            'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights)}],
-          lambda _dm_row2: {
-            'quantiles': _dm_row2['quantiles'],
-            'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
-              _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
-            'cell_smallest':
-              list_min(list_transform(_dm_row2['quantiles'], lambda _dm_row6, _dm_row5: abs(_dm_row6 - '0.5'::DOUBLE)))})
-        .list_transform(lambda _dm_row3: {
-          'counts': _dm_row3['counts'],
-          'cell_largest': list_max(list_transform(
-            _dm_row3['quantiles'],
-            lambda _dm_row8, _dm_row7:
-              CASE WHEN (abs(_dm_row8 - '0.5'::DOUBLE) = _dm_row3['cell_smallest']) THEN _dm_row8 ELSE 0::DOUBLE END))})
-        .list_transform(lambda _dm_row4: CASE WHEN _dm_row4['counts'] THEN _dm_row4['cell_largest'] END)[1]),
+        'largest': if(
+          true,
+          max(list_transform(
+            [{
+              'actual': TRY_CAST(actual AS DOUBLE),
+              'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
+              'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL)}],
+            lambda _dm_row2: {
+              'quantiles': _dm_row2['quantiles'],
+              'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
+                _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
+              'cell_smallest': list_min(list_transform(
+                _dm_row2['quantiles'], lambda _dm_row6, _dm_row5: abs(_dm_row6 - '0.5'::DOUBLE)))})
+          .list_transform(lambda _dm_row3: {
+            'counts': _dm_row3['counts'],
+            'cell_largest': list_max(list_transform(
+              _dm_row3['quantiles'],
+              lambda _dm_row8, _dm_row7:
+                CASE WHEN (abs(_dm_row8 - '0.5'::DOUBLE) = _dm_row3['cell_smallest']) THEN _dm_row8 ELSE 0::DOUBLE END))})
+          .list_transform(lambda _dm_row4: CASE WHEN _dm_row4['counts'] THEN _dm_row4['cell_largest'] END)[1]),
+          NULL),
         'mean': avg(list_transform(
           [{
-            'actual': TRY_CAST(actual AS DOUBLE), 'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-            'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights)}],
+            'actual': TRY_CAST(actual AS DOUBLE),
+            'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
+            'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL)}],
           lambda _dm_row2: {
             'actual': _dm_row2['actual'], 'weights': _dm_row2['weights'],
             'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
@@ -4158,7 +4196,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       lambda _dm2: coalesce(
         CAST('ts_quantile_bias_agg: ' ||
           _duckmetrics_quantiles_must_have_the_median_0_5_as_their_most_central_level(_dm2['largest']) AS DOUBLE),
-        nullif(CASE WHEN (_dm2['largest'] = '0.5'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1]) END;
+        nullif(CASE WHEN (_dm2['largest'] = '0.5'::DOUBLE) THEN _dm2['mean'] END, 'nan')))[1]) END;
 COMMENT ON MACRO ts_quantile_bias_agg IS
   'Over rows: How far out among its quantiles an actual lies: positive when the forecast is too high. (duckmetrics)';
 
@@ -4183,7 +4221,7 @@ CASE WHEN typeof([actual]) <> '' THEN
               _duckmetrics_priced(_dm6 - 1, _dm3[1] - _dm3[2][_dm5]))))})
       .list_transform(lambda _dm4: _dm4['weights'] * _dm4['cell_mean'])) / _dm1['mean_weight'],
       'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm7: _dm7[3] * abs(_dm7[1]))) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif((2 * _dm2['mean']) / nullif(_dm2['mean_2'], 0), 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif((2 * _dm2['mean']) / nullif(_dm2['mean_2'], 0), 'nan'))[1] END;
 COMMENT ON MACRO ts_wql IS 'Weighted quantile loss: pinball loss relative to the size of the actuals. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_wql_agg(
@@ -4195,8 +4233,9 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     nullif(
       (2 * (avg(list_transform(
         [{
-          'actual': TRY_CAST(actual AS DOUBLE), 'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights)}],
+          'actual': TRY_CAST(actual AS DOUBLE),
+          'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL)}],
         lambda _dm_row2: {
           'weights': _dm_row2['weights'],
           'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
@@ -4214,7 +4253,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
           (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
           actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights),
         0),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_wql_agg IS
   'Over rows: Weighted quantile loss: pinball loss relative to the size of the actuals. (duckmetrics)';
 
@@ -4239,40 +4278,54 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_scaled_mqloss(caller, series) AS CA
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
       DOUBLE),
-    nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean'] END, 'nan')))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_quantiles_history_order_by_weights_absolute(
     caller, problem, actual, predicted, quantiles, history, order_by, weights, has_history, has_order_by, has_weights, settings) AS
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_history': has_history,
-      'has_order_by': has_order_by, 'has_weights': has_weights,
-      'absolute_scale': _duckmetrics_absolute_scale(
-        _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
-        settings['seasonal_period']),
-      'actual': actual, 'predicted': predicted, 'quantiles': quantiles, 'history': history, 'order_by': order_by,
-      'weights': weights}],
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': if(true, settings, NULL),
+      'has_history': has_history, 'has_order_by': has_order_by, 'has_weights': has_weights,
+      'absolute_scale': if(
+        true,
+        _duckmetrics_absolute_scale(
+          _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
+          settings['seasonal_period']),
+        NULL),
+      'problem': NULL::VARCHAR, 'actual': if(true, actual, NULL), 'predicted': if(true, predicted, NULL),
+      'quantiles': if(true, quantiles, NULL), 'history': if(true, history, NULL), 'order_by': if(true, order_by, NULL),
+      'weights': if(true, weights, NULL)}],
     lambda _dm_s2: {
-      'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'], 'absolute_scale': _dm_s2['absolute_scale'],
-      'quantiles': _dm_s2['quantiles'],
-      'points': CASE WHEN CAST(caller || ': ' || CASE WHEN (_dm_s2['history'] IS NOT NULL OR NOT _dm_s2['has_history'])
-        AND (_dm_s2['order_by'] IS NOT NULL OR NOT _dm_s2['has_order_by']) THEN _duckmetrics_check_lengths_actual_predicted_quantiles_weights(
-        _dm_s2['actual'], _dm_s2['predicted'], _dm_s2['quantiles'], _dm_s2['weights'], _dm_s2['has_weights']) END AS
-        DOUBLE) IS NULL AND _dm_s2['actual'] IS NOT NULL AND list_count(_dm_s2['predicted']) = len(_dm_s2['predicted'])
-        AND _dm_s2['quantiles'] IS NOT NULL AND (_dm_s2['history'] IS NOT NULL OR NOT _dm_s2['has_history']) AND
-        (_dm_s2['order_by'] IS NOT NULL OR NOT _dm_s2['has_order_by']) AND
-        (_dm_s2['weights'] IS NOT NULL OR NOT _dm_s2['has_weights']) THEN _duckmetrics_points_of_2_inputs_with_levels_weighted(
-        _dm_s2['actual'], _duckmetrics_by_point(_dm_s2['predicted']), _dm_s2['weights'], _dm_s2['has_weights']) END})
+      'settings': _dm_s2['settings'], 'has_history': _dm_s2['has_history'], 'has_order_by': _dm_s2['has_order_by'],
+      'has_weights': _dm_s2['has_weights'], 'absolute_scale': _dm_s2['absolute_scale'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        CASE WHEN (_dm_s2['history'] IS NOT NULL OR NOT _dm_s2['has_history']) AND
+          (_dm_s2['order_by'] IS NOT NULL OR NOT _dm_s2['has_order_by']) THEN _duckmetrics_check_lengths_actual_predicted_quantiles_weights(
+          _dm_s2['actual'], _dm_s2['predicted'], _dm_s2['quantiles'], _dm_s2['weights'], _dm_s2['has_weights']) END),
+      'actual': _dm_s2['actual'], 'predicted': _dm_s2['predicted'], 'quantiles': _dm_s2['quantiles'],
+      'history': _dm_s2['history'], 'order_by': _dm_s2['order_by'], 'weights': _dm_s2['weights']})
   .list_transform(lambda _dm_s3: {
-    'points': _dm_s3['points'],
-    'problem': _duckmetrics_weights_must_be_at_least_0(CASE
-      WHEN _dm_s3['has_weights'] THEN list_min(list_transform(_dm_s3['points'], lambda _dm_s4: _dm_s4[3]))
-      ELSE 1 END),
-    'settings': _dm_s3['settings'], 'quantiles': _dm_s3['quantiles'], 'absolute_scale': _dm_s3['absolute_scale'],
-    'has_weights': _dm_s3['has_weights'],
+    'settings': _dm_s3['settings'], 'has_weights': _dm_s3['has_weights'], 'absolute_scale': _dm_s3['absolute_scale'],
+    'problem': _dm_s3['problem'], 'quantiles': _dm_s3['quantiles'],
+    'points': CASE WHEN _dm_s3['problem'] IS NULL AND _dm_s3['actual'] IS NOT NULL AND list_count(_dm_s3['predicted']) =
+      len(_dm_s3['predicted']) AND _dm_s3['quantiles'] IS NOT NULL AND
+      (_dm_s3['history'] IS NOT NULL OR NOT _dm_s3['has_history']) AND
+      (_dm_s3['order_by'] IS NOT NULL OR NOT _dm_s3['has_order_by']) AND
+      (_dm_s3['weights'] IS NOT NULL OR NOT _dm_s3['has_weights']) THEN _duckmetrics_points_of_2_inputs_with_levels_weighted(
+      _dm_s3['actual'], _duckmetrics_by_point(_dm_s3['predicted']), _dm_s3['weights'], _dm_s3['has_weights']) END})
+  .list_transform(lambda _dm_s4: {
+    'points': _dm_s4['points'],
+    'problem': coalesce(
+      _dm_s4['problem'],
+      _duckmetrics_weights_must_be_at_least_0(CASE
+        WHEN _dm_s4['has_weights'] THEN list_min(list_transform(_dm_s4['points'], lambda _dm_s5: _dm_s5[3]))
+        ELSE 1 END)),
+    'settings': _dm_s4['settings'], 'quantiles': _dm_s4['quantiles'], 'absolute_scale': _dm_s4['absolute_scale'],
+    'has_weights': _dm_s4['has_weights'],
     'mean_weight': CASE
-      WHEN _dm_s3['has_weights'] THEN list_avg(list_transform(_dm_s3['points'], lambda _dm_s4: _dm_s4[3]))
+      WHEN _dm_s4['has_weights'] THEN list_avg(list_transform(_dm_s4['points'], lambda _dm_s5: _dm_s5[3]))
       ELSE 1 END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_quantiles_seasonal_period_history_order_by_weights_absolute(
@@ -4324,7 +4377,8 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), _duckmetrics_as_lists_by_level(predicted, quantiles),
     TRY_CAST(quantiles AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by),
     TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"', typeof(order_by) <> '"NULL"',
-    typeof(weights) <> '"NULL"', {'seasonal_period': nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'::DOUBLE)}) END;
+    typeof(weights) <> '"NULL"',
+    {'seasonal_period': if(true, nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'), NULL)}) END;
 
 -- Mean pinball loss on the scale of MASE.
 -- MQLoss / mean |d|
@@ -4377,7 +4431,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_3_inputs_with_levels(x1
 -- A list for each point, turned into a list for each level.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_by_level(points, levels) AS
   list_transform(
-    [{'points': points, 'size': len(levels)}],
+    [{'points': if(true, points, NULL), 'size': if(true, len(levels), NULL)}],
     lambda _dm_by_level2: list_transform(
       range(
         1,
@@ -4420,7 +4474,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(weights) <> '"NULL"',
-    {'seasonal_period': nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'::DOUBLE)}) END;
+    {'seasonal_period': if(true, nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'), NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_scaled_mqloss_agg(
     actual, predicted, quantiles, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
@@ -4443,8 +4497,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
           avg(list_transform(
             [{
               'actual': TRY_CAST(actual AS DOUBLE),
-              'predicted': _duckmetrics_as_numbers_by_level(predicted, quantiles),
-              'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': _duckmetrics_weight(weights),
+              'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
+              'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL),
               'absolute_scale': TRY_CAST(_duckmetrics_scale_in(seasonal_period, 'absolute') AS DOUBLE)}],
             lambda _dm_row2: {
               'weights': _dm_row2['weights'], 'absolute_scale': _dm_row2['absolute_scale'],
@@ -4459,7 +4513,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
             (_dm_row3['weights'] * _duckmetrics_divide(_dm_row3['cell_mean'], _dm_row3['absolute_scale'])) END)[1]) / _duckmetrics_mean_weight_of_3_inputs_with_levels(
             actual, _duckmetrics_as_numbers_by_level(predicted, quantiles),
             _duckmetrics_scale_in(seasonal_period, 'absolute'), weights),
-          'nan'::DOUBLE)))
+          'nan')))
     ELSE _duckmetrics_ts_scaled_mqloss(
       'ts_scaled_mqloss_agg',
       _duckmetrics_rows_actual_predicted_quantiles_seasonal_period_history_order_by_weights_absolute(
@@ -4476,7 +4530,7 @@ CREATE OR REPLACE TEMP MACRO ts_calibration(actual, predicted, weights := NULL) 
       'mean': list_avg(list_transform(
         _dm1['points'], lambda _dm3: _dm3[3] * CASE WHEN (_dm3[1] <= _dm3[2]) THEN 1::DOUBLE ELSE 0::DOUBLE END)) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO ts_calibration IS 'Share of actuals at or below a quantile forecast. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_calibration_agg(
@@ -4490,7 +4544,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
         _duckmetrics_weight(weights) * CASE
           WHEN (actual::DOUBLE <= predicted::DOUBLE) THEN 1::DOUBLE
           ELSE 0::DOUBLE END) END) / _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_calibration_agg IS 'Over rows: Share of actuals at or below a quantile forecast. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_lower_upper_weights(
@@ -4507,10 +4561,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_lower_upper_weights(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': settings, 'has_weights': has_weights,
+      'settings': if(true, settings, NULL), 'has_weights': has_weights,
       'problem': coalesce(
         problem, _duckmetrics_check_lengths_actual_lower_upper_weights(actual, lower, upper, weights, has_weights)),
-      'points': _duckmetrics_points_of_3_inputs_weighted(actual, lower, upper, weights, has_weights)}],
+      'points': if(true, _duckmetrics_points_of_3_inputs_weighted(actual, lower, upper, weights, has_weights), NULL)}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -4547,7 +4601,7 @@ CREATE OR REPLACE TEMP MACRO ts_coverage(actual, lower, upper, weights := NULL) 
         lambda _dm3: _dm3[4] *
           CASE WHEN ((_dm3[2] <= _dm3[1]) AND (_dm3[1] <= _dm3[3])) THEN 1::DOUBLE ELSE 0::DOUBLE END)) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO ts_coverage IS 'Share of actuals inside their interval, bounds included. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_lower_upper_weights(actual, lower, upper, weights) AS
@@ -4569,7 +4623,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
         _duckmetrics_weight(weights) * CASE
           WHEN ((lower::DOUBLE <= actual::DOUBLE) AND (actual::DOUBLE <= upper::DOUBLE)) THEN 1::DOUBLE
           ELSE 0::DOUBLE END) END) / _duckmetrics_mean_weight_of_3_inputs(actual, lower, upper, weights),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_coverage_agg IS 'Over rows: Share of actuals inside their interval, bounds included. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_coverage(
@@ -4595,9 +4649,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_lower_upper_weights(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': settings, 'has_weights': has_weights,
+      'settings': if(true, settings, NULL), 'has_weights': has_weights,
       'problem': coalesce(problem, _duckmetrics_check_lengths_lower_upper_weights(lower, upper, weights, has_weights)),
-      'points': _duckmetrics_points_of_2_inputs_weighted(lower, upper, weights, has_weights)}],
+      'points': if(true, _duckmetrics_points_of_2_inputs_weighted(lower, upper, weights, has_weights), NULL)}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -4629,7 +4683,7 @@ CREATE OR REPLACE TEMP MACRO ts_interval_width(lower, upper, weights := NULL) AS
       'checked': CAST('ts_interval_width: ' || _dm1['problem'] AS DOUBLE),
       'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[2] - _dm3[1]))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO ts_interval_width IS 'Mean width of the intervals. Read it beside their coverage. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_lower_upper_weights(lower, upper, weights) AS
@@ -4648,7 +4702,7 @@ CASE WHEN typeof([first(lower)]) <> '' THEN
       avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(lower, upper, _duckmetrics_weight(weights)) THEN
         (_duckmetrics_weight(weights) * abs(upper::DOUBLE - lower::DOUBLE)) END) /
         _duckmetrics_mean_weight_of_2_inputs(lower, upper, weights),
-      'nan'::DOUBLE)) END;
+      'nan')) END;
 COMMENT ON MACRO ts_interval_width_agg IS
   'Over rows: Mean width of the intervals. Read it beside their coverage. (duckmetrics)';
 
@@ -4664,12 +4718,12 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"',
-    {'level': nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE)}) END;
+    {'level': if(true, nullif(TRY_CAST(level AS DOUBLE), 'nan'), NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_level_must_be_above_0_and_below_1(x1) AS
   format(
     'level must be above 0 and below 1, got {}',
-    nullif(CASE WHEN ((0 < x1) AND (x1 < 1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN ((0 < x1) AND (x1 < 1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- Winkler score: an interval's width, plus a penalty for each actual outside it.
 -- mean (upper - lower + 2 / (1 - level) * distance outside the interval)
@@ -4691,7 +4745,7 @@ CASE WHEN typeof([actual]) <> '' THEN
       _dm2['mean_weights']})
   .list_transform(lambda _dm3: coalesce(
     CAST('ts_interval_score: ' || _duckmetrics_level_must_be_above_0_and_below_1(_dm3['level']) AS DOUBLE),
-    nullif(CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean'] END, 'nan')))[1] END;
 COMMENT ON MACRO ts_interval_score IS
   'Winkler score: an interval''s width, plus a penalty for each actual outside it. (duckmetrics)';
 
@@ -4715,16 +4769,16 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       _duckmetrics_check_rows_actual_lower_upper_level_weights(actual, lower, upper, level, weights) AS DOUBLE),
     list_transform(
       [{
-        'level': nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE),
+        'level': if(true, nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'), NULL),
         'mean': avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(actual, lower, upper, _duckmetrics_weight(weights))
           THEN (_duckmetrics_weight(weights) * ((upper::DOUBLE - lower::DOUBLE) + (
           (2 * (greatest(lower::DOUBLE - actual::DOUBLE, 0) + greatest(actual::DOUBLE - upper::DOUBLE, 0))) /
-            nullif(1 - nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE), 0)))) END) /
+            nullif(1 - nullif(TRY_CAST(level AS DOUBLE), 'nan'), 0)))) END) /
           _duckmetrics_mean_weight_of_3_inputs(actual, lower, upper, weights)}],
       lambda _dm2: {'level': _dm2['level'], 'mean': _dm2['mean']})
     .list_transform(lambda _dm3: coalesce(
       CAST('ts_interval_score_agg: ' || _duckmetrics_level_must_be_above_0_and_below_1(_dm3['level']) AS DOUBLE),
-      nullif(CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1]) END;
+      nullif(CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean'] END, 'nan')))[1]) END;
 COMMENT ON MACRO ts_interval_score_agg IS
   'Over rows: Winkler score: an interval''s width, plus a penalty for each actual outside it. (duckmetrics)';
 
@@ -4748,23 +4802,27 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msis(caller, series) AS CASE WHEN t
       _duckmetrics_level_must_be_above_0_and_below_1(_dm3['level']),
       _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm3['seasonal_period'])) AS DOUBLE),
     nullif(
-      CASE
-        WHEN (_dm3['seasonal_period'] <= 'inf'::DOUBLE) THEN
-          CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean'] ELSE NULL END
-        ELSE NULL END,
-      'nan'::DOUBLE)))[1] END;
+      CASE WHEN (_dm3['seasonal_period'] <= 'inf'::DOUBLE) THEN
+        CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean'] END END,
+      'nan')))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_lower_upper_history_order_by_weights_absolute(
     caller, problem, actual, lower, upper, history, order_by, weights, has_history, has_order_by, has_weights, settings) AS
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_weights': has_weights,
-      'absolute_scale': _duckmetrics_absolute_scale(
-        _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
-        settings['seasonal_period']),
-      'problem': CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
-        _duckmetrics_check_lengths_actual_lower_upper_weights(actual, lower, upper, weights, has_weights) END,
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': if(true, settings, NULL),
+      'has_weights': has_weights,
+      'absolute_scale': if(
+        true,
+        _duckmetrics_absolute_scale(
+          _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
+          settings['seasonal_period']),
+        NULL),
+      'problem': coalesce(
+        NULL::VARCHAR,
+        CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
+          _duckmetrics_check_lengths_actual_lower_upper_weights(actual, lower, upper, weights, has_weights) END),
       'points': CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
         _duckmetrics_points_of_3_inputs_weighted(actual, lower, upper, weights, has_weights) END}],
     lambda _dm_s2: {
@@ -4813,8 +4871,8 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]),
     typeof(history) <> '"NULL"', typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
     {
-      'level': nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE),
-      'seasonal_period': nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'::DOUBLE)}) END;
+      'level': if(true, nullif(TRY_CAST(level AS DOUBLE), 'nan'), NULL),
+      'seasonal_period': if(true, nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'), NULL)}) END;
 
 -- Mean scaled interval score, the interval measure of the M4 competition.
 -- interval score / mean |d|
@@ -4892,8 +4950,8 @@ CASE WHEN typeof([caller]) <> '' THEN
     _duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(weights) <> '"NULL"',
     {
-      'level': nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE),
-      'seasonal_period': nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'::DOUBLE)}) END;
+      'level': if(true, nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'), NULL),
+      'seasonal_period': if(true, nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'), NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_msis_agg(
     actual, lower, upper, level, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
@@ -4904,21 +4962,27 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
         actual, lower, upper, level, weights, seasonal_period, history, order_by) AS DOUBLE),
       list_transform(
         [{
-          'level': nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE),
+          'level': if(true, nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'), NULL),
           'mean': avg(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
             actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN (
             _duckmetrics_weight(weights) * _duckmetrics_divide(
               (upper::DOUBLE - lower::DOUBLE) + ((2 *
                 (greatest(lower::DOUBLE - actual::DOUBLE, 0) + greatest(actual::DOUBLE - upper::DOUBLE, 0))) /
-                nullif(1 - nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE), 0)),
+                nullif(1 - nullif(TRY_CAST(level AS DOUBLE), 'nan'), 0)),
               _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE)) END) / _duckmetrics_mean_weight_of_4_inputs(
             actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights),
-          'smallest_absolute_scale': min(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
-            actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
-            _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END),
-          'largest_absolute_scale': max(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
-            actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
-            _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END)}],
+          'smallest_absolute_scale': if(
+            true,
+            min(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
+              actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights))
+              THEN _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END),
+            NULL),
+          'largest_absolute_scale': if(
+            true,
+            max(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
+              actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights))
+              THEN _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END),
+            NULL)}],
         lambda _dm2: {
           'level': _dm2['level'], 'mean': _dm2['mean'], 'smallest_absolute_scale': _dm2['smallest_absolute_scale'],
           'largest_absolute_scale': _dm2['largest_absolute_scale']})
@@ -4927,7 +4991,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
           _duckmetrics_level_must_be_above_0_and_below_1(_dm3['level']),
           _duckmetrics_absolute_scale_must_be_above_0(_dm3['smallest_absolute_scale']),
           _duckmetrics_absolute_scale_must_be_above_0(_dm3['largest_absolute_scale'])) AS DOUBLE),
-        nullif(CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1])
+        nullif(CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean'] END, 'nan')))[1])
     ELSE _duckmetrics_ts_msis(
       'ts_msis_agg',
       _duckmetrics_rows_actual_lower_upper_level_seasonal_period_history_order_by_weights_absolute(
@@ -4964,23 +5028,30 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_samples_weights(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'has_weights': has_weights,
-      'actual': actual, 'samples': samples, 'weights': weights}],
+      'settings': if(true, settings, NULL), 'has_weights': has_weights, 'problem': if(true, problem, NULL),
+      'actual': if(true, actual, NULL), 'samples': if(true, samples, NULL), 'weights': if(true, weights, NULL)}],
     lambda _dm_s2: {
       'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'],
-      'points': CASE WHEN CAST(caller || ': ' || _duckmetrics_check_lengths_actual_samples_weights(
-        _dm_s2['actual'], _dm_s2['samples'], _dm_s2['weights'], _dm_s2['has_weights']) AS DOUBLE) IS NULL AND
-        _dm_s2['actual'] IS NOT NULL AND _dm_s2['samples'] IS NOT NULL AND
-        (_dm_s2['weights'] IS NOT NULL OR NOT _dm_s2['has_weights']) THEN _duckmetrics_points_of_2_inputs_with_draws_weighted(
-        _dm_s2['actual'], _dm_s2['samples'], _dm_s2['weights'], _dm_s2['has_weights']) END})
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_check_lengths_actual_samples_weights(
+          _dm_s2['actual'], _dm_s2['samples'], _dm_s2['weights'], _dm_s2['has_weights'])),
+      'actual': _dm_s2['actual'], 'samples': _dm_s2['samples'], 'weights': _dm_s2['weights']})
   .list_transform(lambda _dm_s3: {
-    'points': _dm_s3['points'],
-    'problem': _duckmetrics_weights_must_be_at_least_0(CASE
-      WHEN _dm_s3['has_weights'] THEN list_min(list_transform(_dm_s3['points'], lambda _dm_s4: _dm_s4[3]))
-      ELSE 1 END),
-    'settings': _dm_s3['settings'], 'has_weights': _dm_s3['has_weights'],
+    'settings': _dm_s3['settings'], 'has_weights': _dm_s3['has_weights'], 'problem': _dm_s3['problem'],
+    'points': CASE WHEN _dm_s3['problem'] IS NULL AND _dm_s3['actual'] IS NOT NULL AND _dm_s3['samples'] IS NOT NULL AND
+      (_dm_s3['weights'] IS NOT NULL OR NOT _dm_s3['has_weights']) THEN _duckmetrics_points_of_2_inputs_with_draws_weighted(
+      _dm_s3['actual'], _dm_s3['samples'], _dm_s3['weights'], _dm_s3['has_weights']) END})
+  .list_transform(lambda _dm_s4: {
+    'points': _dm_s4['points'],
+    'problem': coalesce(
+      _dm_s4['problem'],
+      _duckmetrics_weights_must_be_at_least_0(CASE
+        WHEN _dm_s4['has_weights'] THEN list_min(list_transform(_dm_s4['points'], lambda _dm_s5: _dm_s5[3]))
+        ELSE 1 END)),
+    'settings': _dm_s4['settings'], 'has_weights': _dm_s4['has_weights'],
     'mean_weight': CASE
-      WHEN _dm_s3['has_weights'] THEN list_avg(list_transform(_dm_s3['points'], lambda _dm_s4: _dm_s4[3]))
+      WHEN _dm_s4['has_weights'] THEN list_avg(list_transform(_dm_s4['points'], lambda _dm_s5: _dm_s5[3]))
       ELSE 1 END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_not_lists(name, type) AS
@@ -5000,15 +5071,14 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('weights', typeof(weights)), _duckmetrics_not_number('fair', typeof(fair)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(samples), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(samples AS DOUBLE[][]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"', {'fair': nullif(TRY_CAST(fair AS DOUBLE), 'nan'::DOUBLE)}) END;
+    typeof(weights) <> '"NULL"', {'fair': if(true, nullif(TRY_CAST(fair AS DOUBLE), 'nan'), NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sorted_draws(draws) AS
   list_sort(list_filter(draws, lambda _dm_draw1: _dm_draw1 <= 'inf'::DOUBLE), 'ASC', 'NULLS LAST');
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_fair_must_be_true_or_false(x1) AS
   format(
-    'fair must be true or false, got {}',
-    nullif(CASE WHEN ((x1 = 0) OR (x1 = 1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    'fair must be true or false, got {}', nullif(CASE WHEN ((x1 = 0) OR (x1 = 1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- Continuous ranked probability score of draws from the forecast distribution.
 -- mean (E|X - actual| - E|X - X'| / 2), over all M² pairs of a point's M draws
@@ -5042,7 +5112,7 @@ CASE WHEN typeof([actual]) <> '' THEN
       .list_transform(lambda _dm6: _dm6['weights'] * _dm6['cell_mean'])) / _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST('ts_crps: ' || _duckmetrics_fair_must_be_true_or_false(_dm2['fair']) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['fair'] <= 'inf'::DOUBLE) THEN (2 * _dm2['mean']) ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['fair'] <= 'inf'::DOUBLE) THEN (2 * _dm2['mean']) END, 'nan')))[1] END;
 COMMENT ON MACRO ts_crps IS 'Continuous ranked probability score of draws from the forecast distribution. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_2_inputs_with_draws(x1, x2, x3) AS
@@ -5054,7 +5124,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_2_inputs_with_draws
 
 -- NULL for too many draws, which are refused once the group is complete.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_few_enough(draws) AS
-  CASE WHEN len(draws) <= 10000000 THEN draws END;
+  list_filter([draws], lambda _dm_few1: len(_dm_few1) <= 10000000)[1];
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_samples_weights_fair(
     actual, samples, weights, fair) AS
@@ -5083,43 +5153,41 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     CAST('ts_crps_agg: ' || _duckmetrics_check_rows_actual_samples_weights_fair(actual, samples, weights, fair) AS
       DOUBLE),
     coalesce(
-      CAST('ts_crps_agg: ' ||
-        _duckmetrics_fair_must_be_true_or_false(nullif(first(TRY_CAST(fair AS DOUBLE)), 'nan'::DOUBLE)) AS DOUBLE),
+      CAST('ts_crps_agg: ' || _duckmetrics_fair_must_be_true_or_false(nullif(first(TRY_CAST(fair AS DOUBLE)), 'nan')) AS
+        DOUBLE),
       nullif(
-        CASE
-          WHEN (nullif(first(TRY_CAST(fair AS DOUBLE)), 'nan'::DOUBLE) <= 'inf'::DOUBLE) THEN (
-            2 * (avg(list_transform(
-              [{
-                'actual': TRY_CAST(actual AS DOUBLE),
-                'samples': _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])),
-                'weights': _duckmetrics_weight(weights), 'fair': nullif(TRY_CAST(fair AS DOUBLE), 'nan'::DOUBLE)}],
-              lambda _dm_row2: {
-                'actual': _dm_row2['actual'], 'samples': _duckmetrics_sorted_draws(_dm_row2['samples']),
-                'weights': _dm_row2['weights'], 'fair': _dm_row2['fair'],
-                'counts': _duckmetrics_counts_2_inputs_with_draws_weighted(
-                  _dm_row2['actual'], _dm_row2['samples'], _dm_row2['weights'])})
-            .list_transform(lambda _dm_row3: {
-              'actual': _dm_row3['actual'], 'samples': _dm_row3['samples'], 'weights': _dm_row3['weights'],
-              'fair': _dm_row3['fair'], 'counts': _dm_row3['counts'],
-              'cell_count_samples': len(_dm_row3['samples'])::DOUBLE})
-            .list_transform(lambda _dm_row4: {
-              'weights': _dm_row4['weights'], 'counts': _dm_row4['counts'],
-              'cell_mean': list_avg(list_transform(
-                _dm_row4['samples'],
-                lambda _dm_row7, _dm_row6: {
-                  'samples': _dm_row7,
-                  'part': _duckmetrics_divide(
-                    _dm_row6::DOUBLE - ((1 + _dm_row4['fair']) / 2), _dm_row4['cell_count_samples'] - _dm_row4['fair'])})
-              .list_transform(lambda _dm_row8: greatest(
-                coalesce(
-                  _duckmetrics_priced(_dm_row8['part'], _dm_row4['actual'] - _dm_row8['samples']), 'nan'::DOUBLE),
-                coalesce(
-                  _duckmetrics_priced(_dm_row8['part'] - 1, _dm_row4['actual'] - _dm_row8['samples']), 'nan'::DOUBLE))))})
-            .list_transform(lambda _dm_row5:
-              CASE WHEN _dm_row5['counts'] THEN (_dm_row5['weights'] * _dm_row5['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_draws(
-              actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights)))
-          ELSE NULL END,
-        'nan'::DOUBLE))) END;
+        CASE WHEN (nullif(first(TRY_CAST(fair AS DOUBLE)), 'nan') <= 'inf'::DOUBLE) THEN (
+          2 * (avg(list_transform(
+            [{
+              'actual': TRY_CAST(actual AS DOUBLE),
+              'samples': if(true, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), NULL),
+              'weights': if(true, _duckmetrics_weight(weights), NULL),
+              'fair': if(true, nullif(TRY_CAST(fair AS DOUBLE), 'nan'), NULL)}],
+            lambda _dm_row2: {
+              'actual': _dm_row2['actual'], 'samples': _duckmetrics_sorted_draws(_dm_row2['samples']),
+              'weights': _dm_row2['weights'], 'fair': _dm_row2['fair'],
+              'counts': _duckmetrics_counts_2_inputs_with_draws_weighted(
+                _dm_row2['actual'], _dm_row2['samples'], _dm_row2['weights'])})
+          .list_transform(lambda _dm_row3: {
+            'actual': _dm_row3['actual'], 'samples': _dm_row3['samples'], 'weights': _dm_row3['weights'],
+            'fair': _dm_row3['fair'], 'counts': _dm_row3['counts'],
+            'cell_count_samples': len(_dm_row3['samples'])::DOUBLE})
+          .list_transform(lambda _dm_row4: {
+            'weights': _dm_row4['weights'], 'counts': _dm_row4['counts'],
+            'cell_mean': list_avg(list_transform(
+              _dm_row4['samples'],
+              lambda _dm_row7, _dm_row6: {
+                'samples': _dm_row7,
+                'part': _duckmetrics_divide(
+                  _dm_row6::DOUBLE - ((1 + _dm_row4['fair']) / 2), _dm_row4['cell_count_samples'] - _dm_row4['fair'])})
+            .list_transform(lambda _dm_row8: greatest(
+              coalesce(_duckmetrics_priced(_dm_row8['part'], _dm_row4['actual'] - _dm_row8['samples']), 'nan'::DOUBLE),
+              coalesce(
+                _duckmetrics_priced(_dm_row8['part'] - 1, _dm_row4['actual'] - _dm_row8['samples']), 'nan'::DOUBLE))))})
+          .list_transform(lambda _dm_row5:
+            CASE WHEN _dm_row5['counts'] THEN (_dm_row5['weights'] * _dm_row5['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_draws(
+            actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights))) END,
+        'nan'))) END;
 COMMENT ON MACRO ts_crps_agg IS
   'Over rows: Continuous ranked probability score of draws from the forecast distribution. (duckmetrics)';
 
@@ -5133,7 +5201,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('level', typeof(level)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(samples), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(samples AS DOUBLE[][]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"', {'level': nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE)}) END;
+    typeof(weights) <> '"NULL"', {'level': if(true, nullif(TRY_CAST(level AS DOUBLE), 'nan'), NULL)}) END;
 
 -- Share of actuals inside the central interval of their draws.
 -- coverage between the linear (1 - level)/2 and (1 + level)/2 quantiles of the draws
@@ -5165,19 +5233,19 @@ CASE WHEN typeof([actual]) <> '' THEN
         'nth_4': _dm6['samples'][TRY_CAST(((_dm6['cell_count_samples'] - _dm6['part']) - 1) AS BIGINT)]})
       .list_transform(lambda _dm7: _dm7['weights'] * CASE
         WHEN ((CASE
-          WHEN ((0 < nullif(_dm7['part_2'], 'nan'::DOUBLE)) AND (abs(_dm7['nth']) < 'inf'::DOUBLE)) THEN
+          WHEN ((0 < nullif(_dm7['part_2'], 'nan')) AND (abs(_dm7['nth']) < 'inf'::DOUBLE)) THEN
             coalesce(_dm7['nth'] + (_dm7['part_2'] * (_dm7['nth_2'] - _dm7['nth'])), 'nan'::DOUBLE)
           ELSE coalesce(_dm7['nth'], 'nan'::DOUBLE) END <= _dm7['actual']) AND (
           _dm7['actual'] <= nullif(
             CASE
-              WHEN ((0 < nullif(_dm7['part_2'], 'nan'::DOUBLE)) AND (abs(_dm7['nth_3']) < 'inf'::DOUBLE)) THEN
+              WHEN ((0 < nullif(_dm7['part_2'], 'nan')) AND (abs(_dm7['nth_3']) < 'inf'::DOUBLE)) THEN
                 coalesce(_dm7['nth_3'] + (_dm7['part_2'] * (_dm7['nth_4'] - _dm7['nth_3'])), 'nan'::DOUBLE)
               ELSE coalesce(_dm7['nth_3'], 'nan'::DOUBLE) END,
-            'nan'::DOUBLE))) THEN 1::DOUBLE
+            'nan'))) THEN 1::DOUBLE
         ELSE 0::DOUBLE END)) / _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST('ts_sample_coverage: ' || _duckmetrics_level_must_be_above_0_and_below_1(_dm2['level']) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['level'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['level'] <= 'inf'::DOUBLE) THEN _dm2['mean'] END, 'nan')))[1] END;
 COMMENT ON MACRO ts_sample_coverage IS 'Share of actuals inside the central interval of their draws. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_samples_level_weights(
@@ -5201,59 +5269,53 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       _duckmetrics_check_rows_actual_samples_level_weights(actual, samples, level, weights) AS DOUBLE),
     coalesce(
       CAST('ts_sample_coverage_agg: ' ||
-        _duckmetrics_level_must_be_above_0_and_below_1(nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE)) AS
-        DOUBLE),
+        _duckmetrics_level_must_be_above_0_and_below_1(nullif(first(TRY_CAST(level AS DOUBLE)), 'nan')) AS DOUBLE),
       nullif(
-        CASE
-          WHEN (nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'::DOUBLE) <= 'inf'::DOUBLE) THEN (
-            avg(list_transform(
-              [{
-                'actual': TRY_CAST(actual AS DOUBLE),
-                'samples': _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])),
-                'level': nullif(TRY_CAST(level AS DOUBLE), 'nan'::DOUBLE), 'weights': _duckmetrics_weight(weights)}],
-              lambda _dm_row2: {
-                'actual': _dm_row2['actual'], 'samples': _duckmetrics_sorted_draws(_dm_row2['samples']),
-                'level': _dm_row2['level'], 'weights': _dm_row2['weights'],
-                'counts': _duckmetrics_counts_2_inputs_with_draws_weighted(
-                  _dm_row2['actual'], _dm_row2['samples'], _dm_row2['weights'])})
-            .list_transform(lambda _dm_row3: {
-              'actual': _dm_row3['actual'], 'samples': _dm_row3['samples'], 'level': _dm_row3['level'],
-              'weights': _dm_row3['weights'], 'counts': _dm_row3['counts'],
-              'cell_count_samples': len(_dm_row3['samples'])::DOUBLE})
-            .list_transform(lambda _dm_row4: {
-              'actual': _dm_row4['actual'], 'samples': _dm_row4['samples'], 'level': _dm_row4['level'],
-              'weights': _dm_row4['weights'], 'counts': _dm_row4['counts'],
-              'cell_count_samples': _dm_row4['cell_count_samples'],
-              'part': floor(floor(((_dm_row4['cell_count_samples'] - 1) * ((1 - _dm_row4['level']) * 500000000)) +
-                '0.5'::DOUBLE) / '1000000000.0'::DOUBLE)})
-            .list_transform(lambda _dm_row5: {
-              'actual': _dm_row5['actual'], 'weights': _dm_row5['weights'], 'counts': _dm_row5['counts'],
-              'part_2': (floor(((_dm_row5['cell_count_samples'] - 1) * ((1 - _dm_row5['level']) * 500000000)) +
-                '0.5'::DOUBLE) / '1000000000.0'::DOUBLE) - _dm_row5['part'],
-              'nth': _dm_row5['samples'][TRY_CAST((_dm_row5['part'] + 1) AS BIGINT)],
-              'nth_2': _dm_row5['samples'][TRY_CAST((_dm_row5['part'] + 2) AS BIGINT)],
-              'nth_3': _dm_row5['samples'][TRY_CAST((_dm_row5['cell_count_samples'] - _dm_row5['part']) AS BIGINT)],
-              'nth_4':
-                _dm_row5['samples'][TRY_CAST(((_dm_row5['cell_count_samples'] - _dm_row5['part']) - 1) AS BIGINT)]})
-            .list_transform(lambda _dm_row6: CASE WHEN _dm_row6['counts'] THEN (
-              _dm_row6['weights'] * CASE
-                WHEN ((CASE
-                  WHEN ((0 < nullif(_dm_row6['part_2'], 'nan'::DOUBLE)) AND (abs(_dm_row6['nth']) < 'inf'::DOUBLE)) THEN coalesce(
-                    _dm_row6['nth'] + (_dm_row6['part_2'] * (_dm_row6['nth_2'] - _dm_row6['nth'])), 'nan'::DOUBLE)
-                  ELSE coalesce(_dm_row6['nth'], 'nan'::DOUBLE) END <= _dm_row6['actual']) AND (
-                  _dm_row6['actual'] <= nullif(
-                    CASE
-                      WHEN
-                        ((0 < nullif(_dm_row6['part_2'], 'nan'::DOUBLE)) AND (abs(_dm_row6['nth_3']) < 'inf'::DOUBLE))
-                        THEN coalesce(
-                        _dm_row6['nth_3'] + (_dm_row6['part_2'] * (_dm_row6['nth_4'] - _dm_row6['nth_3'])),
-                        'nan'::DOUBLE)
-                      ELSE coalesce(_dm_row6['nth_3'], 'nan'::DOUBLE) END,
-                    'nan'::DOUBLE))) THEN 1::DOUBLE
-                ELSE 0::DOUBLE END) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_draws(
-              actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights))
-          ELSE NULL END,
-        'nan'::DOUBLE))) END;
+        CASE WHEN (nullif(first(TRY_CAST(level AS DOUBLE)), 'nan') <= 'inf'::DOUBLE) THEN (
+          avg(list_transform(
+            [{
+              'actual': TRY_CAST(actual AS DOUBLE),
+              'samples': if(true, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), NULL),
+              'level': if(true, nullif(TRY_CAST(level AS DOUBLE), 'nan'), NULL),
+              'weights': if(true, _duckmetrics_weight(weights), NULL)}],
+            lambda _dm_row2: {
+              'actual': _dm_row2['actual'], 'samples': _duckmetrics_sorted_draws(_dm_row2['samples']),
+              'level': _dm_row2['level'], 'weights': _dm_row2['weights'],
+              'counts': _duckmetrics_counts_2_inputs_with_draws_weighted(
+                _dm_row2['actual'], _dm_row2['samples'], _dm_row2['weights'])})
+          .list_transform(lambda _dm_row3: {
+            'actual': _dm_row3['actual'], 'samples': _dm_row3['samples'], 'level': _dm_row3['level'],
+            'weights': _dm_row3['weights'], 'counts': _dm_row3['counts'],
+            'cell_count_samples': len(_dm_row3['samples'])::DOUBLE})
+          .list_transform(lambda _dm_row4: {
+            'actual': _dm_row4['actual'], 'samples': _dm_row4['samples'], 'level': _dm_row4['level'],
+            'weights': _dm_row4['weights'], 'counts': _dm_row4['counts'],
+            'cell_count_samples': _dm_row4['cell_count_samples'],
+            'part': floor(floor(((_dm_row4['cell_count_samples'] - 1) * ((1 - _dm_row4['level']) * 500000000)) +
+              '0.5'::DOUBLE) / '1000000000.0'::DOUBLE)})
+          .list_transform(lambda _dm_row5: {
+            'actual': _dm_row5['actual'], 'weights': _dm_row5['weights'], 'counts': _dm_row5['counts'],
+            'part_2': (floor(((_dm_row5['cell_count_samples'] - 1) * ((1 - _dm_row5['level']) * 500000000)) +
+              '0.5'::DOUBLE) / '1000000000.0'::DOUBLE) - _dm_row5['part'],
+            'nth': _dm_row5['samples'][TRY_CAST((_dm_row5['part'] + 1) AS BIGINT)],
+            'nth_2': _dm_row5['samples'][TRY_CAST((_dm_row5['part'] + 2) AS BIGINT)],
+            'nth_3': _dm_row5['samples'][TRY_CAST((_dm_row5['cell_count_samples'] - _dm_row5['part']) AS BIGINT)],
+            'nth_4': _dm_row5['samples'][TRY_CAST(((_dm_row5['cell_count_samples'] - _dm_row5['part']) - 1) AS BIGINT)]})
+          .list_transform(lambda _dm_row6: CASE WHEN _dm_row6['counts'] THEN (
+            _dm_row6['weights'] * CASE
+              WHEN ((CASE
+                WHEN ((0 < nullif(_dm_row6['part_2'], 'nan')) AND (abs(_dm_row6['nth']) < 'inf'::DOUBLE)) THEN coalesce(
+                  _dm_row6['nth'] + (_dm_row6['part_2'] * (_dm_row6['nth_2'] - _dm_row6['nth'])), 'nan'::DOUBLE)
+                ELSE coalesce(_dm_row6['nth'], 'nan'::DOUBLE) END <= _dm_row6['actual']) AND (
+                _dm_row6['actual'] <= nullif(
+                  CASE
+                    WHEN ((0 < nullif(_dm_row6['part_2'], 'nan')) AND (abs(_dm_row6['nth_3']) < 'inf'::DOUBLE)) THEN coalesce(
+                      _dm_row6['nth_3'] + (_dm_row6['part_2'] * (_dm_row6['nth_4'] - _dm_row6['nth_3'])), 'nan'::DOUBLE)
+                    ELSE coalesce(_dm_row6['nth_3'], 'nan'::DOUBLE) END,
+                  'nan'))) THEN 1::DOUBLE
+              ELSE 0::DOUBLE END) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_draws(
+            actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights)) END,
+        'nan'))) END;
 COMMENT ON MACRO ts_sample_coverage_agg IS
   'Over rows: Share of actuals inside the central interval of their draws. (duckmetrics)';
 
@@ -5269,7 +5331,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_mills_ratio(z) AS CASE WHEN typeof([z]
               '0.04300224856854694'::DOUBLE + (_dm_mr1 * ('0.006319716277380369'::DOUBLE +
                 (_dm_mr1 * ('0.0005880347062559339'::DOUBLE + (_dm_mr1 * '2.7071681585704667e-05'::DOUBLE)))))))))))))))))})
   .list_transform(lambda _dm_mr2: CASE
-    WHEN ('1000000000000000.0'::DOUBLE < nullif(_dm_mr2['z'], 'nan'::DOUBLE)) THEN _duckmetrics_divide(1, _dm_mr2['z'])
+    WHEN ('1000000000000000.0'::DOUBLE < nullif(_dm_mr2['z'], 'nan')) THEN _duckmetrics_divide(1, _dm_mr2['z'])
     ELSE _duckmetrics_divide(
       '1.2533141373155168'::DOUBLE + (_dm_mr2['z'] * ('1.86323390130298'::DOUBLE + (
         _dm_mr2['z'] * ('1.3608151645343227'::DOUBLE + (_dm_mr2['z'] * (
@@ -5283,7 +5345,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_normal_crps(miss, sd) AS CASE WHEN typ
   list_transform(
     [{'miss': coalesce(miss::DOUBLE, 'nan'::DOUBLE), 'sd': coalesce(sd::DOUBLE, 'nan'::DOUBLE)}],
     lambda _dm_nc2: _dm_nc2['miss'] + (_dm_nc2['sd'] * ((2 * CASE
-      WHEN ((40 * _dm_nc2['sd']) <= nullif(_dm_nc2['miss'], 'nan'::DOUBLE)) THEN 0::DOUBLE
+      WHEN ((40 * _dm_nc2['sd']) <= nullif(_dm_nc2['miss'], 'nan')) THEN 0::DOUBLE
       ELSE (exp('-0.9189385332046727'::DOUBLE -
         (_duckmetrics_square(_duckmetrics_divide(_dm_nc2['miss'], _dm_nc2['sd'])) / 2)) * (
         1 - (_duckmetrics_divide(_dm_nc2['miss'], _dm_nc2['sd']) *
@@ -5291,10 +5353,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_normal_crps(miss, sd) AS CASE WHEN typ
       '0.5641895835477563'::DOUBLE)))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sd_must_be_at_least_0(x1) AS
-  format('sd must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('sd must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- mean sd (z (2Φ(z) - 1) + 2φ(z) - 1/√π), where z = (actual - mean) / sd
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_crps_normal(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_crps_normal(caller, series) AS
   list_transform(
     series,
     lambda _dm1: {
@@ -5305,7 +5367,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_crps_normal(caller, series) AS CASE
       'smallest_sd': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || _duckmetrics_sd_must_be_at_least_0(_dm2['smallest_sd']) AS DOUBLE),
-    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
+    nullif(_dm2['mean'], 'nan')))[1];
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_sd_weights(
     actual, mean, sd, weights, has_weights) AS
@@ -5320,10 +5382,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_mean_sd_weights(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': settings, 'has_weights': has_weights,
+      'settings': if(true, settings, NULL), 'has_weights': has_weights,
       'problem':
         coalesce(problem, _duckmetrics_check_lengths_actual_mean_sd_weights(actual, mean, sd, weights, has_weights)),
-      'points': _duckmetrics_points_of_3_inputs_weighted(actual, mean, sd, weights, has_weights)}],
+      'points': if(true, _duckmetrics_points_of_3_inputs_weighted(actual, mean, sd, weights, has_weights), NULL)}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -5414,7 +5476,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lognormal_crps(y, meanlog, sdlog) AS C
           0) END END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sdlog_must_be_at_least_0(x1) AS
-  format('sdlog must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('sdlog must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- mean (actual (2Φ(z) - 1) + 2 exp(meanlog + sdlog²/2) (Φ(-sdlog/√2) - Φ(z - sdlog))), where z = (ln actual - meanlog)
 -- / sdlog
@@ -5429,7 +5491,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_crps_lognormal(caller, series) AS C
       'smallest_sdlog': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || _duckmetrics_sdlog_must_be_at_least_0(_dm2['smallest_sdlog']) AS DOUBLE),
-    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
+    nullif(_dm2['mean'], 'nan')))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_meanlog_sdlog_weights(
     actual, meanlog, sdlog, weights, has_weights) AS
@@ -5445,10 +5507,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_meanlog_sdlog_weights(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': settings, 'has_weights': has_weights,
+      'settings': if(true, settings, NULL), 'has_weights': has_weights,
       'problem': coalesce(
         problem, _duckmetrics_check_lengths_actual_meanlog_sdlog_weights(actual, meanlog, sdlog, weights, has_weights)),
-      'points': _duckmetrics_points_of_3_inputs_weighted(actual, meanlog, sdlog, weights, has_weights)}],
+      'points': if(true, _duckmetrics_points_of_3_inputs_weighted(actual, meanlog, sdlog, weights, has_weights), NULL)}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -5524,7 +5586,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_normal(caller, series) AS
       'smallest_sd': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || _duckmetrics_sd_must_be_at_least_0(_dm2['smallest_sd']) AS DOUBLE),
-    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
+    nullif(_dm2['mean'], 'nan')))[1] END;
 
 -- Log score of a normal forecast: lower is better.
 -- mean (ln sd + ln √(2π) + z²/2), where z = (actual - mean) / sd
@@ -5575,7 +5637,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       'smallest_sdlog': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || _duckmetrics_sdlog_must_be_at_least_0(_dm2['smallest_sdlog']) AS DOUBLE),
-    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
+    nullif(_dm2['mean'], 'nan')))[1] END;
 
 -- Log score of a lognormal forecast: lower is better.
 -- mean (ln actual + ln sdlog + ln √(2π) + z²/2), where z = (ln actual - meanlog) / sdlog
@@ -5606,9 +5668,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_poisson_log_score(y, mu) AS CASE WHEN 
         abs(_dm_pls2['y'] - _dm_pls2['mu']),
         CASE WHEN ((_dm_pls2['y'] - _dm_pls2['mu']) < 0) THEN _dm_pls2['y'] ELSE _dm_pls2['mu'] END)})
   .list_transform(lambda _dm_pls3: CASE
-    WHEN (((((0 < nullif(_dm_pls3['y'], 'nan'::DOUBLE)) AND (_dm_pls3['y'] < 'inf'::DOUBLE)) AND
-      (_dm_pls3['y'] = nullif(floor(_dm_pls3['y']), 'nan'::DOUBLE))) AND (0 < nullif(_dm_pls3['mu'], 'nan'::DOUBLE)))
-      AND (_dm_pls3['mu'] < 'inf'::DOUBLE)) THEN (((_dm_pls3['y'] * (
+    WHEN (((((0 < nullif(_dm_pls3['y'], 'nan')) AND (_dm_pls3['y'] < 'inf'::DOUBLE)) AND
+      (_dm_pls3['y'] = nullif(floor(_dm_pls3['y']), 'nan'))) AND (0 < nullif(_dm_pls3['mu'], 'nan'))) AND
+      (_dm_pls3['mu'] < 'inf'::DOUBLE)) THEN (((_dm_pls3['y'] * (
       CASE WHEN ((_dm_pls3['y'] - _dm_pls3['mu']) < 0) THEN -1::DOUBLE ELSE 1::DOUBLE END *
         _duckmetrics_log1p(_dm_pls3['part']))) - (_dm_pls3['y'] - _dm_pls3['mu'])) + (
       ('0.9189385332046727'::DOUBLE + (_duckmetrics_log(_dm_pls3['y']) / 2)) +
@@ -5616,10 +5678,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_poisson_log_score(y, mu) AS CASE WHEN 
     ELSE CASE WHEN (_dm_pls3['y'] = 0) THEN _dm_pls3['mu'] ELSE 'inf'::DOUBLE END END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_must_be_at_least_0(x1) AS
-  format('mean must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('mean must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- mean (mean - actual ln mean + ln actual!)
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_poisson(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_poisson(caller, series) AS
   list_transform(
     series,
     lambda _dm1: {
@@ -5629,7 +5691,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_poisson(caller, series) A
       'smallest_mean': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[2]))})
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || _duckmetrics_mean_must_be_at_least_0(_dm2['smallest_mean']) AS DOUBLE),
-    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
+    nullif(_dm2['mean'], 'nan')))[1];
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_weights(actual, mean, weights, has_weights) AS
   CASE WHEN actual IS NOT NULL AND mean IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
@@ -5642,9 +5704,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_mean_weights(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': settings, 'has_weights': has_weights,
+      'settings': if(true, settings, NULL), 'has_weights': has_weights,
       'problem': coalesce(problem, _duckmetrics_check_lengths_actual_mean_weights(actual, mean, weights, has_weights)),
-      'points': _duckmetrics_points_of_2_inputs_weighted(actual, mean, weights, has_weights)}],
+      'points': if(true, _duckmetrics_points_of_2_inputs_weighted(actual, mean, weights, has_weights), NULL)}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -5717,9 +5779,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_negbin_log_score(y, mu, size) AS CASE 
     'y': _dm_nls3['y'], 'mu': _dm_nls3['mu'], 'size': _dm_nls3['size'], 'part_2': _dm_nls3['part_2'],
     'part_3': _duckmetrics_divide(abs(_dm_nls3['y'] - _dm_nls3['mu']), _dm_nls3['part'])})
   .list_transform(lambda _dm_nls4: CASE
-    WHEN (((((0 < nullif(_dm_nls4['y'], 'nan'::DOUBLE)) AND (_dm_nls4['y'] < 'inf'::DOUBLE)) AND
-      (_dm_nls4['y'] = nullif(floor(_dm_nls4['y']), 'nan'::DOUBLE))) AND (0 < nullif(_dm_nls4['mu'], 'nan'::DOUBLE)))
-      AND (_dm_nls4['mu'] < 'inf'::DOUBLE)) THEN ((((_dm_nls4['y'] * (
+    WHEN (((((0 < nullif(_dm_nls4['y'], 'nan')) AND (_dm_nls4['y'] < 'inf'::DOUBLE)) AND
+      (_dm_nls4['y'] = nullif(floor(_dm_nls4['y']), 'nan'))) AND (0 < nullif(_dm_nls4['mu'], 'nan'))) AND
+      (_dm_nls4['mu'] < 'inf'::DOUBLE)) THEN ((((_dm_nls4['y'] * (
       CASE WHEN ((_dm_nls4['y'] - _dm_nls4['mu']) < 0) THEN -1::DOUBLE ELSE 1::DOUBLE END *
         _duckmetrics_log1p(_dm_nls4['part_3']))) - (_dm_nls4['size'] * (
       CASE WHEN ((_dm_nls4['y'] - _dm_nls4['mu']) < 0) THEN -1::DOUBLE ELSE 1::DOUBLE END *
@@ -5734,7 +5796,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_negbin_log_score(y, mu, size) AS CASE 
       ELSE 'inf'::DOUBLE END END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_size_must_be_above_0(x1) AS
-  format('size must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('size must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- mean -ln(Γ(actual + size) / (Γ(size) actual!) (1 - p)^actual p^size), where p = size / (size + mean)
 CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_negbin(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
@@ -5753,7 +5815,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_negbin(caller, series) AS
     CAST(caller || ': ' || coalesce(
       _duckmetrics_mean_must_be_at_least_0(_dm2['smallest_mean']),
       _duckmetrics_size_must_be_above_0(_dm2['smallest_size'])) AS DOUBLE),
-    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
+    nullif(_dm2['mean'], 'nan')))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_size_weights(
     actual, mean, size, weights, has_weights) AS
@@ -5769,10 +5831,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_mean_size_weights(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': settings, 'has_weights': has_weights,
+      'settings': if(true, settings, NULL), 'has_weights': has_weights,
       'problem': coalesce(
         problem, _duckmetrics_check_lengths_actual_mean_size_weights(actual, mean, size, weights, has_weights)),
-      'points': _duckmetrics_points_of_3_inputs_weighted(actual, mean, size, weights, has_weights)}],
+      'points': if(true, _duckmetrics_points_of_3_inputs_weighted(actual, mean, size, weights, has_weights), NULL)}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -5868,25 +5930,30 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred_argvals(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': settings, 'y_true': y_true, 'y_pred': y_pred,
-      'argvals': argvals}],
+      'settings': if(true, settings, NULL), 'problem': if(true, problem, NULL), 'y_true': if(true, y_true, NULL),
+      'y_pred': if(true, y_pred, NULL), 'argvals': if(true, argvals, NULL)}],
     lambda _dm_s2: {
-      'settings': _dm_s2['settings'], 'y_true': _dm_s2['y_true'], 'y_pred': _dm_s2['y_pred'],
-      'argvals': _dm_s2['argvals'],
-      'order': CASE WHEN CAST(caller || ': ' ||
-        _duckmetrics_check_lengths_y_true_y_pred_argvals(_dm_s2['y_true'], _dm_s2['y_pred'], _dm_s2['argvals']) AS
-        DOUBLE) IS NULL AND _dm_s2['y_true'] IS NOT NULL AND _dm_s2['y_pred'] IS NOT NULL AND _dm_s2['argvals'] IS NOT
-        NULL THEN _duckmetrics_sorting(caller, 'argvals', _dm_s2['argvals']) END})
+      'settings': _dm_s2['settings'],
+      'problem': coalesce(
+        _dm_s2['problem'],
+        _duckmetrics_check_lengths_y_true_y_pred_argvals(_dm_s2['y_true'], _dm_s2['y_pred'], _dm_s2['argvals'])),
+      'y_true': _dm_s2['y_true'], 'y_pred': _dm_s2['y_pred'], 'argvals': _dm_s2['argvals']})
   .list_transform(lambda _dm_s3: {
-    'settings': _dm_s3['settings'],
-    'y_true': list_transform(_dm_s3['y_true'], lambda _dm_s6: list_select(_dm_s6, _dm_s3['order'])),
-    'y_pred': list_transform(_dm_s3['y_pred'], lambda _dm_s7: list_select(_dm_s7, _dm_s3['order'])),
-    'argvals': list_select(_dm_s3['argvals'], _dm_s3['order'])})
+    'settings': _dm_s3['settings'], 'problem': _dm_s3['problem'], 'y_true': _dm_s3['y_true'],
+    'y_pred': _dm_s3['y_pred'], 'argvals': _dm_s3['argvals'],
+    'order': CASE WHEN _dm_s3['problem'] IS NULL AND _dm_s3['y_true'] IS NOT NULL AND _dm_s3['y_pred'] IS NOT NULL AND
+      _dm_s3['argvals'] IS NOT NULL THEN _duckmetrics_sorting(caller, 'argvals', _dm_s3['argvals']) END})
   .list_transform(lambda _dm_s4: {
-    'settings': _dm_s4['settings'], 'argvals': _dm_s4['argvals'],
-    'points': _duckmetrics_points_of_2_inputs_with_curves(_dm_s4['y_true'], _dm_s4['y_pred'])})
+    'settings': _dm_s4['settings'], 'problem': _dm_s4['problem'],
+    'y_true': list_transform(_dm_s4['y_true'], lambda _dm_s7: list_select(_dm_s7, _dm_s4['order'])),
+    'y_pred': list_transform(_dm_s4['y_pred'], lambda _dm_s8: list_select(_dm_s8, _dm_s4['order'])),
+    'argvals': list_select(_dm_s4['argvals'], _dm_s4['order'])})
   .list_transform(lambda _dm_s5: {
-    'points': _dm_s5['points'], 'problem': NULL::VARCHAR, 'settings': _dm_s5['settings'], 'argvals': _dm_s5['argvals']}) END;
+    'settings': _dm_s5['settings'], 'problem': _dm_s5['problem'], 'argvals': _dm_s5['argvals'],
+    'points': _duckmetrics_points_of_2_inputs_with_curves(_dm_s5['y_true'], _dm_s5['y_pred'])})
+  .list_transform(lambda _dm_s6: {
+    'points': _dm_s6['points'], 'problem': _dm_s6['problem'], 'settings': _dm_s6['settings'],
+    'argvals': _dm_s6['argvals']}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_as_curves(x) AS
   CASE
@@ -5942,7 +6009,7 @@ CREATE OR REPLACE TEMP MACRO functional_mae(y_true, y_pred, argvals) AS CASE WHE
         _dm1['points'], lambda _dm3: {'part': list_transform(_dm3[1], lambda _dm7, _dm6: abs(_dm7 - _dm3[2][_dm6]))})
       .list_transform(lambda _dm4: {'integral': _duckmetrics_simpson(_dm4['part'], _dm1['argvals'], false)})
       .list_transform(lambda _dm5: _dm5['integral']))})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO functional_mae IS 'Integrated absolute error. (duckmetrics)';
 
 -- Integrated squared error.
@@ -5957,13 +6024,13 @@ CREATE OR REPLACE TEMP MACRO functional_mse(y_true, y_pred, argvals) AS CASE WHE
         lambda _dm3: {'part': list_transform(_dm3[1], lambda _dm7, _dm6: _duckmetrics_square(_dm7 - _dm3[2][_dm6]))})
       .list_transform(lambda _dm4: {'integral': _duckmetrics_simpson(_dm4['part'], _dm1['argvals'], false)})
       .list_transform(lambda _dm5: _dm5['integral']))})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO functional_mse IS 'Integrated squared error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_stay_away_from_zero(x1) AS
   format(
     'y_true must stay away from zero: above 1e-10 of its curve''s largest value, got {}',
-    nullif(CASE WHEN (x1 = 'inf'::DOUBLE) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN (x1 = 'inf'::DOUBLE) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- Integrated relative error, as a fraction.
 -- mean over curves of ∫|e / y_true| dt
@@ -5989,14 +6056,14 @@ CREATE OR REPLACE TEMP MACRO functional_mape(y_true, y_pred, argvals) AS CASE WH
         ELSE 'inf'::DOUBLE END))})
   .list_transform(lambda _dm2: coalesce(
     CAST('functional_mape: ' || _duckmetrics_y_true_must_stay_away_from_zero(_dm2['smallest']) AS DOUBLE),
-    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
+    nullif(_dm2['mean'], 'nan')))[1] END;
 COMMENT ON MACRO functional_mape IS 'Integrated relative error, as a fraction. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_above_minus_1(x1) AS
-  format('y_true must be above -1, got {}', nullif(CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('y_true must be above -1, got {}', nullif(CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_pred_must_be_above_minus_1(x1) AS
-  format('y_pred must be above -1, got {}', nullif(CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('y_pred must be above -1, got {}', nullif(CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- Integrated squared logarithmic error.
 -- mean over curves of ∫(ln(1 + y_true) - ln(1 + y_pred))² dt
@@ -6020,7 +6087,7 @@ CREATE OR REPLACE TEMP MACRO functional_msle(y_true, y_pred, argvals) AS CASE WH
     CAST('functional_msle: ' || coalesce(
       _duckmetrics_y_true_must_be_above_minus_1(_dm2['smallest']),
       _duckmetrics_y_pred_must_be_above_minus_1(_dm2['smallest_2'])) AS DOUBLE),
-    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
+    nullif(_dm2['mean'], 'nan')))[1] END;
 COMMENT ON MACRO functional_msle IS 'Integrated squared logarithmic error. (duckmetrics)';
 
 -- Share of each curve's variation along the grid that is explained.
@@ -6083,12 +6150,12 @@ CASE WHEN typeof([y_true]) <> '' THEN
         WHEN (_duckmetrics_sqrt(_dm11['part_7']) <= nullif(
           '2.220446049250313e-14'::DOUBLE * abs(_duckmetrics_divide(
             _dm11['integral'], _dm11['cell_largest_argvals'] - _dm11['cell_smallest_argvals'])),
-          'nan'::DOUBLE)) THEN NULL
+          'nan')) THEN NULL
         ELSE (1 - _duckmetrics_divide(
           _duckmetrics_divide(_dm11['integral_4'], _dm11['cell_largest_argvals'] - _dm11['cell_smallest_argvals']) +
             (0 * _dm11['part_3']),
           _dm11['part_7'])) END))})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO functional_explained_variance IS
   'Share of each curve''s variation along the grid that is explained. (duckmetrics)';
 
@@ -6100,20 +6167,19 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_y_true_y_pred_sample_wei
     _duckmetrics_unequal_lengths('y_true', 'sample_weight', len(y_true), len(sample_weight))) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sample_weight_must_be_at_least_0(x1) AS
-  format(
-    'sample_weight must be at least 0, got {}',
-    nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+  format('sample_weight must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred_sample_weight(
     caller, problem, y_true, y_pred, sample_weight, has_sample_weight, settings) AS
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': settings, 'has_sample_weight': has_sample_weight,
+      'settings': if(true, settings, NULL), 'has_sample_weight': has_sample_weight,
       'problem': coalesce(
         problem,
         _duckmetrics_check_lengths_y_true_y_pred_sample_weight(y_true, y_pred, sample_weight, has_sample_weight)),
-      'points': _duckmetrics_points_of_2_inputs_weighted(y_true, y_pred, sample_weight, has_sample_weight)}],
+      'points':
+        if(true, _duckmetrics_points_of_2_inputs_weighted(y_true, y_pred, sample_weight, has_sample_weight), NULL)}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -6147,7 +6213,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
       'checked': CAST('mean_absolute_error: ' || _dm1['problem'] AS DOUBLE),
       'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO mean_absolute_error IS 'Mean absolute error. (duckmetrics)';
 
 -- Mean squared error.
@@ -6161,7 +6227,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
       'checked': CAST('mean_squared_error: ' || _dm1['problem'] AS DOUBLE),
       'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2]))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO mean_squared_error IS 'Mean squared error. (duckmetrics)';
 
 -- Root mean squared error.
@@ -6175,7 +6241,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
       'checked': CAST('root_mean_squared_error: ' || _dm1['problem'] AS DOUBLE),
       'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2]))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan'))[1] END;
 COMMENT ON MACRO root_mean_squared_error IS 'Root mean squared error. (duckmetrics)';
 
 -- Median absolute error.
@@ -6193,8 +6259,8 @@ CASE WHEN typeof([y_true]) <> '' THEN
       'quantile': _duckmetrics_quantile(
         list_transform(_dm1['points'], lambda _dm5: abs(_dm5[1] - _dm5[2])), '0.5'::DOUBLE,
         CASE WHEN _dm1['has_sample_weight'] THEN list_transform(_dm1['points'], lambda _dm4: _dm4[3]) END)})
-  .list_transform(lambda _dm2: nullif(
-    CASE WHEN (_dm2['largest_sample_weight'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END, 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2:
+    nullif(CASE WHEN (_dm2['largest_sample_weight'] < 'inf'::DOUBLE) THEN _dm2['quantile'] END, 'nan'))[1] END;
 COMMENT ON MACRO median_absolute_error IS 'Median absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_y_true_y_pred(y_true, y_pred) AS
@@ -6205,8 +6271,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_y_true_y_pred(y_true, y_
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred(caller, problem, y_true, y_pred, settings) AS
   list_transform(
     [{
-      'settings': settings, 'problem': coalesce(problem, _duckmetrics_check_lengths_y_true_y_pred(y_true, y_pred)),
-      'points': _duckmetrics_points_of_2_inputs(y_true, y_pred)}],
+      'settings': if(true, settings, NULL),
+      'problem': coalesce(problem, _duckmetrics_check_lengths_y_true_y_pred(y_true, y_pred)),
+      'points': if(true, _duckmetrics_points_of_2_inputs(y_true, y_pred), NULL)}],
     lambda _dm_s2: {'points': _dm_s2['points'], 'problem': _dm_s2['problem'], 'settings': _dm_s2['settings']});
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred(caller, y_true, y_pred) AS
@@ -6225,7 +6292,7 @@ CREATE OR REPLACE TEMP MACRO max_error(y_true, y_pred) AS CASE WHEN typeof([y_tr
     lambda _dm1: {
       'checked': CAST('max_error: ' || _dm1['problem'] AS DOUBLE),
       'largest': list_max(list_transform(_dm1['points'], lambda _dm3: abs(_dm3[1] - _dm3[2])))})
-  .list_transform(lambda _dm2: nullif(_dm2['largest'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['largest'], 'nan'))[1] END;
 COMMENT ON MACRO max_error IS 'Largest absolute error. (duckmetrics)';
 
 -- Mean relative error, as a fraction. An actual of zero makes it enormous.
@@ -6242,7 +6309,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
         lambda _dm3: _dm3[3] *
           _duckmetrics_divide(abs(_dm3[1] - _dm3[2]), greatest(abs(_dm3[1]), '2.220446049250313e-16'::DOUBLE)))) /
         _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'::DOUBLE))[1] END;
+  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
 COMMENT ON MACRO mean_absolute_percentage_error IS
   'Mean relative error, as a fraction. An actual of zero makes it enormous. (duckmetrics)';
 
@@ -6266,7 +6333,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
     CAST('mean_squared_log_error: ' || coalesce(
       _duckmetrics_y_true_must_be_above_minus_1(_dm2['smallest_y_true']),
       _duckmetrics_y_pred_must_be_above_minus_1(_dm2['smallest_y_pred'])) AS DOUBLE),
-    nullif(_dm2['mean'], 'nan'::DOUBLE)))[1] END;
+    nullif(_dm2['mean'], 'nan')))[1] END;
 COMMENT ON MACRO mean_squared_log_error IS 'Mean squared logarithmic error. (duckmetrics)';
 
 -- Root mean squared logarithmic error.
@@ -6289,7 +6356,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
     CAST('root_mean_squared_log_error: ' || coalesce(
       _duckmetrics_y_true_must_be_above_minus_1(_dm2['smallest_y_true']),
       _duckmetrics_y_pred_must_be_above_minus_1(_dm2['smallest_y_pred'])) AS DOUBLE),
-    nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan'::DOUBLE)))[1] END;
+    nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan')))[1] END;
 COMMENT ON MACRO root_mean_squared_log_error IS 'Root mean squared logarithmic error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_alpha_sample_weight(
@@ -6303,12 +6370,12 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
-    typeof(sample_weight) <> '"NULL"', {'alpha': nullif(TRY_CAST(alpha AS DOUBLE), 'nan'::DOUBLE)}) END;
+    typeof(sample_weight) <> '"NULL"', {'alpha': if(true, nullif(TRY_CAST(alpha AS DOUBLE), 'nan'), NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_alpha_must_be_between_0_and_1(x1) AS
   format(
     'alpha must be between 0 and 1, got {}',
-    nullif(CASE WHEN ((0 <= x1) AND (x1 <= 1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN ((0 <= x1) AND (x1 <= 1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- Pinball loss of a forecast of the alpha quantile.
 -- mean max(alpha e, (alpha - 1) e)
@@ -6327,7 +6394,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
         _dm1['mean_weight']})
   .list_transform(lambda _dm2: coalesce(
     CAST('mean_pinball_loss: ' || _duckmetrics_alpha_must_be_between_0_and_1(_dm2['alpha']) AS DOUBLE),
-    nullif(CASE WHEN (_dm2['alpha'] <= 'inf'::DOUBLE) THEN _dm2['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm2['alpha'] <= 'inf'::DOUBLE) THEN _dm2['mean'] END, 'nan')))[1] END;
 COMMENT ON MACRO mean_pinball_loss IS 'Pinball loss of a forecast of the alpha quantile. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_power_sample_weight(
@@ -6341,17 +6408,17 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
-    typeof(sample_weight) <> '"NULL"', {'power': nullif(TRY_CAST(power AS DOUBLE), 'nan'::DOUBLE)}) END;
+    typeof(sample_weight) <> '"NULL"', {'power': if(true, nullif(TRY_CAST(power AS DOUBLE), 'nan'), NULL)}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(x1, x2) AS
   format(
     'y_true must be at least 0 from power 1 (Poisson) and above 0 from power 2 (gamma), got {}',
-    nullif(CASE WHEN (((x1 < 1) OR (0 < x2)) OR ((x1 < 2) AND (0 <= x2))) THEN NULL ELSE x2 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN (((x1 < 1) OR (0 < x2)) OR ((x1 < 2) AND (0 <= x2))) THEN NULL ELSE x2 END::DOUBLE, 'nan'));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(x1, x2) AS
   format(
     'y_pred must be above 0 unless power is 0, got {}',
-    nullif(CASE WHEN ((x1 = 0) OR (0 < x2)) THEN NULL ELSE x2 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN ((x1 = 0) OR (0 < x2)) THEN NULL ELSE x2 END::DOUBLE, 'nan'));
 
 -- Mean Tweedie deviance.
 -- that of ts_tweedie_deviance, with its domains
@@ -6385,8 +6452,8 @@ CASE WHEN typeof([y_true]) <> '' THEN
                 1 - (_duckmetrics_divide(_dm7['y_true'] - _dm7['y_pred'], _dm7['y_pred']) * ((_dm2['power'] + 2) / 5))))))),
           'nan'::DOUBLE)
         ELSE CASE
-          WHEN ((_dm7['y_true'] + _dm7['y_pred']) = CASE WHEN (_dm2['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END)
-            THEN abs(_dm7['y_true'] - _dm7['y_pred'])
+          WHEN ((_dm7['y_true'] + _dm7['y_pred']) = CASE WHEN (_dm2['power'] <= 2) THEN 'inf'::DOUBLE END) THEN
+            abs(_dm7['y_true'] - _dm7['y_pred'])
           ELSE (2 * CASE
             WHEN (_dm2['power'] = 1) THEN CASE
               WHEN (_dm7['y_true'] = 0) THEN _dm7['y_pred']
@@ -6406,18 +6473,18 @@ CASE WHEN typeof([y_true]) <> '' THEN
       _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(_dm3['power'], _dm3['smallest_y_true']),
       _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(_dm3['power'], _dm3['smallest_y_pred']),
       _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm3['power'])) AS DOUBLE),
-    nullif(CASE WHEN (_dm3['power'] <= 'inf'::DOUBLE) THEN _dm3['mean'] ELSE NULL END, 'nan'::DOUBLE)))[1] END;
+    nullif(CASE WHEN (_dm3['power'] <= 'inf'::DOUBLE) THEN _dm3['mean'] END, 'nan')))[1] END;
 COMMENT ON MACRO mean_tweedie_deviance IS 'Mean Tweedie deviance. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_2(x1) AS
   format(
     'y_true must be at least 0 from power 1 (Poisson) and above 0 from power 2 (gamma), got {}',
-    nullif(CASE WHEN (((1 < 1) OR (0 < x1)) OR ((1 < 2) AND (0 <= x1))) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN (((1 < 1) OR (0 < x1)) OR ((1 < 2) AND (0 <= x1))) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_2(x1) AS
   format(
     'y_pred must be above 0 unless power is 0, got {}',
-    nullif(CASE WHEN ((1 = 0) OR (0 < x1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN ((1 = 0) OR (0 < x1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- Mean Poisson deviance.
 -- mean 2 (y_true ln(y_true / y_pred) - e)
@@ -6454,18 +6521,18 @@ CASE WHEN typeof([y_true]) <> '' THEN
     CAST('mean_poisson_deviance: ' || coalesce(
       _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_2(_dm3['smallest_y_true']),
       _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_2(_dm3['smallest_y_pred'])) AS DOUBLE),
-    nullif(_dm3['mean'], 'nan'::DOUBLE)))[1] END;
+    nullif(_dm3['mean'], 'nan')))[1] END;
 COMMENT ON MACRO mean_poisson_deviance IS 'Mean Poisson deviance. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_3(x1) AS
   format(
     'y_true must be at least 0 from power 1 (Poisson) and above 0 from power 2 (gamma), got {}',
-    nullif(CASE WHEN (((2 < 1) OR (0 < x1)) OR ((2 < 2) AND (0 <= x1))) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN (((2 < 1) OR (0 < x1)) OR ((2 < 2) AND (0 <= x1))) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_3(x1) AS
   format(
     'y_pred must be above 0 unless power is 0, got {}',
-    nullif(CASE WHEN ((2 = 0) OR (0 < x1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'::DOUBLE));
+    nullif(CASE WHEN ((2 = 0) OR (0 < x1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
 
 -- Mean gamma deviance.
 -- mean 2 (ln(y_pred / y_true) + y_true / y_pred - 1)
@@ -6501,7 +6568,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
     CAST('mean_gamma_deviance: ' || coalesce(
       _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_3(_dm3['smallest_y_true']),
       _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_3(_dm3['smallest_y_pred'])) AS DOUBLE),
-    nullif(_dm3['mean'], 'nan'::DOUBLE)))[1] END;
+    nullif(_dm3['mean'], 'nan')))[1] END;
 COMMENT ON MACRO mean_gamma_deviance IS 'Mean gamma deviance. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_force_finite_sample_weight(
@@ -6515,7 +6582,8 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
-    typeof(sample_weight) <> '"NULL"', {'force_finite': nullif(TRY_CAST(force_finite AS DOUBLE), 'nan'::DOUBLE)}) END;
+    typeof(sample_weight) <> '"NULL"',
+    {'force_finite': if(true, nullif(TRY_CAST(force_finite AS DOUBLE), 'nan'), NULL)}) END;
 
 -- Coefficient of determination.
 -- 1 - mean e² / Var y_true
@@ -6551,19 +6619,14 @@ CASE WHEN typeof([y_true]) <> '' THEN
         (0 * greatest(coalesce(_dm3['mean_3'] - _duckmetrics_square(_dm3['mean_4']), 'nan'::DOUBLE), 0))
       ELSE greatest(coalesce(_dm3['mean_3'] - _duckmetrics_square(_dm3['mean_4']), 'nan'::DOUBLE), 0) END})
   .list_transform(lambda _dm4: nullif(
-    CASE
-      WHEN (_dm4['force_finite'] <= 'inf'::DOUBLE) THEN CASE
-        WHEN (_dm4['count'] < 2) THEN NULL
-        ELSE CASE
-          WHEN (_dm4['part'] = 0) THEN CASE
-            WHEN (0 <= nullif(_dm4['mean_2'], 'nan'::DOUBLE)) THEN CASE
-              WHEN (_dm4['force_finite'] = 0) THEN
-                CASE WHEN (0 < nullif(_dm4['mean_2'], 'nan'::DOUBLE)) THEN '-inf'::DOUBLE ELSE NULL END
-              ELSE CASE WHEN (0 < nullif(_dm4['mean_2'], 'nan'::DOUBLE)) THEN 0::DOUBLE ELSE 1::DOUBLE END END
-            ELSE NULL END
-          ELSE (1 - (_dm4['mean_2'] / nullif(_dm4['part'], 0))) END END
-      ELSE NULL END,
-    'nan'::DOUBLE))[1] END;
+    CASE WHEN (_dm4['force_finite'] <= 'inf'::DOUBLE) THEN CASE
+      WHEN (_dm4['count'] < 2) THEN NULL
+      ELSE CASE
+        WHEN (_dm4['part'] = 0) THEN CASE WHEN (0 <= nullif(_dm4['mean_2'], 'nan')) THEN CASE
+          WHEN (_dm4['force_finite'] = 0) THEN CASE WHEN (0 < nullif(_dm4['mean_2'], 'nan')) THEN '-inf'::DOUBLE END
+          ELSE CASE WHEN (0 < nullif(_dm4['mean_2'], 'nan')) THEN 0::DOUBLE ELSE 1::DOUBLE END END END
+        ELSE (1 - (_dm4['mean_2'] / nullif(_dm4['part'], 0))) END END END,
+    'nan'))[1] END;
 COMMENT ON MACRO r2_score IS 'Coefficient of determination. (duckmetrics)';
 
 -- Share of the variance explained.
@@ -6607,21 +6670,16 @@ CASE WHEN typeof([y_true]) <> '' THEN
         (0 * greatest(coalesce(_dm3['mean_3'] - _duckmetrics_square(_dm3['mean_4']), 'nan'::DOUBLE), 0))
       ELSE greatest(coalesce(_dm3['mean_3'] - _duckmetrics_square(_dm3['mean_4']), 'nan'::DOUBLE), 0) END,
     'part_2': CASE
-      WHEN (_dm3['largest'] = nullif(0 - _dm3['largest_2'], 'nan'::DOUBLE)) THEN
+      WHEN (_dm3['largest'] = nullif(0 - _dm3['largest_2'], 'nan')) THEN
         (0 * greatest(coalesce(_dm3['mean_5'] - _duckmetrics_square(_dm3['mean_6']), 'nan'::DOUBLE), 0))
       ELSE greatest(coalesce(_dm3['mean_5'] - _duckmetrics_square(_dm3['mean_6']), 'nan'::DOUBLE), 0) END})
   .list_transform(lambda _dm4: nullif(
-    CASE
-      WHEN (_dm4['force_finite'] <= 'inf'::DOUBLE) THEN CASE
-        WHEN (_dm4['part'] = 0) THEN CASE
-          WHEN (0 <= nullif(_dm4['part_2'], 'nan'::DOUBLE)) THEN CASE
-            WHEN (_dm4['force_finite'] = 0) THEN
-              CASE WHEN (0 < nullif(_dm4['part_2'], 'nan'::DOUBLE)) THEN '-inf'::DOUBLE ELSE NULL END
-            ELSE CASE WHEN (0 < nullif(_dm4['part_2'], 'nan'::DOUBLE)) THEN 0::DOUBLE ELSE 1::DOUBLE END END
-          ELSE NULL END
-        ELSE (1 - (_dm4['part_2'] / nullif(_dm4['part'], 0))) END
-      ELSE NULL END,
-    'nan'::DOUBLE))[1] END;
+    CASE WHEN (_dm4['force_finite'] <= 'inf'::DOUBLE) THEN CASE
+      WHEN (_dm4['part'] = 0) THEN CASE WHEN (0 <= nullif(_dm4['part_2'], 'nan')) THEN CASE
+        WHEN (_dm4['force_finite'] = 0) THEN CASE WHEN (0 < nullif(_dm4['part_2'], 'nan')) THEN '-inf'::DOUBLE END
+        ELSE CASE WHEN (0 < nullif(_dm4['part_2'], 'nan')) THEN 0::DOUBLE ELSE 1::DOUBLE END END END
+      ELSE (1 - (_dm4['part_2'] / nullif(_dm4['part'], 0))) END END,
+    'nan'))[1] END;
 COMMENT ON MACRO explained_variance_score IS 'Share of the variance explained. (duckmetrics)';
 
 -- Share of the Tweedie deviance explained.
@@ -6637,7 +6695,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
       'checked': CAST('d2_tweedie_score: ' || _dm1['problem'] AS DOUBLE), 'part': 2 - _dm1['settings']['power'],
       'part_2': _dm1['settings']['power'] / 3, 'part_3': (_dm1['settings']['power'] + 1) / 4,
       'part_4': (_dm1['settings']['power'] + 2) / 5,
-      'part_5': CASE WHEN (_dm1['settings']['power'] <= 2) THEN 'inf'::DOUBLE ELSE NULL END,
+      'part_5': CASE WHEN (_dm1['settings']['power'] <= 2) THEN 'inf'::DOUBLE END,
       'part_6': nullif(1 - _dm1['settings']['power'], 0),
       'largest_y_true': list_max(list_transform(_dm1['points'], lambda _dm5: _dm5[1])),
       'smallest_y_true': list_min(list_transform(_dm1['points'], lambda _dm6: _dm6[1])),
@@ -6693,7 +6751,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
     .list_transform(lambda _dm12: _dm12['sample_weight'] * CASE
       WHEN (_dm3['power'] = 0) THEN coalesce(_duckmetrics_square(_dm12['y_true'] - _dm3['mean']), 'nan'::DOUBLE)
       ELSE CASE
-        WHEN (abs(_dm12['y_true'] - _dm3['mean']) < nullif('0.003'::DOUBLE * _dm3['mean'], 'nan'::DOUBLE)) THEN coalesce(
+        WHEN (abs(_dm12['y_true'] - _dm3['mean']) < nullif('0.003'::DOUBLE * _dm3['mean'], 'nan')) THEN coalesce(
           (_duckmetrics_power(coalesce(_dm3['mean'], 'nan'::DOUBLE), coalesce(_dm3['part'], 'nan'::DOUBLE)) *
             _duckmetrics_square(_dm12['part'])) * (1 - ((_dm12['part'] * _dm3['part_2']) *
             (1 - ((_dm12['part'] * _dm3['part_3']) * (1 - (_dm12['part'] * _dm3['part_4'])))))),
@@ -6721,14 +6779,10 @@ CASE WHEN typeof([y_true]) <> '' THEN
       _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(_dm4['power'], _dm4['smallest_y_pred']),
       _duckmetrics_power_must_be_at_most_0_or_at_least_1(_dm4['power'])) AS DOUBLE),
     nullif(
-      CASE
-        WHEN (_dm4['power'] <= 'inf'::DOUBLE) THEN (1 - (_dm4['mean_2'] / nullif(
-          CASE
-            WHEN (_dm4['largest_y_true'] = _dm4['smallest_y_true']) THEN (0 * _dm4['mean_3'])
-            ELSE _dm4['mean_3'] END,
-          0)))
-        ELSE NULL END,
-      'nan'::DOUBLE)))[1] END;
+      CASE WHEN (_dm4['power'] <= 'inf'::DOUBLE) THEN (1 - (_dm4['mean_2'] / nullif(
+        CASE WHEN (_dm4['largest_y_true'] = _dm4['smallest_y_true']) THEN (0 * _dm4['mean_3']) ELSE _dm4['mean_3'] END,
+        0))) END,
+      'nan')))[1] END;
 COMMENT ON MACRO d2_tweedie_score IS 'Share of the Tweedie deviance explained. (duckmetrics)';
 
 -- Share of the pinball loss explained.
@@ -6757,7 +6811,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
       _dm2['points'],
       lambda _dm7: {
         'sample_weight': _dm7[3],
-        'part': _dm7[1] - CASE WHEN (_dm2['largest_sample_weight'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END})
+        'part': _dm7[1] - CASE WHEN (_dm2['largest_sample_weight'] < 'inf'::DOUBLE) THEN _dm2['quantile'] END})
     .list_transform(lambda _dm8: _dm8['sample_weight'] * greatest(
       coalesce(_duckmetrics_priced(_dm2['alpha'], _dm8['part']), 'nan'::DOUBLE),
       coalesce(_duckmetrics_priced(_dm2['part'], _dm8['part']), 'nan'::DOUBLE)))) / _dm2['mean_sample_weight'],
@@ -6769,17 +6823,13 @@ CASE WHEN typeof([y_true]) <> '' THEN
   .list_transform(lambda _dm3: coalesce(
     CAST('d2_pinball_score: ' || _duckmetrics_alpha_must_be_between_0_and_1(_dm3['alpha']) AS DOUBLE),
     nullif(
-      CASE
-        WHEN (_dm3['alpha'] <= 'inf'::DOUBLE) THEN CASE
-          WHEN (_dm3['count'] < 2) THEN NULL
-          ELSE CASE
-            WHEN (_dm3['mean'] = 0) THEN CASE
-              WHEN (0 <= nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN
-                CASE WHEN (0 < nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN 0::DOUBLE ELSE 1::DOUBLE END
-              ELSE NULL END
-            ELSE (1 - (_dm3['mean_2'] / nullif(_dm3['mean'], 0))) END END
-        ELSE NULL END,
-      'nan'::DOUBLE)))[1] END;
+      CASE WHEN (_dm3['alpha'] <= 'inf'::DOUBLE) THEN CASE
+        WHEN (_dm3['count'] < 2) THEN NULL
+        ELSE CASE
+          WHEN (_dm3['mean'] = 0) THEN CASE WHEN (0 <= nullif(_dm3['mean_2'], 'nan')) THEN
+            CASE WHEN (0 < nullif(_dm3['mean_2'], 'nan')) THEN 0::DOUBLE ELSE 1::DOUBLE END END
+          ELSE (1 - (_dm3['mean_2'] / nullif(_dm3['mean'], 0))) END END END,
+      'nan')))[1] END;
 COMMENT ON MACRO d2_pinball_score IS 'Share of the pinball loss explained. (duckmetrics)';
 
 -- Share of the absolute error explained.
@@ -6807,7 +6857,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
       _dm2['points'],
       lambda _dm7: {
         'sample_weight': _dm7[3],
-        'part': _dm7[1] - CASE WHEN (_dm2['largest_sample_weight'] < 'inf'::DOUBLE) THEN _dm2['quantile'] ELSE NULL END})
+        'part': _dm7[1] - CASE WHEN (_dm2['largest_sample_weight'] < 'inf'::DOUBLE) THEN _dm2['quantile'] END})
     .list_transform(lambda _dm8: _dm8['sample_weight'] * greatest(
       coalesce(_duckmetrics_priced('0.5'::DOUBLE, _dm8['part']), 'nan'::DOUBLE),
       coalesce(_duckmetrics_priced(_dm2['part'], _dm8['part']), 'nan'::DOUBLE)))) / _dm2['mean_sample_weight'],
@@ -6820,12 +6870,10 @@ CASE WHEN typeof([y_true]) <> '' THEN
     CASE
       WHEN (_dm3['count'] < 2) THEN NULL
       ELSE CASE
-        WHEN (_dm3['mean'] = 0) THEN CASE
-          WHEN (0 <= nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN
-            CASE WHEN (0 < nullif(_dm3['mean_2'], 'nan'::DOUBLE)) THEN 0::DOUBLE ELSE 1::DOUBLE END
-          ELSE NULL END
+        WHEN (_dm3['mean'] = 0) THEN CASE WHEN (0 <= nullif(_dm3['mean_2'], 'nan')) THEN
+          CASE WHEN (0 < nullif(_dm3['mean_2'], 'nan')) THEN 0::DOUBLE ELSE 1::DOUBLE END END
         ELSE (1 - (_dm3['mean_2'] / nullif(_dm3['mean'], 0))) END END,
-    'nan'::DOUBLE))[1] END;
+    'nan'))[1] END;
 COMMENT ON MACRO d2_absolute_error_score IS 'Share of the absolute error explained. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO duckmetrics_version() AS

@@ -42,7 +42,8 @@ class Scope:
         if len(values) == 1:
             [(key, value)] = values.items()
             return self.chain(f"[{value}]", lambda name: {key: name}, steps, body)
-        (_, start), *lambdas = self._lambdas(lambda _: {}, [lambda _: values, *steps], body)
+        fields = {key: as_field(value) for key, value in values.items()}
+        (_, start), *lambdas = self._lambdas(lambda _: {}, [lambda _: fields, *steps], body)
         return _transformed(f"[{start}]", lambdas)
 
     def chain(
@@ -85,6 +86,12 @@ class Scope:
 
 def packed(fields: Mapping[str, str]) -> str:
     return "{" + ", ".join(f"'{name}': {value}" for name, value in fields.items()) + "}"
+
+
+def as_field(value: str) -> str:
+    """In a correlated subquery, DuckDB 1.x loses the name of a field that is a bare macro call."""
+    is_safe = value.startswith(("CASE", "CAST", "TRY_CAST", "coalesce", "(", "has_", "NULL"))
+    return value if is_safe else f"if(true, {value}, NULL)"
 
 
 def labels(keys: Iterable[Key]) -> dict[Key, str]:

@@ -17,7 +17,7 @@ from .points import shape_of
 from .reductions import POINTS
 from .results import problem_with
 from .scales import history_in_order, scale_call
-from .scope import CHECKED, Scope, Step, labels, packed
+from .scope import CHECKED, Scope, Step, as_field, labels, packed
 from .text import CALLER, case, first_of, helper, raised
 from .weights import program_of, weights_check
 from .zipping import by_point, counted_points, fields
@@ -59,7 +59,7 @@ class Series:
     def call(self, problem: str, values: Texts, flags: Texts) -> str:
         numbers = {p.expr: defined(values[p]) for p in self.numbers}
         numbers |= {given(p.expr): flags[p] for p in self.numbers if p.omissible}
-        settings = {name: numbers[expr] for expr, name in self.settings.items()}
+        settings = {name: as_field(numbers[expr]) for expr, name in self.settings.items()}
         lists = [*(values[p] for p in self.lists), *(flags[p] for p in self.flags)]
         if self._key not in _DEFINED:
             _DEFINED[self._key] = self._define()

@@ -114,4 +114,6 @@ def weight(weights: str) -> str:
 @shared
 def few_enough(draws: str) -> str:
     """NULL for too many draws, which are refused once the group is complete."""
-    return Scope("_few").each(f"[{draws}]", f"len({{}}) <= {MOST_CELLS}".format, "list_filter") + "[1]"
+    return (
+        Scope("_few").each(f"[{draws}]", f"len({{}}) <= {MOST_CELLS}".format, "list_filter") + "[1]"
+    )

@@ -100,6 +100,20 @@ def test_rolling_window(con, score, wanted):
     assert column(con, f"SELECT {score} FROM {ROWS} {window} ORDER BY id, ds") == wanted
 
 
+@pytest.mark.parametrize(
+    "score",
+    [
+        "ts_crps_normal_agg(y, f, s * y)",
+        "ts_crps_agg(y, [f, s * y])",
+        "ts_mase_agg(s * y, f, 1, ds)",
+    ],
+)
+def test_an_aggregate_with_a_column_of_an_outer_query(con, score):
+    inside = f"SELECT {score} FROM {ROWS} WHERE id = key"
+    [outer] = column(con, f"SELECT ({inside}) FROM (SELECT 'a' AS key, 1 AS s)")
+    assert outer == pytest.approx(*column(con, inside.replace("s * y", "y").replace("key", "'a'")))
+
+
 def test_a_branch_that_is_not_taken_raises_nothing(con):
     score = "CASE WHEN y > 0 THEN ts_msle([y], [y]) END"
     assert column(con, f"SELECT {score} FROM (VALUES (1), (-5)) t(y)") == [0, None]
