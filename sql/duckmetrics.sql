@@ -7974,32 +7974,37 @@ COMMENT ON MACRO TABLE ts_backtest IS
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_traits(spelling) AS
   CASE
-    WHEN regexp_matches(spelling, '^[\w."]*(ts_smape)_agg"?\(') THEN
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_smape)(_agg)?"?\(') THEN
       {usual_best: '0'::DOUBLE, worst: '200'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
-    WHEN regexp_matches(spelling, '^[\w."]*(ts_wape|ts_wql)_agg"?\(') THEN
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_wape|ts_wql)(_agg)?"?\(') THEN
       {usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: True, takes_draws: False, in_time_order: False}
-    WHEN regexp_matches(spelling, '^[\w."]*(ts_maape)_agg"?\(') THEN {
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_maape)(_agg)?"?\(') THEN {
       usual_best: '0'::DOUBLE, worst: '1.5707963267948966'::DOUBLE, is_pooled: False, takes_draws: False,
       in_time_order: False}
-    WHEN regexp_matches(spelling, '^[\w."]*(ts_r2|ts_explained_variance)_agg"?\(') THEN
-      {usual_best: '1'::DOUBLE, worst: '-inf'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
-    WHEN regexp_matches(spelling, '^[\w."]*(ts_corr|ts_concordance)_agg"?\(') THEN
+    WHEN regexp_matches(
+      spelling,
+      '^([\w"]+\.)*"?(anofox_fcst_)?(ts_r2|ts_explained_variance|functional_explained_variance|r2' ||
+        '_score|explained_variance_score|d2_tweedie_score|d2_pinball_score|d2_absolute_error_score)' || '(_agg)?"?\(')
+      THEN {usual_best: '1'::DOUBLE, worst: '-inf'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_corr|ts_concordance)(_agg)?"?\(') THEN
       {usual_best: '1'::DOUBLE, worst: '-1'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
-    WHEN regexp_matches(spelling, '^[\w."]*(ts_directional_accuracy)_agg"?\(') THEN
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_directional_accuracy)(_agg)?"?\(') THEN
       {usual_best: '1'::DOUBLE, worst: '0'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: True}
-    WHEN regexp_matches(spelling, '^[\w."]*(ts_theil_u|ts_pis)_agg"?\(') THEN
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_theil_u|ts_pis)(_agg)?"?\(') THEN
       {usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: True}
-    WHEN regexp_matches(spelling, '^[\w."]*(ts_acf1)_agg"?\(') THEN
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_acf1)(_agg)?"?\(') THEN
       {usual_best: '0'::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: True}
-    WHEN regexp_matches(spelling, '^[\w."]*(ts_quantile_bias)_agg"?\(') THEN
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_quantile_bias)(_agg)?"?\(') THEN
       {usual_best: '0'::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
-    WHEN regexp_matches(spelling, '^[\w."]*(ts_calibration|ts_coverage)_agg"?\(') THEN
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_calibration|ts_coverage)(_agg)?"?\(') THEN
       {usual_best: NULL::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
-    WHEN regexp_matches(spelling, '^[\w."]*(ts_crps)_agg"?\(') THEN
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_crps)(_agg)?"?\(') THEN
       {usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: True, in_time_order: False}
-    WHEN regexp_matches(spelling, '^[\w."]*(ts_sample_coverage)_agg"?\(') THEN
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_sample_coverage)(_agg)?"?\(') THEN
       {usual_best: NULL::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: True, in_time_order: False}
-    WHEN regexp_matches(spelling, '^[\w."]*(ts_log_score_normal|ts_log_score_lognormal)_agg"?\(') THEN
+    WHEN
+      regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_log_score_normal|ts_log_score_lognormal)(_agg)?"?\(')
+      THEN
       {usual_best: '-inf'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
     ELSE {usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False} END;
 

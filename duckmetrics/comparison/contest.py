@@ -75,7 +75,7 @@ class Contest:
         return np.asarray(self.table.column(name).to_numpy())
 
     def _by_model(self, prefix: str) -> Array:
-        return np.stack([self._numbers(prefix + at) for at in self._columns(prefix)], axis=1)
+        return np.stack([self._numbers(prefix + at) for at in self._columns(prefix)]).T
 
 
 def hold_contests(

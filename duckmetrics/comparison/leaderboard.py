@@ -18,19 +18,21 @@ ALL_LEVELS = "all"
 def leaderboard(contests: Sequence[Contest]) -> pa.Table:
     """A board for each level and group, with a row for each model, best first."""
     rules, sizes = contests[0].rules, [len(contest.table) for contest in contests]
-    if all(np.isnan(contest.units.totals).any(axis=1).all() for contest in contests):
+    if not any(sizes):
         raise ValueError(_nothing_to_compare(contests))
     groups, boards = in_order(stacked_keys([contest.groups for contest in contests]), sum(sizes))
     levels = np.arange(len(contests)).repeat(sizes)
     has_levels = contests[0].level is not None
     fields = "totals", "series", "cutoffs", "weights", "opens", "closes"
-    stacked = {name: np.concatenate([getattr(c.units, name) for c in contests]) for name in fields}
+    stacked = {name: _stacked([getattr(c.units, name) for c in contests]) for name in fields}
     units = Units(**stacked, boards=boards, levels=levels if has_levels else None)
     found = standings(units, rules.ranked, rules.baseline, rules.best)
+    if not found.column("n_scored").to_numpy().any():
+        raise ValueError(_nothing_to_compare(contests))
 
-    # What was not forecast, by group, level and model. The level of all comes last.
-    missing = np.concatenate([contest.missing for contest in contests])
-    counts = _sums(boards, levels, np.column_stack([missing, np.ones(len(missing))]))
+    # By group and level: what each model did not forecast, and then the number of units.
+    missing = _stacked([contest.missing for contest in contests])
+    counts = _sums(boards, levels, [*missing.T, np.ones(len(missing))])
     found = _with_unranked(found, rules.models[len(rules.ranked) :], counts[..., -1])
     group, level = found.column(BOARD).to_numpy(), found.column(LEVEL).fill_null(-1).to_numpy()
     model = np.fromiter(map(rules.models.index, found.column(MODEL).to_pylist()), np.int64)
@@ -48,11 +50,15 @@ def leaderboard(contests: Sequence[Contest]) -> pa.Table:
     return table.take(np.lexsort((group, level % len(names))))
 
 
-def _sums(boards: Array, levels: Array, values: Array) -> Array:
+def _stacked(parts: Sequence[Array]) -> Array:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def _sums(boards: Array, levels: Array, columns: Sequence[Array]) -> Array:
     """Each column summed by board and level, with one more level for them all."""
     shape = boards.max() + 1, levels.max() + 1
     cells = boards * shape[1] + levels
-    sums = [np.bincount(cells, column, shape[0] * shape[1]).reshape(shape) for column in values.T]
+    sums = [np.bincount(cells, column, shape[0] * shape[1]).reshape(shape) for column in columns]
     found = np.stack(sums, axis=-1).astype(np.int64)
     return np.concatenate([found, found.sum(axis=1, keepdims=True)], axis=1)
 
@@ -74,6 +80,8 @@ def _nothing_to_compare(contests: Sequence[Contest]) -> str:
     causes = [] if len(contests[-1].table) else ["the data has no rows"]
     if count := missing[worst]:
         causes.append(f"model {rules.models[worst]!r} has no forecast for {count:,} points")
+    if rules.metric.ranks_pooled:
+        causes.append("some actual must be other than zero")
     if rules.metric.scale:
         causes.append("the history must hold the same series, with more than a period of values")
     reason = "; ".join(causes) or "see evaluate for its values"

@@ -44,7 +44,7 @@ def standings(units: Units, models: Sequence[str], baseline: str, best: float) -
     """
     # A tie goes to the baseline and then by name, never by the order of the columns.
     names = sorted(models, key=lambda name: (name != baseline, name))
-    totals = units.totals[:, [models.index(name) for name in names]]
+    totals = np.stack([units.totals[:, models.index(name)] for name in names], axis=1)
     with _small_job() if totals.size <= FEW_SCORES else _connect() as con:
         con.register("units", _as_table(units, totals, best))
         # A relation would be planned twice, which is most of the work for a small table.
@@ -61,7 +61,7 @@ def _as_table(units: Units, totals: Array, best: float) -> pa.Table:
     size, models = totals.shape
 
     def column(values: Array | float, kind: type = np.float64) -> pa.Array:
-        return pa.array(np.broadcast_to(values, size).astype(kind), from_pandas=True)
+        return pa.array(np.broadcast_to(values, size).astype(kind, copy=False), from_pandas=True)
 
     flat = pa.array(totals.ravel(), pa.float64(), from_pandas=True)
     shared = {
@@ -90,6 +90,7 @@ def _connect(**config: str) -> duckdb.DuckDBPyConnection:
     # DuckDB takes an Arrow table for a small one, and would reorder the joins for the worse.
     in_order = {"disabled_optimizers": "join_order,build_side_probe_side"}
     con = duckdb.connect(config={**in_order, **config})
+    con.execute("SET enable_progress_bar = false")
     for macro in (*helpers_for(special.t_tail, special.t_975), *macros_in("leaderboard")):
         con.execute(";".join(macro.statements()))
     return con

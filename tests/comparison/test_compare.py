@@ -179,6 +179,7 @@ def test_threads_share_no_table():
         ({"y": [1], "m": [1], "n": [None]}, "mae", "m", "'n' has no forecast for 1 point"),
         ({"y": [1], "m": [1]}, "calibration", "m", "needs a quantile"),
         ({"y": [1], "m": [1], "m_lower": [0], "m_upper": [2]}, "coverage", "m", "with interval="),
+        ({"y": [0], "m": [1]}, "wape", "m", "some actual must be other than zero"),
         ({"y": [1], "m": [1]}, "n", "m", "n has no best value"),
     ],
 )

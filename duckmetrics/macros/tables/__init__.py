@@ -16,6 +16,7 @@ _STATEMENT = re.compile(
     r" AS(?P<table> TABLE)?\n(?P<body>(?s:.*?));$",
     re.MULTILINE,
 )
+_CALL = r'^([\w"]+\.)*"?(anofox_fcst_)?({})(_agg)?"?\('
 
 
 def macros(metrics: Iterable[Metric]) -> list[Macro]:
@@ -68,9 +69,9 @@ def _traits(metrics: Iterable[Metric]) -> Macro:
     plain = struct(METRICS["ts_mae"])
     names: dict[str, list[str]] = {}
     for metric in metrics:
-        if metric.goal and metric.family.aggregates:
+        if metric.goal:
             names.setdefault(struct(metric), []).append(metric.name)
     names.pop(plain, None)
-    calls = {traits: rf'^[\w."]*({"|".join(each)})_agg"?\(' for traits, each in names.items()}
+    calls = {traits: _CALL.format("|".join(each)) for traits, each in names.items()}
     branches = [(f"regexp_matches(spelling, {literal(call)})", t) for t, call in calls.items()]
     return Macro(PRIVATE + "traits", ["spelling"], case(*branches, otherwise=plain))

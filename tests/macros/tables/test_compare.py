@@ -30,6 +30,7 @@ def test_a_model_gains_nothing_by_skipping_a_point(con):
         ("max(abs(y - f)), weight := sum(y) + 5", {"m": 1.5, "base": 50 / 30}),
         ("ts_wape_agg(y, f)", {"base": 20, "m": 30}),
         ("ts_wql_agg(y, [f, f], [0.25, 0.75])", {"base": 0.2, "m": 0.3}),
+        ("ts_wape(LIST(y), LIST(f))", {"base": 20, "m": 30}),
         ("ts_bias_agg(y, f)", {"base": 1, "m": 2}),
         ("ts_calibration_agg(y, f), best := 0.7", {"base": 1, "m": 0.75}),
         ("avg(f), best := 'inf'", {"m": 7, "base": 6}),
