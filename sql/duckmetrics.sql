@@ -8531,11 +8531,11 @@ COMMENT ON MACRO TABLE ts_compare_by IS
 -- A leaderboard of the models in a table with a row for each, on the points that all forecast.
 CREATE OR REPLACE TEMP MACRO ts_compare(
     source, score, actual, predicted, model, series, target, baseline, cutoff := NULL, weight := NULL, best := 0) AS TABLE
-SELECT board.* EXCLUDE (group_key)
+SELECT _duckmetrics_board.* EXCLUDE (group_key)
 -- This join adds nothing. It lets a backup create this macro before the one that it calls.
 FROM (SELECT 1 FROM query_table(source) LIMIT 0)
 POSITIONAL JOIN ts_compare_by(
     source, score, actual, predicted, model, series, target, baseline, NULL, cutoff, weight, best
-) AS board;
+) AS _duckmetrics_board;
 COMMENT ON MACRO TABLE ts_compare IS
   'A leaderboard of the models in a table with a row for each, on the points that all forecast. (duckmetrics)';

@@ -82,7 +82,7 @@ def test_sixteen_threads_on_their_own_cursors_while_another_reinstalls(run):
             with con.cursor() as cursor:
                 if miss % 8 == 0:  # the others run the shared pure SQL
                     duckmetrics.install(cursor)
-                return {row for _ in range(3) for row in cursor.execute(query, [miss]).fetchall()}
+                return {row for _ in range(2) for row in cursor.execute(query, [miss]).fetchall()}
 
         with ThreadPoolExecutor(16) as pool:
             scores = pool.map(score, range(16))

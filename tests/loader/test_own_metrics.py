@@ -7,6 +7,8 @@ import duckmetrics
 from duckmetrics.formula import Series, mean, metric
 from duckmetrics.metrics import METRICS
 
+pytestmark = pytest.mark.usefixtures("few_metrics")
+
 SCORES = "SELECT ts_shortfall(LIST(y), LIST(f)), ts_shortfall_agg(y, f) FROM (SELECT 5 y, 1 f)"
 
 

@@ -7,6 +7,8 @@ import sqlalchemy
 
 import duckmetrics
 
+pytestmark = pytest.mark.usefixtures("few_metrics")
+
 MAE = sqlalchemy.text("SELECT ts_mae([1, 2], [2, 4])")
 
 

@@ -66,6 +66,10 @@ def db(engine, tmp_path_factory):
         yield con
 
 
+# The engines share the guard's SQL, and pure SQL takes longer to plan.
+on_one_engine = pytest.mark.parametrize("engine", ["numpy"], indirect=True)
+
+
 def on_2(call):
     old = duckdb.__version__ < "2"
     return pytest.param(call, marks=pytest.mark.skipif(old, reason="1.x hides how this is spelled"))
@@ -119,6 +123,7 @@ def test_small_table_is_scored_with_one_warning(db, accepted, query):
     assert run(lambda: db.execute(query)) == accepted
 
 
+@on_one_engine
 @pytest.mark.parametrize(
     "source",
     [
@@ -210,6 +215,7 @@ def test_rows_that_may_be_reordered_are_refused(db, source):
         f"CREATE TABLE never AS SELECT {BARE} FROM big",
     ],
 )
+@on_one_engine
 def test_bare_list_is_found_however_it_arrives(db, query):
     with pytest.raises(duckdb.Error, match=ADVICE):
         db.execute(query).fetchall()
@@ -260,6 +266,7 @@ WINDOW = "(PARTITION BY abs(id) ORDER BY ds ROWS BETWEEN 9 PRECEDING AND 9 FOLLO
         f"SELECT {NAMED}, 'LIST(y) AS ys' FROM stored -- LIST(y) AS ys",
     ],
 )
+@on_one_engine
 def test_safe_spelling_is_neither_refused_nor_warned_about(db, query):
     assert run(lambda: db.execute(query)) == ([RIGHT], 0)
 

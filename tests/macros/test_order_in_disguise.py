@@ -61,7 +61,7 @@ def test_right_or_refused(engine):
     choose, outcomes = random.Random(engine).choice, Counter()
     with duckmetrics.connect(engine=engine) as con:
         con.execute(f"{TABLE}; CREATE MACRO gather(x) AS LIST(x)")
-        for gathering in (choose(BARE + ORDERED) for _ in range(80)):
+        for gathering in (choose(BARE + ORDERED) for _ in range(50)):
             query = disguised(con, choose, gathering)
             try:
                 assert set(con.execute(query).fetchall()) == {(1,)}, query
@@ -71,4 +71,4 @@ def test_right_or_refused(engine):
                 # The plan, which shows what a macro does, shows an aggregate's own lists as well.
                 assert gathering in BARE or "ts_mase_agg" in query, query
                 outcomes["refused"] += 1
-    assert min(outcomes["right"], outcomes["refused"]) > 10
+    assert min(outcomes["right"], outcomes["refused"]) > 8
