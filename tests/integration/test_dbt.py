@@ -12,8 +12,7 @@ from support.dbt_project import Project
 pytestmark = pytest.mark.integration
 
 MACROS = "SELECT count(*) FROM duckdb_functions() WHERE NOT internal"
-ENGINE = """SELECT macro_definition LIKE '%_kernel(%' AS on_numpy
-FROM duckdb_functions() WHERE function_name = 'ts_mae' """
+ENGINE = "SELECT bool_or(macro_definition LIKE '%_kernel(%') AS on_numpy FROM duckdb_functions()"
 
 
 @pytest.fixture
