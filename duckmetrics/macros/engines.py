@@ -15,9 +15,9 @@ from ..quoting import literal
 from .arithmetic import Known
 from .reductions import PLACES, POINTS, series_steps
 from .results import as_result, result
-from .scope import CHECKED, Scope
+from .scope import Scope, as_field, packed
 from .series import PROBLEM, REFUSAL, Series, Texts
-from .text import CALLER, PRIVATE, call, case, helper, raised
+from .text import CALLER, PRIVATE, call, helper, raised, shared, unless_problem
 from .weights import program_of
 from .zipping import counted_points, derived_column, zipped
 
@@ -54,21 +54,24 @@ def score_lists(
         ["kernel", form, *names, *(["in", *metric.bundle_name.split()] * bundle.is_shared)]
     )
     parameters = [CALLER, "_metric", *names]
-    scores = helper(name, parameters, _kernel_call(metric, problem, values, flags))
-    found = scores(caller, literal(metric.name if bundle.is_shared else metric.bundle_name), *names)
+    run = helper(name, parameters, _kernel_call(metric, problem, values, flags))
+    answer = run(caller, literal(metric.name if bundle.is_shared else metric.bundle_name), *names)
 
-    def picked(scores: str) -> str:
-        return as_result(metric, (f"{scores}[{bundle.fields.index(f) + 1}]" for f in metric.scores))
+    def result_in(found: str) -> str:
+        places = (str(bundle.fields.index(field) + 1) for field in metric.scores)
+        return as_result(metric, (kernel_score(caller, found, place) for place in places))
 
-    return (
-        picked(found)
-        if metric.name in metric.scores
-        else Scope().each(f"[{found}]", picked) + "[1]"
-    )
+    return Scope().each(answer, result_in) + "[1]"
+
+
+@shared
+def kernel_score(caller: str, answer: str, place: str) -> str:
+    problems = [f"{answer}['problem']", f"{answer}['kernel']['problem']"]
+    return unless_problem(caller, problems, f"{answer}['kernel']['scores'][{place}]")
 
 
 def _kernel_call(metric: Metric, problem: str, values: Texts, flags: Texts) -> str:
-    """The list of the scores of the metric's bundle."""
+    """A list of one struct: a problem found earlier, and what the kernel says of the bundle."""
     bundle = bundle_named(metric.bundle_name)
     passed = [flags.get(p, "false") for p in bundle.parameters if p.omissible]
     request = ["_metric", *passed]
@@ -76,12 +79,7 @@ def _kernel_call(metric: Metric, problem: str, values: Texts, flags: Texts) -> s
         request = [literal(metric.bundle_name), *passed, call(TICKET_UDF, _TRANSACTION, "_metric")]
     arguments = [values.get(p) or _LEFT_OUT[p.kind] for p in bundle.parameters]
     answer = call(KERNEL_UDF, call("concat_ws", "','", *request), *arguments)
-
-    def scores(known: dict[str, str]) -> str:
-        refusal = raised(CALLER, [f"{known['answer']}['problem']"])
-        return case((f"{refusal} IS NULL", f"{known['answer']}['scores']"))
-
-    return Scope("_kernel").let({CHECKED: raised(CALLER, [problem]), "answer": answer}, scores)
+    return f"[{packed({'problem': as_field(problem), 'kernel': answer})}]"
 
 
 def _formula(series: Series, caller: str, prepared: str) -> str:
