@@ -39,17 +39,15 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_inputs_weighted(x1, x2, x3) A
 CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_weighted(
     x1, x2, x3, has_weights) AS
 CASE WHEN typeof([x1]) <> '' THEN
-  coalesce(
-    CASE
-      WHEN len(x1) > 1000000000 THEN NULL
-      WHEN NOT has_weights AND _duckmetrics_no_gaps(x1) AND _duckmetrics_no_gaps(x2) THEN
-        list_zip(x1, x2, CASE WHEN has_weights THEN x3 ELSE _duckmetrics_repeated(1, len(x1)) END)
-      ELSE list_filter(
-        list_zip(
-          _duckmetrics_zippable(x1), _duckmetrics_zippable(x2),
-          _duckmetrics_zippable(CASE WHEN has_weights THEN x3 ELSE _duckmetrics_repeated(1, len(x1)) END)),
-        lambda _dm_point1: _duckmetrics_counts_2_inputs_weighted(_dm_point1[1], _dm_point1[2], _dm_point1[3])) END,
-    []) END;
+  CASE
+    WHEN len(x1) > 1000000000 THEN NULL
+    WHEN NOT has_weights AND _duckmetrics_no_gaps(x1) AND _duckmetrics_no_gaps(x2) THEN
+      list_zip(x1, x2, CASE WHEN has_weights THEN x3 ELSE _duckmetrics_repeated(1, len(x1)) END)
+    ELSE list_filter(
+      list_zip(
+        _duckmetrics_zippable(x1), _duckmetrics_zippable(x2),
+        _duckmetrics_zippable(CASE WHEN has_weights THEN x3 ELSE _duckmetrics_repeated(1, len(x1)) END)),
+      lambda _dm_point1: _duckmetrics_counts_2_inputs_weighted(_dm_point1[1], _dm_point1[2], _dm_point1[3])) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_weights_must_be_at_least_0(x1) AS
   format('weights must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
@@ -176,16 +174,46 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
 COMMENT ON MACRO ts_n_agg IS
   'Over rows: The number of points that count: those with an actual, a forecast and a weight above 0. (duckmetrics)';
 
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted(actual, predicted) AS
+  CASE WHEN actual IS NOT NULL AND predicted IS NOT NULL THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted))) END;
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_predicted_weights(caller, actual, predicted, weights) AS
+  coalesce(
+    coalesce(
+      _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
+      _duckmetrics_not_numbers('weights', typeof(weights)),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
+    _duckmetrics_check_lengths_actual_predicted(TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[])));
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_places_of_2_inputs(x1, x2) AS
+  CASE WHEN len(TRY_CAST(x1 AS DOUBLE[])) <= 1000000000 THEN
+    list_zip(_duckmetrics_zippable(TRY_CAST(x1 AS DOUBLE[])), _duckmetrics_zippable(TRY_CAST(x2 AS DOUBLE[]))) END;
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_inputs(x1, x2) AS
+  TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x2 AS DOUBLE) <= 'inf'::DOUBLE;
+
 -- Mean absolute error.
 -- mean |e|
 CREATE OR REPLACE TEMP MACRO ts_mae(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_actual_predicted_weights('ts_mae', actual, predicted, weights),
-    lambda _dm1: {
-      'checked': CAST('ts_mae: ' || _dm1['problem'] AS DOUBLE),
-      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))) /
-        _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_actual_predicted_weights('ts_mae', actual, predicted, weights),
+      lambda _dm1: {
+        'checked': CAST('ts_mae: ' || _dm1['problem'] AS DOUBLE),
+        'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))) /
+          _dm1['mean_weight']})
+    .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]
+    ELSE coalesce(
+      CAST('ts_mae: ' || _duckmetrics_check_plain_actual_predicted_weights('ts_mae', actual, predicted, weights) AS
+        DOUBLE),
+      list_transform(
+        [list_avg(list_transform(
+          _duckmetrics_places_of_2_inputs(actual, predicted),
+          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
+            abs(_dm_pass1[1] - _dm_pass1[2]) END))],
+        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_mae IS 'Mean absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_2_inputs(x1, x2, x3) AS
@@ -224,13 +252,23 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_square(x) AS
 -- Mean squared error.
 -- mean e²
 CREATE OR REPLACE TEMP MACRO ts_mse(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_actual_predicted_weights('ts_mse', actual, predicted, weights),
-    lambda _dm1: {
-      'checked': CAST('ts_mse: ' || _dm1['problem'] AS DOUBLE),
-      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2]))) /
-        _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_actual_predicted_weights('ts_mse', actual, predicted, weights),
+      lambda _dm1: {
+        'checked': CAST('ts_mse: ' || _dm1['problem'] AS DOUBLE),
+        'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2])))
+          / _dm1['mean_weight']})
+    .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]
+    ELSE coalesce(
+      CAST('ts_mse: ' || _duckmetrics_check_plain_actual_predicted_weights('ts_mse', actual, predicted, weights) AS
+        DOUBLE),
+      list_transform(
+        [list_avg(list_transform(
+          _duckmetrics_places_of_2_inputs(actual, predicted),
+          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
+            _duckmetrics_square(_dm_pass1[1] - _dm_pass1[2]) END))],
+        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_mse IS 'Mean squared error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_mse_agg(
@@ -263,13 +301,23 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_sqrt(x) AS
 -- Root mean squared error.
 -- √(mean e²)
 CREATE OR REPLACE TEMP MACRO ts_rmse(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_actual_predicted_weights('ts_rmse', actual, predicted, weights),
-    lambda _dm1: {
-      'checked': CAST('ts_rmse: ' || _dm1['problem'] AS DOUBLE),
-      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2]))) /
-        _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan'))[1] END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_actual_predicted_weights('ts_rmse', actual, predicted, weights),
+      lambda _dm1: {
+        'checked': CAST('ts_rmse: ' || _dm1['problem'] AS DOUBLE),
+        'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2])))
+          / _dm1['mean_weight']})
+    .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan'))[1]
+    ELSE coalesce(
+      CAST('ts_rmse: ' || _duckmetrics_check_plain_actual_predicted_weights('ts_rmse', actual, predicted, weights) AS
+        DOUBLE),
+      list_transform(
+        [list_avg(list_transform(
+          _duckmetrics_places_of_2_inputs(actual, predicted),
+          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
+            _duckmetrics_square(_dm_pass1[1] - _dm_pass1[2]) END))],
+        lambda _dm_pass2: nullif(_duckmetrics_sqrt(_dm_pass2), 'nan'))[1]) END END;
 COMMENT ON MACRO ts_rmse IS 'Root mean squared error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_rmse_agg(
@@ -376,49 +424,24 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     'ts_medae_agg', _duckmetrics_rows_actual_predicted_weights('ts_medae_agg', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_medae_agg IS 'Over rows: Median absolute error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted(actual, predicted) AS
-  CASE WHEN actual IS NOT NULL AND predicted IS NOT NULL THEN coalesce(
-    _duckmetrics_too_many_points('actual', len(actual)),
-    _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted))) END;
-
-CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_inputs(x1, x2) AS
-  TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x2 AS DOUBLE) <= 'inf'::DOUBLE;
-
-CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs(x1, x2) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_predicted(caller, actual, predicted) AS
   coalesce(
-    CASE
-      WHEN len(x1) > 1000000000 THEN NULL
-      WHEN _duckmetrics_no_gaps(x1) AND _duckmetrics_no_gaps(x2) THEN list_zip(x1, x2)
-      ELSE list_filter(
-        list_zip(_duckmetrics_zippable(x1), _duckmetrics_zippable(x2)),
-        lambda _dm_point1: _duckmetrics_counts_2_inputs(_dm_point1[1], _dm_point1[2])) END,
-    []);
-
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted(caller, problem, actual, predicted, settings) AS
-  list_transform(
-    [{
-      'settings': if(true, settings, NULL),
-      'problem': coalesce(problem, _duckmetrics_check_lengths_actual_predicted(actual, predicted)),
-      'points': if(true, _duckmetrics_points_of_2_inputs(actual, predicted), NULL)}],
-    lambda _dm_s2: {'points': _dm_s2['points'], 'problem': _dm_s2['problem'], 'settings': _dm_s2['settings']});
-
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted(caller, actual, predicted) AS
-  _duckmetrics_series_actual_predicted(
-    caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted)))),
-    TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), 0);
+    _duckmetrics_check_lengths_actual_predicted(TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[])));
 
 -- Largest absolute error.
 -- max |e|
 CREATE OR REPLACE TEMP MACRO ts_max_error(actual, predicted) AS CASE WHEN typeof([actual]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_actual_predicted('ts_max_error', actual, predicted),
-    lambda _dm1: {
-      'checked': CAST('ts_max_error: ' || _dm1['problem'] AS DOUBLE),
-      'largest': list_max(list_transform(_dm1['points'], lambda _dm3: abs(_dm3[1] - _dm3[2])))})
-  .list_transform(lambda _dm2: nullif(_dm2['largest'], 'nan'))[1] END;
+  coalesce(
+    CAST('ts_max_error: ' || _duckmetrics_check_plain_actual_predicted('ts_max_error', actual, predicted) AS DOUBLE),
+    list_transform(
+      [list_max(list_transform(
+        _duckmetrics_places_of_2_inputs(actual, predicted),
+        lambda _dm_pass1:
+          CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN abs(_dm_pass1[1] - _dm_pass1[2]) END))],
+      lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END;
 COMMENT ON MACRO ts_max_error IS 'Largest absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted(actual, predicted) AS
@@ -437,12 +460,22 @@ COMMENT ON MACRO ts_max_error_agg IS 'Over rows: Largest absolute error. (duckme
 -- Mean error: positive when the forecast is too low.
 -- mean e
 CREATE OR REPLACE TEMP MACRO ts_me(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_actual_predicted_weights('ts_me', actual, predicted, weights),
-    lambda _dm1: {
-      'checked': CAST('ts_me: ' || _dm1['problem'] AS DOUBLE),
-      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_actual_predicted_weights('ts_me', actual, predicted, weights),
+      lambda _dm1: {
+        'checked': CAST('ts_me: ' || _dm1['problem'] AS DOUBLE),
+        'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))) /
+          _dm1['mean_weight']})
+    .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]
+    ELSE coalesce(
+      CAST('ts_me: ' || _duckmetrics_check_plain_actual_predicted_weights('ts_me', actual, predicted, weights) AS DOUBLE),
+      list_transform(
+        [list_avg(list_transform(
+          _duckmetrics_places_of_2_inputs(actual, predicted),
+          lambda _dm_pass1:
+            CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN (_dm_pass1[1] - _dm_pass1[2]) END))],
+        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_me IS 'Mean error: positive when the forecast is too low. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_me_agg(
@@ -472,12 +505,23 @@ COMMENT ON MACRO anofox_fcst_ts_me_agg IS 'The same as ts_me_agg. (duckmetrics)'
 -- Mean overshoot: positive when the forecast is too high.
 -- -mean e
 CREATE OR REPLACE TEMP MACRO ts_bias(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_actual_predicted_weights('ts_bias', actual, predicted, weights),
-    lambda _dm1: {
-      'checked': CAST('ts_bias: ' || _dm1['problem'] AS DOUBLE),
-      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(0 - _dm2['mean'], 'nan'))[1] END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_actual_predicted_weights('ts_bias', actual, predicted, weights),
+      lambda _dm1: {
+        'checked': CAST('ts_bias: ' || _dm1['problem'] AS DOUBLE),
+        'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))) /
+          _dm1['mean_weight']})
+    .list_transform(lambda _dm2: nullif(0 - _dm2['mean'], 'nan'))[1]
+    ELSE coalesce(
+      CAST('ts_bias: ' || _duckmetrics_check_plain_actual_predicted_weights('ts_bias', actual, predicted, weights) AS
+        DOUBLE),
+      list_transform(
+        [list_avg(list_transform(
+          _duckmetrics_places_of_2_inputs(actual, predicted),
+          lambda _dm_pass1:
+            CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN (_dm_pass1[1] - _dm_pass1[2]) END))],
+        lambda _dm_pass2: nullif(0 - _dm_pass2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_bias IS 'Mean overshoot: positive when the forecast is too high. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_bias_agg(
@@ -507,12 +551,22 @@ COMMENT ON MACRO anofox_fcst_ts_bias_agg IS 'The same as ts_bias_agg. (duckmetri
 -- Cumulative forecast error: positive when the forecast is too low.
 -- Σe
 CREATE OR REPLACE TEMP MACRO ts_cfe(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_actual_predicted_weights('ts_cfe', actual, predicted, weights),
-    lambda _dm1: {
-      'checked': CAST('ts_cfe: ' || _dm1['problem'] AS DOUBLE),
-      'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2])))})
-  .list_transform(lambda _dm2: nullif(_dm2['total'], 'nan'))[1] END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_actual_predicted_weights('ts_cfe', actual, predicted, weights),
+      lambda _dm1: {
+        'checked': CAST('ts_cfe: ' || _dm1['problem'] AS DOUBLE),
+        'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2])))})
+    .list_transform(lambda _dm2: nullif(_dm2['total'], 'nan'))[1]
+    ELSE coalesce(
+      CAST('ts_cfe: ' || _duckmetrics_check_plain_actual_predicted_weights('ts_cfe', actual, predicted, weights) AS
+        DOUBLE),
+      list_transform(
+        [list_sum(list_transform(
+          _duckmetrics_places_of_2_inputs(actual, predicted),
+          lambda _dm_pass1:
+            CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN (_dm_pass1[1] - _dm_pass1[2]) END))],
+        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_cfe IS 'Cumulative forecast error: positive when the forecast is too low. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_cfe_agg(
@@ -576,18 +630,16 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_3_inputs_weighted(x1, x2, x3, x
 CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_3_inputs_weighted(
     x1, x2, x3, x4, has_weights) AS
 CASE WHEN typeof([x1]) <> '' THEN
-  coalesce(
-    CASE
-      WHEN len(x1) > 1000000000 THEN NULL
-      WHEN NOT has_weights AND _duckmetrics_no_gaps(x1) AND _duckmetrics_no_gaps(x2) AND _duckmetrics_no_gaps(x3) THEN
-        list_zip(x1, x2, x3, CASE WHEN has_weights THEN x4 ELSE _duckmetrics_repeated(1, len(x1)) END)
-      ELSE list_filter(
-        list_zip(
-          _duckmetrics_zippable(x1), _duckmetrics_zippable(x2), _duckmetrics_zippable(x3),
-          _duckmetrics_zippable(CASE WHEN has_weights THEN x4 ELSE _duckmetrics_repeated(1, len(x1)) END)),
-        lambda _dm_point1:
-          _duckmetrics_counts_3_inputs_weighted(_dm_point1[1], _dm_point1[2], _dm_point1[3], _dm_point1[4])) END,
-    []) END;
+  CASE
+    WHEN len(x1) > 1000000000 THEN NULL
+    WHEN NOT has_weights AND _duckmetrics_no_gaps(x1) AND _duckmetrics_no_gaps(x2) AND _duckmetrics_no_gaps(x3) THEN
+      list_zip(x1, x2, x3, CASE WHEN has_weights THEN x4 ELSE _duckmetrics_repeated(1, len(x1)) END)
+    ELSE list_filter(
+      list_zip(
+        _duckmetrics_zippable(x1), _duckmetrics_zippable(x2), _duckmetrics_zippable(x3),
+        _duckmetrics_zippable(CASE WHEN has_weights THEN x4 ELSE _duckmetrics_repeated(1, len(x1)) END)),
+      lambda _dm_point1:
+        _duckmetrics_counts_3_inputs_weighted(_dm_point1[1], _dm_point1[2], _dm_point1[3], _dm_point1[4])) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_baseline_weights(
     caller, problem, actual, predicted, baseline, weights, has_weights, settings) AS
@@ -1040,14 +1092,24 @@ COMMENT ON MACRO ts_nrmse_agg IS 'Over rows: RMSE relative to the mean size of t
 -- Mean arctangent absolute percentage error, in radians: bounded, and defined at zero.
 -- mean arctan |e / actual|, with 0/0 as 0
 CREATE OR REPLACE TEMP MACRO ts_maape(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_actual_predicted_weights('ts_maape', actual, predicted, weights),
-    lambda _dm1: {
-      'checked': CAST('ts_maape: ' || _dm1['problem'] AS DOUBLE),
-      'mean':
-        list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * atan2(abs(_dm3[1] - _dm3[2]), abs(_dm3[1])))) /
-        _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_actual_predicted_weights('ts_maape', actual, predicted, weights),
+      lambda _dm1: {
+        'checked': CAST('ts_maape: ' || _dm1['problem'] AS DOUBLE),
+        'mean':
+          list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * atan2(abs(_dm3[1] - _dm3[2]), abs(_dm3[1])))) /
+          _dm1['mean_weight']})
+    .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]
+    ELSE coalesce(
+      CAST('ts_maape: ' || _duckmetrics_check_plain_actual_predicted_weights('ts_maape', actual, predicted, weights) AS
+        DOUBLE),
+      list_transform(
+        [list_avg(list_transform(
+          _duckmetrics_places_of_2_inputs(actual, predicted),
+          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
+            atan2(abs(_dm_pass1[1] - _dm_pass1[2]), abs(_dm_pass1[1])) END))],
+        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_maape IS
   'Mean arctangent absolute percentage error, in radians: bounded, and defined at zero. (duckmetrics)';
 
@@ -1790,15 +1852,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_finite_inputs(x1, x2) AS
   isfinite(TRY_CAST(x1 AS DOUBLE)) AND isfinite(TRY_CAST(x2 AS DOUBLE));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_finite_inputs(x1, x2) AS
-  coalesce(
-    CASE
-      WHEN len(x1) > 1000000000 THEN NULL
-      ELSE list_filter(
-        list_zip(_duckmetrics_zippable(x1), _duckmetrics_zippable(x2)),
-        lambda _dm_point1: _duckmetrics_counts_2_finite_inputs(_dm_point1[1], _dm_point1[2])) END,
-    []);
+  CASE
+    WHEN len(x1) > 1000000000 THEN NULL
+    ELSE list_filter(
+      list_zip(_duckmetrics_zippable(x1), _duckmetrics_zippable(x2)),
+      lambda _dm_point1: _duckmetrics_counts_2_finite_inputs(_dm_point1[1], _dm_point1[2])) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_2(caller, problem, actual, predicted, settings) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted(caller, problem, actual, predicted, settings) AS
   list_transform(
     [{
       'settings': if(true, settings, NULL),
@@ -1809,7 +1869,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_2(caller, prob
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_train_mean_n_predictors(
     caller, actual, predicted, train_mean, n_predictors) AS
 CASE WHEN typeof([caller]) <> '' THEN
-  _duckmetrics_series_actual_predicted_2(
+  _duckmetrics_series_actual_predicted(
     caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
@@ -1841,7 +1901,7 @@ COMMENT ON MACRO model_metrics IS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_train_mean_n_predictors(
     caller, actual, predicted, train_mean, n_predictors) AS
 CASE WHEN typeof([caller]) <> '' THEN
-  _duckmetrics_series_actual_predicted_2(
+  _duckmetrics_series_actual_predicted(
     caller,
     coalesce(
       _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
@@ -1911,6 +1971,14 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mase(caller, series) AS CASE WHEN t
     CAST(caller || ': ' || _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(_dm2['seasonal_period']) AS
       DOUBLE),
     nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean'] END, 'nan')))[1] END;
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs(x1, x2) AS
+  CASE
+    WHEN len(x1) > 1000000000 THEN NULL
+    WHEN _duckmetrics_no_gaps(x1) AND _duckmetrics_no_gaps(x2) THEN list_zip(x1, x2)
+    ELSE list_filter(
+      list_zip(_duckmetrics_zippable(x1), _duckmetrics_zippable(x2)),
+      lambda _dm_point1: _duckmetrics_counts_2_inputs(_dm_point1[1], _dm_point1[2])) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_absolute_scale(history, period) AS CASE WHEN typeof([history]) <> '' THEN
   list_transform(
@@ -2844,14 +2912,12 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_3_inputs(x1, x2, x3) AS
     'inf'::DOUBLE;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_3_inputs(x1, x2, x3) AS
-  coalesce(
-    CASE
-      WHEN len(x1) > 1000000000 THEN NULL
-      WHEN _duckmetrics_no_gaps(x1) AND _duckmetrics_no_gaps(x2) AND _duckmetrics_no_gaps(x3) THEN list_zip(x1, x2, x3)
-      ELSE list_filter(
-        list_zip(_duckmetrics_zippable(x1), _duckmetrics_zippable(x2), _duckmetrics_zippable(x3)),
-        lambda _dm_point1: _duckmetrics_counts_3_inputs(_dm_point1[1], _dm_point1[2], _dm_point1[3])) END,
-    []);
+  CASE
+    WHEN len(x1) > 1000000000 THEN NULL
+    WHEN _duckmetrics_no_gaps(x1) AND _duckmetrics_no_gaps(x2) AND _duckmetrics_no_gaps(x3) THEN list_zip(x1, x2, x3)
+    ELSE list_filter(
+      list_zip(_duckmetrics_zippable(x1), _duckmetrics_zippable(x2), _duckmetrics_zippable(x3)),
+      lambda _dm_point1: _duckmetrics_counts_3_inputs(_dm_point1[1], _dm_point1[2], _dm_point1[3])) END;
 
 -- share of sign(actual - previous actual) = sign(predicted - previous actual)
 CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_directional_accuracy(
@@ -3667,16 +3733,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_inputs_with_levels_weighted(x
     TRY_CAST(x3 AS DOUBLE) <= 'inf'::DOUBLE AND x3 <> 0;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_with_levels_weighted(x1, x2, x3, has_weights) AS
-  coalesce(
-    CASE
-      WHEN len(x1) > 1000000000 THEN NULL
-      ELSE list_filter(
-        list_zip(
-          _duckmetrics_zippable(x1), list_append(x2, NULL),
-          _duckmetrics_zippable(CASE WHEN has_weights THEN x3 ELSE _duckmetrics_repeated(1, len(x1)) END)),
-        lambda _dm_point1:
-          _duckmetrics_counts_2_inputs_with_levels_weighted(_dm_point1[1], _dm_point1[2], _dm_point1[3])) END,
-    []);
+  CASE
+    WHEN len(x1) > 1000000000 THEN NULL
+    ELSE list_filter(
+      list_zip(
+        _duckmetrics_zippable(x1), list_append(x2, NULL),
+        _duckmetrics_zippable(CASE WHEN has_weights THEN x3 ELSE _duckmetrics_repeated(1, len(x1)) END)),
+      lambda _dm_point1: _duckmetrics_counts_2_inputs_with_levels_weighted(_dm_point1[1], _dm_point1[2], _dm_point1[3])) END;
 
 -- A list for each level, turned into a list for each point.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_by_point(forecasts) AS
@@ -4523,14 +4586,24 @@ COMMENT ON MACRO ts_scaled_mqloss_agg IS 'Over rows: Mean pinball loss on the sc
 -- Share of actuals at or below a quantile forecast.
 -- share of actual ≤ predicted
 CREATE OR REPLACE TEMP MACRO ts_calibration(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_actual_predicted_weights('ts_calibration', actual, predicted, weights),
-    lambda _dm1: {
-      'checked': CAST('ts_calibration: ' || _dm1['problem'] AS DOUBLE),
-      'mean': list_avg(list_transform(
-        _dm1['points'], lambda _dm3: _dm3[3] * CASE WHEN (_dm3[1] <= _dm3[2]) THEN 1::DOUBLE ELSE 0::DOUBLE END)) /
-        _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_actual_predicted_weights('ts_calibration', actual, predicted, weights),
+      lambda _dm1: {
+        'checked': CAST('ts_calibration: ' || _dm1['problem'] AS DOUBLE),
+        'mean': list_avg(list_transform(
+          _dm1['points'], lambda _dm3: _dm3[3] * CASE WHEN (_dm3[1] <= _dm3[2]) THEN 1::DOUBLE ELSE 0::DOUBLE END)) /
+          _dm1['mean_weight']})
+    .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]
+    ELSE coalesce(
+      CAST('ts_calibration: ' ||
+        _duckmetrics_check_plain_actual_predicted_weights('ts_calibration', actual, predicted, weights) AS DOUBLE),
+      list_transform(
+        [list_avg(list_transform(
+          _duckmetrics_places_of_2_inputs(actual, predicted),
+          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
+            CASE WHEN (_dm_pass1[1] <= _dm_pass1[2]) THEN 1::DOUBLE ELSE 0::DOUBLE END END))],
+        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_calibration IS 'Share of actuals at or below a quantile forecast. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_calibration_agg(
@@ -4589,19 +4662,51 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_lower_upper(actual, lower, upper) AS
+  CASE WHEN actual IS NOT NULL AND lower IS NOT NULL AND upper IS NOT NULL THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'lower', len(actual), len(lower)),
+    _duckmetrics_unequal_lengths('actual', 'upper', len(actual), len(upper))) END;
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_lower_upper_weights(
+    caller, actual, lower, upper, weights) AS
+  coalesce(
+    coalesce(
+      _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('lower', typeof(lower)),
+      _duckmetrics_not_numbers('upper', typeof(upper)), _duckmetrics_not_numbers('weights', typeof(weights)),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)))),
+    _duckmetrics_check_lengths_actual_lower_upper(
+      TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[])));
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_places_of_3_inputs(x1, x2, x3) AS
+  CASE WHEN len(TRY_CAST(x1 AS DOUBLE[])) <= 1000000000 THEN list_zip(
+    _duckmetrics_zippable(TRY_CAST(x1 AS DOUBLE[])), _duckmetrics_zippable(TRY_CAST(x2 AS DOUBLE[])),
+    _duckmetrics_zippable(TRY_CAST(x3 AS DOUBLE[]))) END;
+
 -- Share of actuals inside their interval, bounds included.
 -- share of lower ≤ actual ≤ upper
 CREATE OR REPLACE TEMP MACRO ts_coverage(actual, lower, upper, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_actual_lower_upper_weights('ts_coverage', actual, lower, upper, weights),
-    lambda _dm1: {
-      'checked': CAST('ts_coverage: ' || _dm1['problem'] AS DOUBLE),
-      'mean': list_avg(list_transform(
-        _dm1['points'],
-        lambda _dm3: _dm3[4] *
-          CASE WHEN ((_dm3[2] <= _dm3[1]) AND (_dm3[1] <= _dm3[3])) THEN 1::DOUBLE ELSE 0::DOUBLE END)) /
-        _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_actual_lower_upper_weights('ts_coverage', actual, lower, upper, weights),
+      lambda _dm1: {
+        'checked': CAST('ts_coverage: ' || _dm1['problem'] AS DOUBLE),
+        'mean': list_avg(list_transform(
+          _dm1['points'],
+          lambda _dm3: _dm3[4] *
+            CASE WHEN ((_dm3[2] <= _dm3[1]) AND (_dm3[1] <= _dm3[3])) THEN 1::DOUBLE ELSE 0::DOUBLE END)) /
+          _dm1['mean_weight']})
+    .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]
+    ELSE coalesce(
+      CAST('ts_coverage: ' ||
+        _duckmetrics_check_plain_actual_lower_upper_weights('ts_coverage', actual, lower, upper, weights) AS DOUBLE),
+      list_transform(
+        [list_avg(list_transform(
+          _duckmetrics_places_of_3_inputs(actual, lower, upper),
+          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_3_inputs(_dm_pass1[1], _dm_pass1[2], _dm_pass1[3]) THEN CASE
+            WHEN ((_dm_pass1[2] <= _dm_pass1[1]) AND (_dm_pass1[1] <= _dm_pass1[3])) THEN 1::DOUBLE
+            ELSE 0::DOUBLE END END))],
+        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_coverage IS 'Share of actuals inside their interval, bounds included. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_lower_upper_weights(actual, lower, upper, weights) AS
@@ -4674,16 +4779,39 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_lower_upper_weights(caller, lowe
     TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', 0);
 
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_lower_upper(lower, upper) AS
+  CASE WHEN lower IS NOT NULL AND upper IS NOT NULL THEN coalesce(
+    _duckmetrics_too_many_points('lower', len(lower)),
+    _duckmetrics_unequal_lengths('lower', 'upper', len(lower), len(upper))) END;
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_lower_upper_weights(caller, lower, upper, weights) AS
+  coalesce(
+    coalesce(
+      _duckmetrics_not_numbers('lower', typeof(lower)), _duckmetrics_not_numbers('upper', typeof(upper)),
+      _duckmetrics_not_numbers('weights', typeof(weights)),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(lower), alias(upper), alias(weights)))),
+    _duckmetrics_check_lengths_lower_upper(TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[])));
+
 -- Mean width of the intervals. Read it beside their coverage.
 -- mean |upper - lower|
 CREATE OR REPLACE TEMP MACRO ts_interval_width(lower, upper, weights := NULL) AS CASE WHEN typeof([lower]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_lower_upper_weights('ts_interval_width', lower, upper, weights),
-    lambda _dm1: {
-      'checked': CAST('ts_interval_width: ' || _dm1['problem'] AS DOUBLE),
-      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[2] - _dm3[1]))) /
-        _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_lower_upper_weights('ts_interval_width', lower, upper, weights),
+      lambda _dm1: {
+        'checked': CAST('ts_interval_width: ' || _dm1['problem'] AS DOUBLE),
+        'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[2] - _dm3[1]))) /
+          _dm1['mean_weight']})
+    .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]
+    ELSE coalesce(
+      CAST('ts_interval_width: ' ||
+        _duckmetrics_check_plain_lower_upper_weights('ts_interval_width', lower, upper, weights) AS DOUBLE),
+      list_transform(
+        [list_avg(list_transform(
+          _duckmetrics_places_of_2_inputs(lower, upper),
+          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
+            abs(_dm_pass1[2] - _dm_pass1[1]) END))],
+        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_interval_width IS 'Mean width of the intervals. Read it beside their coverage. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_lower_upper_weights(lower, upper, weights) AS
@@ -5012,16 +5140,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_inputs_with_draws_weighted(x1
     AND x3 <> 0;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_with_draws_weighted(x1, x2, x3, has_weights) AS
-  coalesce(
-    CASE
-      WHEN len(x1) > 1000000000 THEN NULL
-      ELSE list_filter(
-        list_zip(
-          _duckmetrics_zippable(x1), list_append(x2, NULL),
-          _duckmetrics_zippable(CASE WHEN has_weights THEN x3 ELSE _duckmetrics_repeated(1, len(x1)) END)),
-        lambda _dm_point1: _duckmetrics_counts_2_inputs_with_draws_weighted(
-          _dm_point1[1], _dm_point1[2], _dm_point1[3])) END,
-    []);
+  CASE
+    WHEN len(x1) > 1000000000 THEN NULL
+    ELSE list_filter(
+      list_zip(
+        _duckmetrics_zippable(x1), list_append(x2, NULL),
+        _duckmetrics_zippable(CASE WHEN has_weights THEN x3 ELSE _duckmetrics_repeated(1, len(x1)) END)),
+      lambda _dm_point1: _duckmetrics_counts_2_inputs_with_draws_weighted(_dm_point1[1], _dm_point1[2], _dm_point1[3])) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_samples_weights(
     caller, problem, actual, samples, weights, has_weights, settings) AS
@@ -5917,13 +6042,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_inputs_with_curves(x1, x2) AS
     list_max(x2) <= 'inf'::DOUBLE AND len(x2) > 1;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_with_curves(x1, x2) AS
-  coalesce(
-    CASE
-      WHEN len(x1) > 1000000000 THEN NULL
-      ELSE list_filter(
-        list_zip(list_append(x1, NULL), list_append(x2, NULL)),
-        lambda _dm_point1: _duckmetrics_counts_2_inputs_with_curves(_dm_point1[1], _dm_point1[2])) END,
-    []);
+  CASE
+    WHEN len(x1) > 1000000000 THEN NULL
+    ELSE list_filter(
+      list_zip(list_append(x1, NULL), list_append(x2, NULL)),
+      lambda _dm_point1: _duckmetrics_counts_2_inputs_with_curves(_dm_point1[1], _dm_point1[2])) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred_argvals(
     caller, problem, y_true, y_pred, argvals, settings) AS
@@ -6202,18 +6325,43 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_sample_weight(call
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
     typeof(sample_weight) <> '"NULL"', 0);
 
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_y_true_y_pred(y_true, y_pred) AS
+  CASE WHEN y_true IS NOT NULL AND y_pred IS NOT NULL THEN coalesce(
+    _duckmetrics_too_many_points('y_true', len(y_true)),
+    _duckmetrics_unequal_lengths('y_true', 'y_pred', len(y_true), len(y_pred))) END;
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_y_true_y_pred_sample_weight(
+    caller, y_true, y_pred, sample_weight) AS
+  coalesce(
+    coalesce(
+      _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
+      _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
+    _duckmetrics_check_lengths_y_true_y_pred(TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[])));
+
 -- Mean absolute error.
 -- mean |e|
 CREATE OR REPLACE TEMP MACRO mean_absolute_error(
     y_true, y_pred, sample_weight := NULL) AS
 CASE WHEN typeof([y_true]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_y_true_y_pred_sample_weight('mean_absolute_error', y_true, y_pred, sample_weight),
-    lambda _dm1: {
-      'checked': CAST('mean_absolute_error: ' || _dm1['problem'] AS DOUBLE),
-      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))) /
-        _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
+  CASE
+    WHEN typeof(sample_weight) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_y_true_y_pred_sample_weight('mean_absolute_error', y_true, y_pred, sample_weight),
+      lambda _dm1: {
+        'checked': CAST('mean_absolute_error: ' || _dm1['problem'] AS DOUBLE),
+        'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))) /
+          _dm1['mean_weight']})
+    .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]
+    ELSE coalesce(
+      CAST('mean_absolute_error: ' ||
+        _duckmetrics_check_plain_y_true_y_pred_sample_weight('mean_absolute_error', y_true, y_pred, sample_weight) AS
+        DOUBLE),
+      list_transform(
+        [list_avg(list_transform(
+          _duckmetrics_places_of_2_inputs(y_true, y_pred),
+          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
+            abs(_dm_pass1[1] - _dm_pass1[2]) END))],
+        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
 COMMENT ON MACRO mean_absolute_error IS 'Mean absolute error. (duckmetrics)';
 
 -- Mean squared error.
@@ -6221,13 +6369,24 @@ COMMENT ON MACRO mean_absolute_error IS 'Mean absolute error. (duckmetrics)';
 CREATE OR REPLACE TEMP MACRO mean_squared_error(
     y_true, y_pred, sample_weight := NULL) AS
 CASE WHEN typeof([y_true]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_y_true_y_pred_sample_weight('mean_squared_error', y_true, y_pred, sample_weight),
-    lambda _dm1: {
-      'checked': CAST('mean_squared_error: ' || _dm1['problem'] AS DOUBLE),
-      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2]))) /
-        _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
+  CASE
+    WHEN typeof(sample_weight) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_y_true_y_pred_sample_weight('mean_squared_error', y_true, y_pred, sample_weight),
+      lambda _dm1: {
+        'checked': CAST('mean_squared_error: ' || _dm1['problem'] AS DOUBLE),
+        'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2])))
+          / _dm1['mean_weight']})
+    .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]
+    ELSE coalesce(
+      CAST('mean_squared_error: ' ||
+        _duckmetrics_check_plain_y_true_y_pred_sample_weight('mean_squared_error', y_true, y_pred, sample_weight) AS
+        DOUBLE),
+      list_transform(
+        [list_avg(list_transform(
+          _duckmetrics_places_of_2_inputs(y_true, y_pred),
+          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
+            _duckmetrics_square(_dm_pass1[1] - _dm_pass1[2]) END))],
+        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
 COMMENT ON MACRO mean_squared_error IS 'Mean squared error. (duckmetrics)';
 
 -- Root mean squared error.
@@ -6235,13 +6394,24 @@ COMMENT ON MACRO mean_squared_error IS 'Mean squared error. (duckmetrics)';
 CREATE OR REPLACE TEMP MACRO root_mean_squared_error(
     y_true, y_pred, sample_weight := NULL) AS
 CASE WHEN typeof([y_true]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_y_true_y_pred_sample_weight('root_mean_squared_error', y_true, y_pred, sample_weight),
-    lambda _dm1: {
-      'checked': CAST('root_mean_squared_error: ' || _dm1['problem'] AS DOUBLE),
-      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2]))) /
-        _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan'))[1] END;
+  CASE
+    WHEN typeof(sample_weight) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_y_true_y_pred_sample_weight('root_mean_squared_error', y_true, y_pred, sample_weight),
+      lambda _dm1: {
+        'checked': CAST('root_mean_squared_error: ' || _dm1['problem'] AS DOUBLE),
+        'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2])))
+          / _dm1['mean_weight']})
+    .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan'))[1]
+    ELSE coalesce(
+      CAST('root_mean_squared_error: ' ||
+        _duckmetrics_check_plain_y_true_y_pred_sample_weight('root_mean_squared_error', y_true, y_pred, sample_weight)
+        AS DOUBLE),
+      list_transform(
+        [list_avg(list_transform(
+          _duckmetrics_places_of_2_inputs(y_true, y_pred),
+          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
+            _duckmetrics_square(_dm_pass1[1] - _dm_pass1[2]) END))],
+        lambda _dm_pass2: nullif(_duckmetrics_sqrt(_dm_pass2), 'nan'))[1]) END END;
 COMMENT ON MACRO root_mean_squared_error IS 'Root mean squared error. (duckmetrics)';
 
 -- Median absolute error.
@@ -6263,36 +6433,24 @@ CASE WHEN typeof([y_true]) <> '' THEN
     nullif(CASE WHEN (_dm2['largest_sample_weight'] < 'inf'::DOUBLE) THEN _dm2['quantile'] END, 'nan'))[1] END;
 COMMENT ON MACRO median_absolute_error IS 'Median absolute error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_y_true_y_pred(y_true, y_pred) AS
-  CASE WHEN y_true IS NOT NULL AND y_pred IS NOT NULL THEN coalesce(
-    _duckmetrics_too_many_points('y_true', len(y_true)),
-    _duckmetrics_unequal_lengths('y_true', 'y_pred', len(y_true), len(y_pred))) END;
-
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred(caller, problem, y_true, y_pred, settings) AS
-  list_transform(
-    [{
-      'settings': if(true, settings, NULL),
-      'problem': coalesce(problem, _duckmetrics_check_lengths_y_true_y_pred(y_true, y_pred)),
-      'points': if(true, _duckmetrics_points_of_2_inputs(y_true, y_pred), NULL)}],
-    lambda _dm_s2: {'points': _dm_s2['points'], 'problem': _dm_s2['problem'], 'settings': _dm_s2['settings']});
-
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred(caller, y_true, y_pred) AS
-  _duckmetrics_series_y_true_y_pred(
-    caller,
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_y_true_y_pred(caller, y_true, y_pred) AS
+  coalesce(
     coalesce(
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred)))),
-    TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), 0);
+    _duckmetrics_check_lengths_y_true_y_pred(TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[])));
 
 -- Largest absolute error.
 -- max |e|
 CREATE OR REPLACE TEMP MACRO max_error(y_true, y_pred) AS CASE WHEN typeof([y_true]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_y_true_y_pred('max_error', y_true, y_pred),
-    lambda _dm1: {
-      'checked': CAST('max_error: ' || _dm1['problem'] AS DOUBLE),
-      'largest': list_max(list_transform(_dm1['points'], lambda _dm3: abs(_dm3[1] - _dm3[2])))})
-  .list_transform(lambda _dm2: nullif(_dm2['largest'], 'nan'))[1] END;
+  coalesce(
+    CAST('max_error: ' || _duckmetrics_check_plain_y_true_y_pred('max_error', y_true, y_pred) AS DOUBLE),
+    list_transform(
+      [list_max(list_transform(
+        _duckmetrics_places_of_2_inputs(y_true, y_pred),
+        lambda _dm_pass1:
+          CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN abs(_dm_pass1[1] - _dm_pass1[2]) END))],
+      lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END;
 COMMENT ON MACRO max_error IS 'Largest absolute error. (duckmetrics)';
 
 -- Mean relative error, as a fraction. An actual of zero makes it enormous.
@@ -6300,16 +6458,26 @@ COMMENT ON MACRO max_error IS 'Largest absolute error. (duckmetrics)';
 CREATE OR REPLACE TEMP MACRO mean_absolute_percentage_error(
     y_true, y_pred, sample_weight := NULL) AS
 CASE WHEN typeof([y_true]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_y_true_y_pred_sample_weight('mean_absolute_percentage_error', y_true, y_pred, sample_weight),
-    lambda _dm1: {
-      'checked': CAST('mean_absolute_percentage_error: ' || _dm1['problem'] AS DOUBLE),
-      'mean': list_avg(list_transform(
-        _dm1['points'],
-        lambda _dm3: _dm3[3] *
-          _duckmetrics_divide(abs(_dm3[1] - _dm3[2]), greatest(abs(_dm3[1]), '2.220446049250313e-16'::DOUBLE)))) /
-        _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1] END;
+  CASE
+    WHEN typeof(sample_weight) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_y_true_y_pred_sample_weight('mean_absolute_percentage_error', y_true, y_pred, sample_weight),
+      lambda _dm1: {
+        'checked': CAST('mean_absolute_percentage_error: ' || _dm1['problem'] AS DOUBLE),
+        'mean': list_avg(list_transform(
+          _dm1['points'],
+          lambda _dm3: _dm3[3] *
+            _duckmetrics_divide(abs(_dm3[1] - _dm3[2]), greatest(abs(_dm3[1]), '2.220446049250313e-16'::DOUBLE)))) /
+          _dm1['mean_weight']})
+    .list_transform(lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]
+    ELSE coalesce(
+      CAST('mean_absolute_percentage_error: ' || _duckmetrics_check_plain_y_true_y_pred_sample_weight(
+        'mean_absolute_percentage_error', y_true, y_pred, sample_weight) AS DOUBLE),
+      list_transform(
+        [list_avg(list_transform(
+          _duckmetrics_places_of_2_inputs(y_true, y_pred),
+          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN _duckmetrics_divide(
+            abs(_dm_pass1[1] - _dm_pass1[2]), greatest(abs(_dm_pass1[1]), '2.220446049250313e-16'::DOUBLE)) END))],
+        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
 COMMENT ON MACRO mean_absolute_percentage_error IS
   'Mean relative error, as a fraction. An actual of zero makes it enormous. (duckmetrics)';
 

@@ -27,7 +27,7 @@ def zipped(columns: Mapping[Expr, str]) -> str:
 
 
 def counted_points(program: Program, known: Known) -> str:
-    """The points that count. Metrics of the same lists spell this alike, so DuckDB does it once."""
+    """The points that count."""
     columns = lettered(program)
     nested = any(expr.per == Per.CELL for expr in columns)
     parameters, arguments = list(columns.values()), [known[expr] for expr in columns]
@@ -44,7 +44,7 @@ def counted_points(program: Program, known: Known) -> str:
     branches = [(f"len(x1) > {LONGEST_LIST}", "NULL")]
     if not (nested or program.finite_only):
         branches.append((" AND ".join(whole), call("list_zip", *columns.values())))
-    body = f"coalesce({case(*branches, otherwise=kept)}, [])"
+    body = case(*branches, otherwise=kept)
     return helper(f"points_of_{shape_of(program)}", parameters, body)(*arguments)
 
 
