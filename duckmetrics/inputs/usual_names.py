@@ -41,6 +41,7 @@ _OTHER_MEASURE = re.compile(
     r"(price|cost|revenue|dollar|promo|promotion|discount|store|lag"
     r"|error|err|residual|resid|pct|percent|percentage)s?|se|confidence"
 )
+_LAG_LLAMA = re.compile("lag[-_ ]?llama", re.IGNORECASE)  # a published model, and no lagged value
 
 
 def plain(name: str) -> str:
@@ -57,7 +58,7 @@ def is_other_measure(column: str, actual: str) -> bool:
 
     Where the actual is `revenue`, that word does not rule out `revenue_forecast`.
     """
-    words = _words(column)
+    words = _words(_LAG_LLAMA.sub("", column))
     if is_baseline(column) or words.intersection(USUAL_NAMES["predicted"]):
         words -= _words(actual)
     return any(map(_OTHER_MEASURE.fullmatch, words))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -101,7 +101,20 @@ class Options:
 
 
 def _several(names: Names) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(dict.fromkeys(map(str, names)))
+    several = isinstance(names, Iterable) and not isinstance(names, str)
+    return tuple(dict.fromkeys(map(str, names if several else [names])))
+
+
+def _column(keyword: str) -> Callable[[Any], str]:
+    def check(name: Any) -> str:
+        if not isinstance(name, str | Real):  # pandas can name a column by a number
+            raise ValueError(
+                f"{keyword}= takes the name of one column, got a {type(name).__name__}"
+                + ": pass a table as actuals=" * (keyword == "actual")
+            )
+        return str(name)
+
+    return check
 
 
 def _models(names: Names) -> tuple[str, ...]:
@@ -140,7 +153,7 @@ def _step(step: Any) -> Span | float:
 
 def _hierarchy(levels: Sequence[Names]) -> tuple[tuple[str, ...], ...]:
     # ["state", "store"] could mean one level or two, nested or not.
-    if isinstance(levels, str) or all(isinstance(level, str) for level in levels):
+    if not isinstance(levels, Iterable) or all(isinstance(level, str) for level in levels):
         raise ValueError(
             "hierarchy= must list the columns of each level, such as"
             f" [[], ['state'], ['state', 'store']], got {levels!r}"
@@ -164,6 +177,8 @@ def _one_of(name: str, choices: Sequence[str]) -> Callable[[Any], str]:
 
 
 _CHECKS: dict[str, Callable[[Any], Any]] = {
+    **{name: _column(name) for name in ("actual", "time", "cutoff", "weights", "predicted")},
+    **{name: _column(name) for name in ("model_column", "quantile_column", "sample_column")},
     "models": _models,
     "series": _several,
     "by": _several,

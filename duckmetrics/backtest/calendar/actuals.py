@@ -7,8 +7,8 @@ import numpy as np
 
 from ...kernels.lists import Array, block_bounds, run_all
 from ..rows.timelines import values_at
-from .aligned import Calendar
-from .gaps import CHOICES, refuse_another_step, refuse_off_step, refuse_other_series
+from .aligned import EVIDENT, Calendar
+from .gaps import CHOICES, DIFFERENT, refuse_another_step, refuse_off_step, refuse_other_series
 from .past import Past, bisect
 
 
@@ -43,20 +43,42 @@ def join(calendar: Calendar) -> Joined:
         values[part] = np.where(found[part], values_at(known, rows[part]), np.nan)
 
     run_all(look_up, list(pairwise(block_bounds(units.offsets))), units.threads)
+    if calendar.given_step or size == len(units) or (ends - starts != units.lengths).any():
+        _refuse_other_periods(calendar, past)
     if absent is None:
         _refuse_finer_rows(calendar, past, starts, ends)
     lacking = ~found
     if lacking.any():
         lacking &= units.ticks <= calendar.facts.actuals.last_tick(calendar.clock)
     if lacking.any():
-        _refuse_absent(calendar, lacking)
+        _refuse_absent(calendar, past, lacking, rows)
         if absent == "zero":
             values[lacking] = 0
     return Joined(values, rows, found, lacking, starts, ends)
 
 
+def _refuse_other_periods(calendar: Calendar, past: Past) -> None:
+    """A month's total must not meet the value of its first day, whatever an absent row is."""
+    facts, clock, given = calendar.facts, calendar.clock, calendar.given_step
+    own, theirs = given or facts.forecasts.step(clock), facts.actuals.step(clock)
+    if not (own and theirs):
+        return
+    if own.length >= DIFFERENT * theirs.length:
+        rows = calendar.units.lengths.max(initial=0)
+        is_plain = bool(given or own.months) or (rows > 2 and facts.forecasts.in_periods)
+    else:  # sparse sales are far apart too, so it takes more rows to tell
+        is_plain = not given and theirs.length >= DIFFERENT * own.length
+        is_plain &= facts.actuals.in_periods and past.lines.lengths.max(initial=0) >= EVIDENT
+    if is_plain:
+        finer = min(own, theirs, key=lambda step: float(step.length))
+        raise ValueError(
+            f"the forecasts have a step of {own}, and the {past.lines.name} one of {theirs}: sum"
+            f" both to one step with grain=, or if each row is for {finer} alone, say so with step="
+        )
+
+
 def _refuse_finer_rows(calendar: Calendar, past: Past, starts: Array, ends: Array) -> None:
-    """A month's forecast must not meet the actual of its first day."""
+    """With no `absent`, each series must be on its forecasts' step."""
     if calendar.given_step:  # then a single forecast shows it, beside the rows next to its own
         starts, ends = np.maximum(starts - 1, past.spans[0]), np.minimum(ends + 1, past.spans[1])
     if (ends - starts > calendar.units.lengths).any():
@@ -65,10 +87,10 @@ def _refuse_finer_rows(calendar: Calendar, past: Past, starts: Array, ends: Arra
         refuse_another_step(calendar, past, first, spacing)
 
 
-def _refuse_absent(calendar: Calendar, lacking: Array) -> None:
+def _refuse_absent(calendar: Calendar, past: Past, lacking: Array, rows: Array) -> None:
     """Unless `absent` says what these are, and they lie where a row could have been."""
-    past, units, show = calendar.actuals, calendar.units, calendar.clock.show
-    assert past
+    units, show = calendar.units, calendar.clock.show
+    _refuse_dated_apart(calendar, past, np.flatnonzero(lacking), rows)
     if calendar.setting.absent is None:
         place = int(lacking.argmax())
         last = show(calendar.facts.actuals.last_tick(calendar.clock)[0])
@@ -83,3 +105,20 @@ def _refuse_absent(calendar: Calendar, lacking: Array) -> None:
         off = step.places(origins, units.first_ticks)[1] & past.found & lacks
         for unit in np.flatnonzero(off)[:1]:
             refuse_off_step(units, units.offsets[unit], origins[unit], step)
+
+
+def _refuse_dated_apart(calendar: Calendar, past: Past, places: Array, rows: Array) -> None:
+    """Months dated by their first day in one table and their last in the other lack no row."""
+    units, step, clock = calendar.units, calendar.step, calendar.clock
+    if not (step and step.slack):
+        return
+    wanted, owners = units.ticks[places], units.owners[places]
+    for near in (rows[places] - 1, rows[places]):
+        theirs = values_at(past.lines.ticks, near)
+        is_near = (near >= past.spans[0][owners]) & (near < past.spans[1][owners])
+        for at in np.flatnonzero(is_near & (abs(theirs - wanted) <= step.slack))[:1]:
+            raise ValueError(
+                f"the forecast at {clock.show(wanted[at])}{units.describe(owners[at])} has no"
+                f" actual, but there is one at {clock.show(theirs[at])}: date the rows of both"
+                " tables alike, or sum both to whole periods with grain="
+            )

@@ -95,7 +95,8 @@ class Calendar:
 
     @cached_property
     def facts(self) -> Facts:
-        return self.whole_facts() if self.whole_facts else self.own_facts
+        facts = self.whole_facts() if self.whole_facts else self.own_facts
+        return facts.with_monthly_folds()
 
     @cached_property
     def own_facts(self) -> Facts:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...kernels.calendar import FRIDAY
 from ...kernels.lists import Array, blocks, offsets_of
-from ..rows.clock import Clock, first_days, months_of, weekday_of
+from ..rows.clock import DAY, Clock, first_days, months_of, weekday_of
 from ..rows.timelines import Timelines
 from .steps import SHORTEST_MONTH, WEEKDAYS, Step
 
@@ -65,6 +65,12 @@ class Extent:
         weekdays = self.skips_weekend and self.days & ~WEEKDAYS == 0
         return Step.of_gaps(clock, self.shortest / clock.tick, self.monthly, weekdays)
 
+    @property
+    def in_periods(self) -> bool:
+        """Whether the rows keep to one day of the month or of the week."""
+        is_regular = self.monthly or self.days.bit_count() == 1
+        return is_regular and bool(self.days) and DAY < self.shortest < math.inf
+
     def last_tick(self, clock: Clock) -> Array:
         """As an array of one. With no row, it is before any time."""
         if clock.ticks_type is np.float64:
@@ -84,6 +90,14 @@ class Facts:
 
     def __add__(self, other: Facts) -> Facts:
         return Facts(**{name: own + getattr(other, name) for name, own in vars(self).items()})
+
+    def with_monthly_folds(self) -> Facts:
+        """Beside finer actuals, one forecast a month may be the month's, though each is a fold."""
+        each_month = self.firsts.monthly and self.firsts.shortest < 2 * SHORTEST_MONTH * DAY
+        is_finer = self.actuals.shortest < SHORTEST_MONTH * DAY
+        if self.forecasts.shortest == math.inf and self.firsts.days and each_month and is_finer:
+            return replace(self, forecasts=self.firsts)
+        return self
 
     def step(self, clock: Clock) -> Step | None:
         """The shortest within a timeline or, if none has two rows, between a series' units."""

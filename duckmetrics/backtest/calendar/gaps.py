@@ -4,6 +4,7 @@ from typing import NoReturn
 
 import numpy as np
 
+from ...inputs.arrow_types import is_numeric
 from ...kernels.calendar import Spacing, odd_gap
 from ...kernels.lists import Array, Lists, offsets_of, runs
 from ..rows.timelines import Timelines, values_at
@@ -81,6 +82,27 @@ def _without_weekend(lines: Timelines, starts: Array, spacing: Spacing) -> Array
         pair = (values_at(lines.ticks, starts[suspects] + at) for at in (0, 1))
         gaps[suspects[is_weekend(lines.clock, *pair)]] = day
     return gaps
+
+
+def refuse_coded_dates(calendar: Calendar, lines: Timelines, starts: Array, ends: Array) -> None:
+    """Of steps counted from each timeline's start to its end: 202412 to 202501 is not 89."""
+    if calendar.given_step or not is_numeric(calendar.clock.kind):
+        return
+    for line in np.flatnonzero((starts < ends) & (starts // 100 != ends // 100))[:1]:
+        if _are_coded_dates(starts[line]) and _are_coded_dates(lines.ticks):
+            raise ValueError(
+                f"the steps from {starts[line]:.0f}{lines.describe(line)} cannot be counted, as"
+                f" {lines.time!r} seems to hold dates written as numbers: make them dates, count"
+                " the rows with absent='closed', or say that they are mere numbers with step="
+            )
+
+
+def _are_coded_dates(numbers: Array) -> bool:
+    """A year and its month or week, or a year, a month and a day."""
+    is_day = numbers > 10**7
+    year, within = np.divmod(np.where(is_day, numbers // 100, numbers), 100)
+    fits = (year >= 1900) & (year < 2200) & (within >= 1) & (within <= np.where(is_day, 12, 53))
+    return bool((fits & (~is_day | (numbers % 100 <= 31))).all())
 
 
 def refuse_off_step(lines: Timelines, place: int, origin: Array, step: Step) -> NoReturn:

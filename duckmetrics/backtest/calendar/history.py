@@ -14,6 +14,7 @@ from .aligned import Calendar
 from .gaps import (
     filled,
     refuse_another_step,
+    refuse_coded_dates,
     refuse_huge_fill,
     refuse_other_series,
     refuse_uneven,
@@ -74,6 +75,7 @@ class History:
         origins = values_at(past.lines.ticks, firsts)
         lengths = self._filled_lengths(past.for_units(origins), step)
         sizes = past.extreme(np.maximum, lengths, np.zeros_like(firsts))
+        refuse_coded_dates(self.calendar, past.lines, origins, origins + (sizes - 1) * step.length)
         refuse_huge_fill(past.lines, origins, sizes, step)
         units = np.argsort(past.series, kind="stable")
         in_turn = past.series[units]

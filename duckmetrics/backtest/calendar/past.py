@@ -8,8 +8,9 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from ...inputs.arrow_types import as_label, whole
+from ...inputs.arrow_types import as_label, is_numeric, whole
 from ...kernels.lists import Array, blocks, run_all
 from ..rows.key_codes import codes_of
 from ..rows.timelines import Timelines, values_at
@@ -86,9 +87,25 @@ def matches(units: Timelines, series: Sequence[str], past: Timelines) -> Array:
     for name, theirs in zip(series, past.keys.columns, strict=True):
         pair = [whole(theirs), whole(units.keys.column(name))]
         if pair[0].type != pair[1].type:
+            is_number = [is_numeric(column.type) for column in pair]
             pair = [as_label(column) for column in pair]
+            if sum(is_number) == 1:
+                _refuse_lost_zeros(name, pair[is_number[0]], pair[is_number[1]])
         stacked.append(pa.concat_arrays(pair))
     codes = codes_of(stacked, units.threads)
     timeline = np.full(codes.max() + 1, -1)
     timeline[codes[: len(past)]] = np.arange(len(past))
     return timeline[codes[len(past) :]]
+
+
+def _refuse_lost_zeros(name: str, text: pa.Array, numbers: pa.Array) -> None:
+    """Such a series would seem to have no rows, and so be unscaled or meet only zeros."""
+    text, numbers = text.cast(pa.large_string()), numbers.cast(pa.large_string())
+    padded = text.filter(pc.starts_with(text, "0"))
+    bare = pc.utf8_ltrim(padded, "0")
+    lost = pc.and_not(pc.is_in(bare, numbers), pc.is_in(bare, text))
+    for written in padded.filter(lost)[:1].to_pylist():
+        raise ValueError(
+            f"{name} is the text {written!r} in one table and the number {written.lstrip('0')} in"
+            " the other: ids are compared exactly, so read it as text in both"
+        )

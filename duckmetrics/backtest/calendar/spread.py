@@ -8,7 +8,7 @@ import numpy as np
 from ...kernels.lists import Array, offsets_of
 from .actuals import Joined
 from .aligned import Calendar
-from .gaps import filled, places_of, refuse_huge_fill, refuse_uneven_forecasts
+from .gaps import filled, places_of, refuse_coded_dates, refuse_huge_fill, refuse_uneven_forecasts
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ def spread(calendar: Calendar, joined: Joined | None) -> Spread | None:
     if not setting.fills or not len(units) or (step := calendar.step) is None:
         return None
     origins = units.first_ticks
+    refuse_coded_dates(calendar, units, origins, units.last_ticks)
     sizes = step.places(origins, units.last_ticks)[0] + 1
     refuse_huge_fill(units, origins, sizes, step)
     offsets = offsets_of(sizes)

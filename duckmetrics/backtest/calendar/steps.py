@@ -99,15 +99,18 @@ class Step:
             found = np.where(self.months, months / np.maximum(self.months, 1), found)
         return found
 
+    @property
+    def slack(self) -> Any:
+        """The ticks by which a row may miss its step, as months and days differ in length."""
+        day = self.clock.day or 0
+        return np.where(self.months, 5 * day, np.where(self.length >= day, day // 24, 0))
+
     def places(self, start: Array, end: Array) -> tuple[Array, Array]:
         """The nearest whole number of steps from start to end, and where that is not near."""
         skips = np.any(self.skips_days)
         steps = self.count(start, end) if skips else _distance(start, end) / self.length
-        nearest, slack = np.rint(steps), 1e-6
-        if (day := self.clock.day) is not None:
-            hour = np.where(self.length >= day, day // 24, 0)
-            slack += np.where(self.months, 5 * day, hour) / self.length
-        off = abs(steps - nearest) > slack
+        nearest = np.rint(steps)
+        off = abs(steps - nearest) > 1e-6 + self.slack / self.length
         if skips:
             off |= self.skips_days & ~self._is_open(self.clock.days(end))
         return nearest.astype(np.int64), off

@@ -73,14 +73,16 @@ class Model:
 def gather(schema: pa.Schema, columns: Sequence[str], arguments: Sequence[str]) -> dict[str, Held]:
     """The columns by the model that their names give, in the table's order."""
     roles = roles_of(columns, arguments)
-    points = {plain(column): column for column in columns if column not in roles}
+    names = {plain(column): column for column in columns if column not in roles}
     found: dict[str, Held] = {}
     for column in columns:
         if pa.types.is_nested(schema.field(column).type):
             role = Role(column.removesuffix("-samples"), Holds.DRAWS)
         else:
             role = roles.get(column, Role(column, Holds.POINT))
-        name = role.model if role.model in columns else points.get(plain(role.model), role.model)
+        name = (
+            role.model if role.model in columns else names.setdefault(plain(role.model), role.model)
+        )
         found.setdefault(name, []).append((role.holds, column))
     return found
 

@@ -15,6 +15,7 @@ from ...inputs.usual_names import (
     RUN_DATES,
     USUAL_NAMES,
     distinct_names,
+    is_label,
     listed,
     matching,
     named,
@@ -23,9 +24,10 @@ from ...inputs.usual_names import (
     with_names,
 )
 from ..asking.options import Options
+from ..rows.clock import Clock
 from .layout import LEVEL, HistoryLayout, Layout
 from .long_tables import find_long_layout
-from .models import require_numbers
+from .models import holds_forecasts, require_numbers
 from .wide_tables import candidates, wide_models
 
 
@@ -38,7 +40,7 @@ def find_layout(
     """All that the names and types of the columns tell."""
     columns = distinct_names(schema)
     layout = _point_parts(schema, options, actuals)
-    others = [column for column in columns if column not in layout.point_columns]
+    others = spare = [column for column in columns if column not in layout.point_columns]
     if actuals is not None:  # the forecasts' own copy of the actuals gives way to that table
         copies = matching(layout.actual_name, others)
         kept = {options.predicted, *(options.models or ())}
@@ -49,7 +51,10 @@ def find_layout(
     shared = [name for names in pasts for name in names]
     numbers, text = candidates(schema, others, layout.actual_name, shared)
     pooled_by = [column for column in layout.groups if column not in layout.keys]
-    if long := find_long_layout(schema, [*others, *pooled_by], numbers, options):
+    # A long table's only number is its forecast, even under the actual's name.
+    any_number = [c for c in spare if holds_forecasts(schema.field(c).type) and not is_label(c)]
+    among = [*(others if numbers else spare), *pooled_by]
+    if long := find_long_layout(schema, among, numbers or any_number, options):
         # The result has a row for each model in any case.
         groups = tuple(name for name in layout.groups if name != long.model)
         layout = replace(layout, long=long, groups=groups)
@@ -94,6 +99,18 @@ def _point_parts(schema: pa.Schema, options: Options, actuals: pa.Schema | None)
     time = find("time", options.time, [FORECAST_DATE])
     free = [column for column in free if column != time]
     cutoff = find("cutoff", options.cutoff, RUN_DATES, [FORECAST_DATE], FOLDS)
+    dates = [c for c in free if c != cutoff and Clock(schema.field(c).type).day]
+    meets_past = options.actuals is not None or options.history is not None
+    if dates and meets_past and not options.time and plain(time or "") == FORECAST_DATE:
+        raise ValueError(
+            f"{time!r} is the cutoff if {dates[0]!r} is the time that is forecast: say which of"
+            " them is with time="
+        )
+    for name in {time, cutoff}.intersection(levels):
+        raise ValueError(
+            f"hierarchy= sums over series, at each time and cutoff: leave {name!r} out of it, and"
+            " sum over time with grain="
+        )
     horizon = usual_column(HORIZON, [HORIZON], columns)
     weights = options.weights and named(options.weights, columns)
     if weights:

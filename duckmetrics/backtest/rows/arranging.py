@@ -43,7 +43,7 @@ def timelines_of(
     if given.null_count or pa.types.is_floating(given.type):
         for row in pc.indices_nonzero(given.is_null(nan_is_null=True))[:1].to_pylist():
             series = described(keys_at(np.array([row])), 0)
-            raise ValueError(f"the {name} has a row with no {time}{series}")
+            raise ValueError(f"the {name} has a row with no {time}{series}: fill it in or drop it")
 
     def refuse(row: int) -> NoReturn:
         raise ValueError(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -26,19 +27,15 @@ class Clock:
 
     @classmethod
     def shared(cls, columns: Mapping[str, pa.Array]) -> Clock:
-        """One that holds all of these times. Each is under the words that an error calls it by."""
+        """One that holds all of these times."""
         # An empty column of text says nothing of its times, and `ordinal` makes it one of numbers.
         kinds = {
             name: times.type
             for name, times in columns.items()
             if times.null_count < len(times) or not is_numeric(times.type)
         }
-        first, kind = next(iter(kinds.items()), ("", pa.int64()))
-        for name, other in kinds.items():
-            if sort_of(other) != sort_of(kind):
-                raise ValueError(
-                    f"{first} holds {sort_of(kind)}, but {name} holds {sort_of(other)}"
-                )
+        refuse_unlike(kinds)
+        kind = next(iter(kinds.values()), pa.int64())
         if all(other == kind for other in kinds.values()):
             return cls(kind)
         if is_numeric(kind):
@@ -61,6 +58,10 @@ class Clock:
     @property
     def zoned(self) -> bool:
         return getattr(self.kind, "tz", None) is not None
+
+    @property
+    def in_utc(self) -> bool:
+        return getattr(self.kind, "tz", None) in ("UTC", "Etc/UTC", "+00:00")
 
     @property
     def ticks_type(self) -> Any:
@@ -98,7 +99,7 @@ class Clock:
 
     def wall(self, ticks: Array) -> Array:
         """What a clock in the times' own zone shows."""
-        if getattr(self.kind, "tz", None) in (None, "UTC"):
+        if not self.zoned or self.in_utc:
             return ticks
         shown: Array = pc.local_timestamp(self.times(ticks)).view(pa.int64()).to_numpy()
         return shown
@@ -142,6 +143,14 @@ def ordinal(name: str, column: pa.Array) -> pa.Array:
     if not pa.types.is_temporal(kind):
         raise ValueError(f"column {name!r} must hold dates or numbers, got {kind}")
     return column.cast(pa.date32()) if kind == pa.date64() else column
+
+
+def refuse_unlike(kinds: Mapping[str, pa.DataType]) -> None:
+    """Each type is under the words that an error calls its column by."""
+    sorts = [(name, sort_of(kind)) for name, kind in kinds.items()]
+    for (one, sort), (other, its) in product(sorts[:1], sorts):
+        if its != sort:
+            raise ValueError(f"{one} holds {sort}, but {other} holds {its}: convert one of them")
 
 
 def sort_of(kind: pa.DataType) -> str:

@@ -28,6 +28,7 @@ SPANS = {
     "year": Span(12, "month"),
 }
 DATES = Clock(pa.date32())
+_MONDAY_OR_SUNDAY = 0b1000001
 
 
 @dataclass(frozen=True)
@@ -180,15 +181,25 @@ def _first_unknown(periods: Periods, step: Step) -> Array:
 
 
 def actuals_by_period(calendar: Calendar) -> Array | None:
-    """If the forecasts are for periods and the actuals are finer: values that add up to theirs."""
+    """If the two tables meet only in their periods: values that add up to each one's actual."""
     periods, units, facts = Periods(calendar), calendar.units, calendar.facts
-    step = periods.own_step(facts.forecasts)
-    finer = periods.own_step(facts.actuals) or calendar.step
-    if not (calendar.actuals and step and finer and finer.length < step.length):
+    extents = facts.forecasts, facts.actuals
+    own, theirs = (periods.own_step(extent) or calendar.step for extent in extents)
+    if not (calendar.actuals and own and theirs):
         return None
+    if own.length == theirs.length and not own.months:
+        return None
+    weeks = extents[bool(theirs.length > own.length)]
+    if not (own.months or theirs.months) and weeks.days & ~_MONDAY_OR_SUNDAY:
+        raise ValueError(
+            "grain='week' sums Monday to Sunday, but the weekly rows are dated by another day: sum"
+            " the daily rows to those weeks yourself, and leave out grain="
+        )
     actuals, extent = periods.past(calendar.actuals, facts.actuals, first_is_part=False)
-    sums = periods.summed(units, step, [])
-    summed = periods.calendar_of(replace(facts, actuals=extent))
+    sums = periods.summed(units, periods.steps(facts.forecasts), [])
+    summed = periods.calendar_of(
+        replace(facts, actuals=Extent(last=extent.last, matched=extent.matched))
+    )
     values = np.zeros(len(units.ticks))
     values[sums.starts] = join(replace(summed, units=sums.lines, actuals=actuals)).values
     return values

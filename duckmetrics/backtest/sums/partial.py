@@ -19,6 +19,7 @@ from .hierarchy import at_levels, with_attributes
 from .totals import summed_columns
 
 Partial = tuple[pa.Table, pa.Table | None]  # forecasts and history
+EARLIEST_MIDNIGHT = 11  # the hour in UTC at which a summer's day starts in New Zealand
 
 
 def summed_panels(panel: Panel, levels: Sequence[tuple[str, ...]] | None) -> list[Panel]:
@@ -104,14 +105,21 @@ def _forecast_only(past: Past) -> Past:
 
 
 def _refuse_ambiguous(calendar: Calendar) -> None:
-    """A sum would hide an absent row, so each series is looked at first."""
+    """A sum would hide an absent row or a negative weight, so each series is looked at first."""
     setting, units, facts = calendar.setting, calendar.units, calendar.facts
     if units.times is None and (units.lengths > 1).any():
         raise ValueError("hierarchy= adds up the rows of one time: name that column with time=")
+    if name := setting.layout.weights:
+        for place in np.flatnonzero(units.numbers(name) < 0)[:1]:
+            raise ValueError(
+                f"weights must be at least 0, but {name} is {units.numbers(name)[place]}"
+                f"{units.describe(int(units.owner(place)))}"
+            )
     periodic = False
     if setting.grain:
         periodic = any(map(Periods(calendar).own_step, (facts.forecasts, facts.history)))
         refuse_uneven_forecasts(calendar)
+        _refuse_other_midnights(calendar)
     if not setting.scaled:
         return
     if not periodic:
@@ -125,3 +133,16 @@ def _refuse_ambiguous(calendar: Calendar) -> None:
             history_before=None if units.times is None else firsts,
         )
     History(calendar).refuse_uneven()
+
+
+def _refuse_other_midnights(calendar: Calendar) -> None:
+    """A day east of Greenwich starts on the date before in UTC, which may be in another period."""
+    units, clock, step = calendar.units, calendar.clock, calendar.step
+    if clock.day and clock.in_utc and step and step.length >= clock.day:
+        quarter_hours, rest = np.divmod(units.ticks % clock.day, clock.day // 96)
+        for place in np.flatnonzero((quarter_hours >= 4 * EARLIEST_MIDNIGHT) & (rest == 0))[:1]:
+            raise ValueError(
+                f"grain= needs each row's date, but {units.time} {clock.show(units.ticks[place])}"
+                " may be the next day's midnight in another zone: write the times as dates, or in"
+                " their own zone (for CSV or a DuckDB table, SET TimeZone on the connection)"
+            )

@@ -27,6 +27,9 @@ def test_steps(given, step):
 @pytest.mark.parametrize(
     ("keywords", "message"),
     [
+        ({"time": ["ds"]}, "time= takes the name of one column, got a list"),
+        ({"actual": {"y": [1]}}, "pass a table as actuals="),
+        ({"hierarchy": True}, "hierarchy= must list the columns"),
         *(({"period": p}, "period must be a whole") for p in (0, 1.5, "7", None, 1e30)),
         *(({"step": s}, "step= must be") for s in (0, -1, "0 days", "1W", True, timedelta(0))),
         *(({"hierarchy": h}, "columns of each level") for h in ("state", ["state", "store"], [])),

@@ -238,3 +238,10 @@ def test_a_model_for_each_series_is_refused_before_it_fills_the_memory(monkeypat
     ids = list(range(100))
     with pytest.raises(ValueError, match="few of the 100 points are shared by the 100 models"):
         evaluate({"id": ids, "model_id": ids, "y": ids, "pred": ids})
+
+
+@pytest.mark.parametrize("name", ["qty", "store_forecast"])
+def test_the_only_number_is_the_forecast_whatever_its_name(name):
+    data = {"ds": [1, 1], "model": ["ets", "naive"], name: [4, 9]}
+    found = scores(data, "mae", actuals={"ds": [1], "qty": [5]}, actual="qty")
+    assert found == {"ets": 1, "naive": 4}

@@ -169,3 +169,12 @@ def test_beside_a_usual_name_only_baselines_are_models():
 def test_what_cannot_be_told_is_refused(data, message):
     with pytest.raises(ValueError, match=message):
         evaluate(data)
+
+
+def test_lag_llama_is_no_lagged_value():
+    data = row(**{"Lag-Llama": 18, "LagLlama": 17, "lag_llama_error": 2, "lag7": 0})
+    assert scores(data, "mae") == {"Lag-Llama": 2, "LagLlama": 3}
+
+
+def test_a_model_of_quantiles_alone_is_one_in_any_letter_case():
+    assert scores(with_quantiles("ets-lo-80,ETS-median,Ets-hi-80"), "wis") == {"ets": approx(WIS)}

@@ -183,3 +183,16 @@ JANUARY = days("2024-01-01", "2024-01-31", y=1.0, m=2.0)
 def test_what_cannot_be_summed(data, options, message):
     with pytest.raises(ValueError, match=message):
         duckmetrics.evaluate(data, "mae", **options)
+
+
+def test_a_sum_hides_no_negative_weight():
+    data = {"sku": ["a", "b"], "y": [1, 1], "ets": [2, 5], "w": [-1, 3]}
+    with pytest.raises(ValueError, match=r"at least 0, but w is -1\.0 for sku 'a'"):
+        duckmetrics.evaluate(data, "mae", weights="w", hierarchy=[[]])
+
+
+@pytest.mark.parametrize("name", ["ds", "cutoff"])
+def test_a_time_is_no_level(name):
+    data = {"sku": ["a"], "cutoff": [0], "ds": [1], "y": [1], "ets": [2]}
+    with pytest.raises(ValueError, match=f"leave '{name}' out of it"):
+        duckmetrics.evaluate(data, "mae", hierarchy=[[name]])

@@ -1,0 +1,126 @@
+"""Forecasts and actuals that do not count time, or write their ids, in the same way."""
+
+import duckdb
+import pandas as pd
+import pytest
+
+from duckmetrics import evaluate
+
+ABSENT = [None, "missing", "zero", "closed"]
+
+
+def rows(start, end, freq, **columns):
+    return pd.DataFrame({"date": pd.date_range(start, end, freq=freq), **columns})
+
+
+def scores(data, metric="mae", **keywords):
+    return evaluate(data, metric, **keywords).column(metric).to_pylist()
+
+
+DAYS = rows("2024-01-01", "2024-06-30", "D", y=2)
+MONTHS = rows("2024-01-01", "2024-06-30", "MS", y=[62, 58, 62, 60, 62, 60])
+BY_MONTH = rows("2024-04-01", "2024-06-30", "MS", ets=[61, 60, 63])  # off by 1, 2 and 3
+
+
+@pytest.mark.parametrize("absent", ABSENT)
+@pytest.mark.parametrize(
+    ("forecasts", "actuals", "grain", "mae"),
+    [
+        (BY_MONTH, DAYS, "month", 2),
+        (BY_MONTH.assign(cutoff=BY_MONTH["date"] - pd.Timedelta(days=1)), DAYS, "month", 2),
+        (rows("2024-04-01", "2024-04-22", "W-MON", ets=10), DAYS, "week", 4),
+        (rows("2024-05-01", "2024-06-30", "D", ets=3), MONTHS, "month", 30.5),
+    ],
+)
+def test_rows_of_two_lengths_meet_only_in_their_sums(forecasts, actuals, grain, mae, absent):
+    with pytest.raises(ValueError, match=r"have a step of 1 .* with grain="):
+        scores(forecasts, actuals=actuals, absent=absent)
+    assert scores(forecasts, actuals=actuals, absent=absent, grain=grain, by=[]) == [mae]
+
+
+def test_step_says_that_forecasts_a_month_apart_are_for_single_days():
+    assert scores(BY_MONTH.assign(ets=3), actuals=DAYS, step="1 day") == [1]
+    with pytest.raises(ValueError, match="step of 1 month"):
+        scores(BY_MONTH[:1], actuals=DAYS, step="1 month", absent="zero")
+
+
+def test_step_says_that_sales_a_week_apart_are_for_single_days():
+    mondays = rows("2024-04-01", "2024-04-29", "W-MON", y=7)
+    week = rows("2024-04-22", "2024-04-28", "D", ets=0)
+    assert scores(week, actuals=mondays, absent="zero", step="1 day") == [1]
+
+
+@pytest.mark.parametrize("absent", ABSENT)
+def test_months_that_are_dated_by_their_other_end_are_not_absent(absent):
+    ends = MONTHS.assign(date=MONTHS["date"] + pd.offsets.MonthEnd(0))
+    with pytest.raises(ValueError, match=r"2024-04-01 has no actual, but .* at 2024-03-31"):
+        scores(BY_MONTH, actuals=ends, absent=absent)
+    assert scores(BY_MONTH, actuals=ends, absent=absent, grain="month") == [2]
+
+
+def test_days_that_start_an_hour_apart_are_not_absent():
+    later = DAYS.assign(date=DAYS["date"] + pd.Timedelta(hours=1))
+    with pytest.raises(ValueError, match="there is one at 2024-05-01 01:00"):
+        scores(rows("2024-05-01", "2024-05-03", "D", ets=2), actuals=later, absent="zero")
+
+
+def test_weeks_that_end_on_saturday_do_not_meet_the_sum_of_monday_to_sunday():
+    with pytest.raises(ValueError, match="dated by another day"):
+        scores(rows("2024-04-01", "2024-04-30", "W-SAT", ets=14), actuals=DAYS, grain="week")
+
+
+def test_a_local_midnight_is_not_summed_into_the_day_before(tmp_path):
+    days = pd.date_range("2024-03-01", "2024-04-30", tz="Europe/Berlin")
+    pd.DataFrame({"date": days, "y": 0, "ets": days.month}).to_csv(tmp_path / "f.csv", index=False)
+    with pytest.raises(ValueError, match="midnight in another zone"):
+        scores(tmp_path / "f.csv", grain="month")
+    con = duckdb.connect()
+    con.execute("SET TimeZone = 'Europe/Berlin'")
+    assert scores(tmp_path / "f.csv", grain="month", by="date", con=con) == [31 * 3, 30 * 4]
+
+
+def test_no_horizon_is_counted_from_a_zoned_cutoff_to_a_local_time():
+    data = rows("2024-04-08", "2024-04-09", "D", y=1, ets=2)
+    data["run_date"] = pd.Timestamp("2024-04-01 06:30", tz="UTC")
+    assert scores(data) == [1]
+    with pytest.raises(ValueError, match="'run_date' holds times with a time zone: convert"):
+        scores(data, by="horizon")
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        [202411, 202412, 202501, 202502],
+        [202451, 202452, 202501, 202502],
+        [20240130, 20240131, 20240201, 20240202],
+    ],
+)
+def test_dates_written_as_numbers_are_not_counted_as_numbers(times):
+    data = pd.DataFrame({"ds": times, "y": [1, 3, 5, 7], "ets": 6})
+    for table, metric, keywords in [
+        (data, "mae", {"by": "horizon"}),
+        (data, "theil_u", {"absent": "zero"}),
+        (data[3:], "mase", {"history": data, "absent": "zero"}),
+    ]:
+        with pytest.raises(ValueError, match="'ds' seems to hold dates written as numbers"):
+            scores(table, metric, **keywords)
+    assert scores(data[2:], by="horizon") == [1, 1]
+    assert scores(data[3:], "mase", history=data, absent="closed") == [0.5]
+    horizons = evaluate(data, "mae", by="horizon", step=1).column("horizon").to_pylist()
+    assert horizons == [time - times[0] + 1 for time in times]
+
+
+def test_an_id_that_lost_its_leading_zero_meets_no_zeros():
+    data = {"sku": ["01", "12"], "ds": [1, 1], "ets": [4, 4]}
+    actuals = {"sku": [1, 12], "ds": [1, 1], "y": [5, 6]}
+    with pytest.raises(ValueError, match="sku is the text '01' in one table and the number 1"):
+        scores(data, actuals=actuals, absent="zero")
+    assert scores(data | {"sku": ["03", "12"]}, actuals=actuals, absent="zero") == [4, 2]
+
+
+def test_forecast_date_beside_another_date_is_not_joined_as_the_time():
+    data = rows("2024-05-01", "2024-05-01", "D", ets=3).rename(columns={"date": "due"})
+    data["forecast_date"] = pd.Timestamp("2024-04-01")
+    with pytest.raises(ValueError, match=r"'forecast_date' is the cutoff if 'due' .* time="):
+        scores(data, actuals=DAYS)
+    assert scores(data, actuals=DAYS, time="due") == [1]
