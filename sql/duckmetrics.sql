@@ -211,9 +211,9 @@ CREATE OR REPLACE TEMP MACRO ts_mae(actual, predicted, weights := NULL) AS CASE 
       list_transform(
         [list_avg(list_transform(
           _duckmetrics_places_of_2_inputs(actual, predicted),
-          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
-            abs(_dm_pass1[1] - _dm_pass1[2]) END))],
-        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
+          lambda _dm_plain1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain1[1], _dm_plain1[2]) THEN
+            abs(_dm_plain1[1] - _dm_plain1[2]) END))],
+        lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_mae IS 'Mean absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_2_inputs(x1, x2, x3) AS
@@ -266,9 +266,9 @@ CREATE OR REPLACE TEMP MACRO ts_mse(actual, predicted, weights := NULL) AS CASE 
       list_transform(
         [list_avg(list_transform(
           _duckmetrics_places_of_2_inputs(actual, predicted),
-          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
-            _duckmetrics_square(_dm_pass1[1] - _dm_pass1[2]) END))],
-        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
+          lambda _dm_plain1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain1[1], _dm_plain1[2]) THEN
+            _duckmetrics_square(_dm_plain1[1] - _dm_plain1[2]) END))],
+        lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_mse IS 'Mean squared error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_mse_agg(
@@ -315,9 +315,9 @@ CREATE OR REPLACE TEMP MACRO ts_rmse(actual, predicted, weights := NULL) AS CASE
       list_transform(
         [list_avg(list_transform(
           _duckmetrics_places_of_2_inputs(actual, predicted),
-          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
-            _duckmetrics_square(_dm_pass1[1] - _dm_pass1[2]) END))],
-        lambda _dm_pass2: nullif(_duckmetrics_sqrt(_dm_pass2), 'nan'))[1]) END END;
+          lambda _dm_plain1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain1[1], _dm_plain1[2]) THEN
+            _duckmetrics_square(_dm_plain1[1] - _dm_plain1[2]) END))],
+        lambda _dm_plain2: nullif(_duckmetrics_sqrt(_dm_plain2), 'nan'))[1]) END END;
 COMMENT ON MACRO ts_rmse IS 'Root mean squared error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_rmse_agg(
@@ -439,9 +439,9 @@ CREATE OR REPLACE TEMP MACRO ts_max_error(actual, predicted) AS CASE WHEN typeof
     list_transform(
       [list_max(list_transform(
         _duckmetrics_places_of_2_inputs(actual, predicted),
-        lambda _dm_pass1:
-          CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN abs(_dm_pass1[1] - _dm_pass1[2]) END))],
-      lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END;
+        lambda _dm_plain1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain1[1], _dm_plain1[2]) THEN
+          abs(_dm_plain1[1] - _dm_plain1[2]) END))],
+      lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END;
 COMMENT ON MACRO ts_max_error IS 'Largest absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted(actual, predicted) AS
@@ -473,9 +473,9 @@ CREATE OR REPLACE TEMP MACRO ts_me(actual, predicted, weights := NULL) AS CASE W
       list_transform(
         [list_avg(list_transform(
           _duckmetrics_places_of_2_inputs(actual, predicted),
-          lambda _dm_pass1:
-            CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN (_dm_pass1[1] - _dm_pass1[2]) END))],
-        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
+          lambda _dm_plain1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain1[1], _dm_plain1[2]) THEN
+            (_dm_plain1[1] - _dm_plain1[2]) END))],
+        lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_me IS 'Mean error: positive when the forecast is too low. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_me_agg(
@@ -519,9 +519,9 @@ CREATE OR REPLACE TEMP MACRO ts_bias(actual, predicted, weights := NULL) AS CASE
       list_transform(
         [list_avg(list_transform(
           _duckmetrics_places_of_2_inputs(actual, predicted),
-          lambda _dm_pass1:
-            CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN (_dm_pass1[1] - _dm_pass1[2]) END))],
-        lambda _dm_pass2: nullif(0 - _dm_pass2, 'nan'))[1]) END END;
+          lambda _dm_plain1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain1[1], _dm_plain1[2]) THEN
+            (_dm_plain1[1] - _dm_plain1[2]) END))],
+        lambda _dm_plain2: nullif(0 - _dm_plain2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_bias IS 'Mean overshoot: positive when the forecast is too high. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_bias_agg(
@@ -564,9 +564,9 @@ CREATE OR REPLACE TEMP MACRO ts_cfe(actual, predicted, weights := NULL) AS CASE 
       list_transform(
         [list_sum(list_transform(
           _duckmetrics_places_of_2_inputs(actual, predicted),
-          lambda _dm_pass1:
-            CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN (_dm_pass1[1] - _dm_pass1[2]) END))],
-        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
+          lambda _dm_plain1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain1[1], _dm_plain1[2]) THEN
+            (_dm_plain1[1] - _dm_plain1[2]) END))],
+        lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_cfe IS 'Cumulative forecast error: positive when the forecast is too low. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_cfe_agg(
@@ -587,14 +587,30 @@ COMMENT ON MACRO ts_cfe_agg IS
 CREATE OR REPLACE TEMP MACRO ts_tracking_signal(
     actual, predicted, weights := NULL) AS
 CASE WHEN typeof([actual]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_actual_predicted_weights('ts_tracking_signal', actual, predicted, weights),
-    lambda _dm1: {
-      'checked': CAST('ts_tracking_signal: ' || _dm1['problem'] AS DOUBLE),
-      'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))),
-      'mean': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1] - _dm4[2]))) /
-        _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['total'] / nullif(_dm2['mean'], 0), 'nan'))[1] END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_actual_predicted_weights('ts_tracking_signal', actual, predicted, weights),
+      lambda _dm1: {
+        'checked': CAST('ts_tracking_signal: ' || _dm1['problem'] AS DOUBLE),
+        'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))),
+        'mean': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1] - _dm4[2]))) /
+          _dm1['mean_weight']})
+    .list_transform(lambda _dm2: nullif(_dm2['total'] / nullif(_dm2['mean'], 0), 'nan'))[1]
+    ELSE coalesce(
+      CAST('ts_tracking_signal: ' ||
+        _duckmetrics_check_plain_actual_predicted_weights('ts_tracking_signal', actual, predicted, weights) AS DOUBLE),
+      list_transform(
+        [_duckmetrics_places_of_2_inputs(actual, predicted)],
+        lambda _dm_plain1: {
+          'total': list_sum(list_transform(
+            _dm_plain1,
+            lambda _dm_plain3: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain3[1], _dm_plain3[2]) THEN
+              (_dm_plain3[1] - _dm_plain3[2]) END)),
+          'mean': list_avg(list_transform(
+            _dm_plain1,
+            lambda _dm_plain4: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain4[1], _dm_plain4[2]) THEN
+              abs(_dm_plain4[1] - _dm_plain4[2]) END))})
+      .list_transform(lambda _dm_plain2: nullif(_dm_plain2['total'] / nullif(_dm_plain2['mean'], 0), 'nan'))[1]) END END;
 COMMENT ON MACRO ts_tracking_signal IS 'Cumulative error in units of the mean absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_tracking_signal_agg(
@@ -676,21 +692,63 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted_baseline(actual, predicted, baseline) AS
+  CASE WHEN actual IS NOT NULL AND predicted IS NOT NULL AND baseline IS NOT NULL THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted)),
+    _duckmetrics_unequal_lengths('actual', 'baseline', len(actual), len(baseline))) END;
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_predicted_baseline_weights(
+    caller, actual, predicted, baseline, weights) AS
+  coalesce(
+    coalesce(
+      _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
+      _duckmetrics_not_numbers('baseline', typeof(baseline)), _duckmetrics_not_numbers('weights', typeof(weights)),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(weights)))),
+    _duckmetrics_check_lengths_actual_predicted_baseline(
+      TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[])));
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_places_of_3_inputs(x1, x2, x3) AS
+  CASE WHEN len(TRY_CAST(x1 AS DOUBLE[])) <= 1000000000 THEN list_zip(
+    _duckmetrics_zippable(TRY_CAST(x1 AS DOUBLE[])), _duckmetrics_zippable(TRY_CAST(x2 AS DOUBLE[])),
+    _duckmetrics_zippable(TRY_CAST(x3 AS DOUBLE[]))) END;
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_3_inputs(x1, x2, x3) AS
+  TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x2 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x3 AS DOUBLE) <=
+    'inf'::DOUBLE;
+
 -- MAE relative to a baseline forecast's, on the same points: below 1 beats the baseline.
 -- mean |e| / mean |actual - baseline|
 -- NULL when the baseline is perfect.
 CREATE OR REPLACE TEMP MACRO ts_rmae(
     actual, predicted, baseline, weights := NULL) AS
 CASE WHEN typeof([actual]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_actual_predicted_baseline_weights('ts_rmae', actual, predicted, baseline, weights),
-    lambda _dm1: {
-      'checked': CAST('ts_rmae: ' || _dm1['problem'] AS DOUBLE),
-      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[4] * abs(_dm3[1] - _dm3[2]))) /
-        _dm1['mean_weight'],
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[4] * abs(_dm4[1] - _dm4[3]))) /
-        _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_dm2['mean'] / nullif(_dm2['mean_2'], 0), 'nan'))[1] END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_actual_predicted_baseline_weights('ts_rmae', actual, predicted, baseline, weights),
+      lambda _dm1: {
+        'checked': CAST('ts_rmae: ' || _dm1['problem'] AS DOUBLE),
+        'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[4] * abs(_dm3[1] - _dm3[2]))) /
+          _dm1['mean_weight'],
+        'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[4] * abs(_dm4[1] - _dm4[3]))) /
+          _dm1['mean_weight']})
+    .list_transform(lambda _dm2: nullif(_dm2['mean'] / nullif(_dm2['mean_2'], 0), 'nan'))[1]
+    ELSE coalesce(
+      CAST('ts_rmae: ' ||
+        _duckmetrics_check_plain_actual_predicted_baseline_weights('ts_rmae', actual, predicted, baseline, weights) AS
+        DOUBLE),
+      list_transform(
+        [_duckmetrics_places_of_3_inputs(actual, predicted, baseline)],
+        lambda _dm_plain1: {
+          'mean': list_avg(list_transform(
+            _dm_plain1,
+            lambda _dm_plain3: CASE WHEN _duckmetrics_counts_3_inputs(_dm_plain3[1], _dm_plain3[2], _dm_plain3[3]) THEN
+              abs(_dm_plain3[1] - _dm_plain3[2]) END)),
+          'mean_2': list_avg(list_transform(
+            _dm_plain1,
+            lambda _dm_plain4: CASE WHEN _duckmetrics_counts_3_inputs(_dm_plain4[1], _dm_plain4[2], _dm_plain4[3]) THEN
+              abs(_dm_plain4[1] - _dm_plain4[3]) END))})
+      .list_transform(lambda _dm_plain2: nullif(_dm_plain2['mean'] / nullif(_dm_plain2['mean_2'], 0), 'nan'))[1]) END END;
 COMMENT ON MACRO ts_rmae IS
   'MAE relative to a baseline forecast''s, on the same points: below 1 beats the baseline. (duckmetrics)';
 
@@ -770,7 +828,26 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mape(caller, series) AS
 -- 100 mean |e / actual|
 -- NULL when every actual is zero.
 CREATE OR REPLACE TEMP MACRO ts_mape(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  _duckmetrics_ts_mape('ts_mape', _duckmetrics_lists_actual_predicted_weights('ts_mape', actual, predicted, weights)) END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN _duckmetrics_ts_mape(
+      'ts_mape', _duckmetrics_lists_actual_predicted_weights('ts_mape', actual, predicted, weights))
+    ELSE coalesce(
+      CAST('ts_mape: ' || _duckmetrics_check_plain_actual_predicted_weights('ts_mape', actual, predicted, weights) AS
+        DOUBLE),
+      list_transform(
+        [_duckmetrics_places_of_2_inputs(actual, predicted)],
+        lambda _dm_plain1: {
+          'points': _dm_plain1,
+          'largest': list_max(list_transform(
+            _dm_plain1,
+            lambda _dm_plain4:
+              CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain4[1], _dm_plain4[2]) THEN abs(_dm_plain4[1]) END))})
+      .list_transform(lambda _dm_plain2: {'mean': list_avg(list_transform(
+        _dm_plain2['points'],
+        lambda _dm_plain5: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain5[1], _dm_plain5[2]) THEN CASE
+          WHEN (abs(_dm_plain5[1]) <= ('2.220446049250313e-14'::DOUBLE * _dm_plain2['largest'])) THEN NULL
+          ELSE (abs(_dm_plain5[1] - _dm_plain5[2]) / abs(_dm_plain5[1])) END END))})
+      .list_transform(lambda _dm_plain3: nullif(100 * _dm_plain3['mean'], 'nan'))[1]) END END;
 COMMENT ON MACRO ts_mape IS 'Mean absolute percentage error, over the points whose actual is not zero. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_mape_agg(
@@ -868,8 +945,26 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_rmspe(caller, series) AS CASE WHEN 
 -- 100 √(mean (e / actual)²)
 -- NULL when every actual is zero.
 CREATE OR REPLACE TEMP MACRO ts_rmspe(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  _duckmetrics_ts_rmspe(
-    'ts_rmspe', _duckmetrics_lists_actual_predicted_weights('ts_rmspe', actual, predicted, weights)) END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN _duckmetrics_ts_rmspe(
+      'ts_rmspe', _duckmetrics_lists_actual_predicted_weights('ts_rmspe', actual, predicted, weights))
+    ELSE coalesce(
+      CAST('ts_rmspe: ' || _duckmetrics_check_plain_actual_predicted_weights('ts_rmspe', actual, predicted, weights) AS
+        DOUBLE),
+      list_transform(
+        [_duckmetrics_places_of_2_inputs(actual, predicted)],
+        lambda _dm_plain1: {
+          'points': _dm_plain1,
+          'largest': list_max(list_transform(
+            _dm_plain1,
+            lambda _dm_plain4:
+              CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain4[1], _dm_plain4[2]) THEN abs(_dm_plain4[1]) END))})
+      .list_transform(lambda _dm_plain2: {'mean': list_avg(list_transform(
+        _dm_plain2['points'],
+        lambda _dm_plain5: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain5[1], _dm_plain5[2]) THEN CASE
+          WHEN (abs(_dm_plain5[1]) <= ('2.220446049250313e-14'::DOUBLE * _dm_plain2['largest'])) THEN NULL
+          ELSE _duckmetrics_square((_dm_plain5[1] - _dm_plain5[2]) / _dm_plain5[1]) END END))})
+      .list_transform(lambda _dm_plain3: nullif(100 * _duckmetrics_sqrt(_dm_plain3['mean']), 'nan'))[1]) END END;
 COMMENT ON MACRO ts_rmspe IS
   'Root mean squared percentage error, over the points whose actual is not zero. (duckmetrics)';
 
@@ -905,7 +1000,26 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mpe(caller, series) AS
 -- 100 mean (e / actual)
 -- NULL when every actual is zero.
 CREATE OR REPLACE TEMP MACRO ts_mpe(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  _duckmetrics_ts_mpe('ts_mpe', _duckmetrics_lists_actual_predicted_weights('ts_mpe', actual, predicted, weights)) END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN
+      _duckmetrics_ts_mpe('ts_mpe', _duckmetrics_lists_actual_predicted_weights('ts_mpe', actual, predicted, weights))
+    ELSE coalesce(
+      CAST('ts_mpe: ' || _duckmetrics_check_plain_actual_predicted_weights('ts_mpe', actual, predicted, weights) AS
+        DOUBLE),
+      list_transform(
+        [_duckmetrics_places_of_2_inputs(actual, predicted)],
+        lambda _dm_plain1: {
+          'points': _dm_plain1,
+          'largest': list_max(list_transform(
+            _dm_plain1,
+            lambda _dm_plain4:
+              CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain4[1], _dm_plain4[2]) THEN abs(_dm_plain4[1]) END))})
+      .list_transform(lambda _dm_plain2: {'mean': list_avg(list_transform(
+        _dm_plain2['points'],
+        lambda _dm_plain5: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain5[1], _dm_plain5[2]) THEN CASE
+          WHEN (abs(_dm_plain5[1]) <= ('2.220446049250313e-14'::DOUBLE * _dm_plain2['largest'])) THEN NULL
+          ELSE ((_dm_plain5[1] - _dm_plain5[2]) / _dm_plain5[1]) END END))})
+      .list_transform(lambda _dm_plain3: nullif(100 * _dm_plain3['mean'], 'nan'))[1]) END END;
 COMMENT ON MACRO ts_mpe IS 'Mean percentage error, over the points whose actual is not zero. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_mpe_agg(
@@ -941,8 +1055,27 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_smape(caller, series) AS
 -- 200 mean (|e| / (|actual| + |predicted|))
 -- NULL when every point is zero in both, or a value is infinite.
 CREATE OR REPLACE TEMP MACRO ts_smape(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  _duckmetrics_ts_smape(
-    'ts_smape', _duckmetrics_lists_actual_predicted_weights('ts_smape', actual, predicted, weights)) END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN _duckmetrics_ts_smape(
+      'ts_smape', _duckmetrics_lists_actual_predicted_weights('ts_smape', actual, predicted, weights))
+    ELSE coalesce(
+      CAST('ts_smape: ' || _duckmetrics_check_plain_actual_predicted_weights('ts_smape', actual, predicted, weights) AS
+        DOUBLE),
+      list_transform(
+        [_duckmetrics_places_of_2_inputs(actual, predicted)],
+        lambda _dm_plain1: {
+          'points': _dm_plain1,
+          'largest': list_max(list_transform(
+            _dm_plain1,
+            lambda _dm_plain4: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain4[1], _dm_plain4[2]) THEN
+              (abs(_dm_plain4[1]) + abs(_dm_plain4[2])) END))})
+      .list_transform(lambda _dm_plain2: {'mean': list_avg(list_transform(
+        _dm_plain2['points'],
+        lambda _dm_plain5: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain5[1], _dm_plain5[2]) THEN CASE
+          WHEN ((abs(_dm_plain5[1]) + abs(_dm_plain5[2])) <= ('2.220446049250313e-14'::DOUBLE * _dm_plain2['largest']))
+            THEN NULL
+          ELSE (abs(_dm_plain5[1] - _dm_plain5[2]) / (abs(_dm_plain5[1]) + abs(_dm_plain5[2]))) END END))})
+      .list_transform(lambda _dm_plain3: nullif(200 * _dm_plain3['mean'], 'nan'))[1]) END END;
 COMMENT ON MACRO ts_smape IS
   'Symmetric percentage error, over the points where actual and forecast are not both zero. (duckmetrics)';
 
@@ -970,13 +1103,29 @@ COMMENT ON MACRO anofox_fcst_ts_smape_agg IS 'The same as ts_smape_agg. (duckmet
 -- 100 Σ|e| / Σ|actual|
 -- NULL when every actual is zero.
 CREATE OR REPLACE TEMP MACRO ts_wape(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_actual_predicted_weights('ts_wape', actual, predicted, weights),
-    lambda _dm1: {
-      'checked': CAST('ts_wape: ' || _dm1['problem'] AS DOUBLE),
-      'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))),
-      'total_2': list_sum(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1])))})
-  .list_transform(lambda _dm2: nullif((100 * _dm2['total']) / nullif(_dm2['total_2'], 0), 'nan'))[1] END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_actual_predicted_weights('ts_wape', actual, predicted, weights),
+      lambda _dm1: {
+        'checked': CAST('ts_wape: ' || _dm1['problem'] AS DOUBLE),
+        'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * abs(_dm3[1] - _dm3[2]))),
+        'total_2': list_sum(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1])))})
+    .list_transform(lambda _dm2: nullif((100 * _dm2['total']) / nullif(_dm2['total_2'], 0), 'nan'))[1]
+    ELSE coalesce(
+      CAST('ts_wape: ' || _duckmetrics_check_plain_actual_predicted_weights('ts_wape', actual, predicted, weights) AS
+        DOUBLE),
+      list_transform(
+        [_duckmetrics_places_of_2_inputs(actual, predicted)],
+        lambda _dm_plain1: {
+          'total': list_sum(list_transform(
+            _dm_plain1,
+            lambda _dm_plain3: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain3[1], _dm_plain3[2]) THEN
+              abs(_dm_plain3[1] - _dm_plain3[2]) END)),
+          'total_2': list_sum(list_transform(
+            _dm_plain1,
+            lambda _dm_plain4:
+              CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain4[1], _dm_plain4[2]) THEN abs(_dm_plain4[1]) END))})
+      .list_transform(lambda _dm_plain2: nullif((100 * _dm_plain2['total']) / nullif(_dm_plain2['total_2'], 0), 'nan'))[1]) END END;
 COMMENT ON MACRO ts_wape IS 'Absolute error as a percentage of the total actual volume. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_wape_agg(
@@ -997,13 +1146,30 @@ COMMENT ON MACRO ts_wape_agg IS 'Over rows: Absolute error as a percentage of th
 -- -100 Σe / Σ|actual|
 -- NULL when every actual is zero.
 CREATE OR REPLACE TEMP MACRO ts_pbias(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_actual_predicted_weights('ts_pbias', actual, predicted, weights),
-    lambda _dm1: {
-      'checked': CAST('ts_pbias: ' || _dm1['problem'] AS DOUBLE),
-      'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))),
-      'total_2': list_sum(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1])))})
-  .list_transform(lambda _dm2: nullif((100 * (0 - _dm2['total'])) / nullif(_dm2['total_2'], 0), 'nan'))[1] END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_actual_predicted_weights('ts_pbias', actual, predicted, weights),
+      lambda _dm1: {
+        'checked': CAST('ts_pbias: ' || _dm1['problem'] AS DOUBLE),
+        'total': list_sum(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * (_dm3[1] - _dm3[2]))),
+        'total_2': list_sum(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1])))})
+    .list_transform(lambda _dm2: nullif((100 * (0 - _dm2['total'])) / nullif(_dm2['total_2'], 0), 'nan'))[1]
+    ELSE coalesce(
+      CAST('ts_pbias: ' || _duckmetrics_check_plain_actual_predicted_weights('ts_pbias', actual, predicted, weights) AS
+        DOUBLE),
+      list_transform(
+        [_duckmetrics_places_of_2_inputs(actual, predicted)],
+        lambda _dm_plain1: {
+          'total': list_sum(list_transform(
+            _dm_plain1,
+            lambda _dm_plain3: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain3[1], _dm_plain3[2]) THEN
+              (_dm_plain3[1] - _dm_plain3[2]) END)),
+          'total_2': list_sum(list_transform(
+            _dm_plain1,
+            lambda _dm_plain4:
+              CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain4[1], _dm_plain4[2]) THEN abs(_dm_plain4[1]) END))})
+      .list_transform(lambda _dm_plain2:
+        nullif((100 * (0 - _dm_plain2['total'])) / nullif(_dm_plain2['total_2'], 0), 'nan'))[1]) END END;
 COMMENT ON MACRO ts_pbias IS
   'Overshoot as a percentage of the total actual volume: positive when the forecast is too high. (duckmetrics)';
 
@@ -1062,14 +1228,31 @@ COMMENT ON MACRO ts_wapeb_agg IS 'Over rows: WAPE plus the size of the percentag
 -- √(mean e²) / mean |actual|
 -- NULL when every actual is zero.
 CREATE OR REPLACE TEMP MACRO ts_nrmse(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  list_transform(
-    _duckmetrics_lists_actual_predicted_weights('ts_nrmse', actual, predicted, weights),
-    lambda _dm1: {
-      'checked': CAST('ts_nrmse: ' || _dm1['problem'] AS DOUBLE),
-      'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2]))) /
-        _dm1['mean_weight'],
-      'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1]))) / _dm1['mean_weight']})
-  .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']) / nullif(_dm2['mean_2'], 0), 'nan'))[1] END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN list_transform(
+      _duckmetrics_lists_actual_predicted_weights('ts_nrmse', actual, predicted, weights),
+      lambda _dm1: {
+        'checked': CAST('ts_nrmse: ' || _dm1['problem'] AS DOUBLE),
+        'mean': list_avg(list_transform(_dm1['points'], lambda _dm3: _dm3[3] * _duckmetrics_square(_dm3[1] - _dm3[2])))
+          / _dm1['mean_weight'],
+        'mean_2': list_avg(list_transform(_dm1['points'], lambda _dm4: _dm4[3] * abs(_dm4[1]))) / _dm1['mean_weight']})
+    .list_transform(lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']) / nullif(_dm2['mean_2'], 0), 'nan'))[1]
+    ELSE coalesce(
+      CAST('ts_nrmse: ' || _duckmetrics_check_plain_actual_predicted_weights('ts_nrmse', actual, predicted, weights) AS
+        DOUBLE),
+      list_transform(
+        [_duckmetrics_places_of_2_inputs(actual, predicted)],
+        lambda _dm_plain1: {
+          'mean': list_avg(list_transform(
+            _dm_plain1,
+            lambda _dm_plain3: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain3[1], _dm_plain3[2]) THEN
+              _duckmetrics_square(_dm_plain3[1] - _dm_plain3[2]) END)),
+          'mean_2': list_avg(list_transform(
+            _dm_plain1,
+            lambda _dm_plain4:
+              CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain4[1], _dm_plain4[2]) THEN abs(_dm_plain4[1]) END))})
+      .list_transform(lambda _dm_plain2:
+        nullif(_duckmetrics_sqrt(_dm_plain2['mean']) / nullif(_dm_plain2['mean_2'], 0), 'nan'))[1]) END END;
 COMMENT ON MACRO ts_nrmse IS 'RMSE relative to the mean size of the actuals. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_nrmse_agg(
@@ -1107,9 +1290,9 @@ CREATE OR REPLACE TEMP MACRO ts_maape(actual, predicted, weights := NULL) AS CAS
       list_transform(
         [list_avg(list_transform(
           _duckmetrics_places_of_2_inputs(actual, predicted),
-          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
-            atan2(abs(_dm_pass1[1] - _dm_pass1[2]), abs(_dm_pass1[1])) END))],
-        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
+          lambda _dm_plain1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain1[1], _dm_plain1[2]) THEN
+            atan2(abs(_dm_plain1[1] - _dm_plain1[2]), abs(_dm_plain1[1])) END))],
+        lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_maape IS
   'Mean arctangent absolute percentage error, in radians: bounded, and defined at zero. (duckmetrics)';
 
@@ -2907,10 +3090,6 @@ CASE WHEN typeof([first(y)]) <> '' THEN
 COMMENT ON MACRO ts_scale_agg IS
   'Over rows: The scale of a history, which a scaled aggregate takes in place of its period. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_3_inputs(x1, x2, x3) AS
-  TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x2 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x3 AS DOUBLE) <=
-    'inf'::DOUBLE;
-
 CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_3_inputs(x1, x2, x3) AS
   CASE
     WHEN len(x1) > 1000000000 THEN NULL
@@ -4601,9 +4780,9 @@ CREATE OR REPLACE TEMP MACRO ts_calibration(actual, predicted, weights := NULL) 
       list_transform(
         [list_avg(list_transform(
           _duckmetrics_places_of_2_inputs(actual, predicted),
-          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
-            CASE WHEN (_dm_pass1[1] <= _dm_pass1[2]) THEN 1::DOUBLE ELSE 0::DOUBLE END END))],
-        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
+          lambda _dm_plain1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain1[1], _dm_plain1[2]) THEN
+            CASE WHEN (_dm_plain1[1] <= _dm_plain1[2]) THEN 1::DOUBLE ELSE 0::DOUBLE END END))],
+        lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_calibration IS 'Share of actuals at or below a quantile forecast. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_calibration_agg(
@@ -4678,11 +4857,6 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_lower_upper_weights
     _duckmetrics_check_lengths_actual_lower_upper(
       TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[])));
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_places_of_3_inputs(x1, x2, x3) AS
-  CASE WHEN len(TRY_CAST(x1 AS DOUBLE[])) <= 1000000000 THEN list_zip(
-    _duckmetrics_zippable(TRY_CAST(x1 AS DOUBLE[])), _duckmetrics_zippable(TRY_CAST(x2 AS DOUBLE[])),
-    _duckmetrics_zippable(TRY_CAST(x3 AS DOUBLE[]))) END;
-
 -- Share of actuals inside their interval, bounds included.
 -- share of lower ≤ actual ≤ upper
 CREATE OR REPLACE TEMP MACRO ts_coverage(actual, lower, upper, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
@@ -4703,10 +4877,10 @@ CREATE OR REPLACE TEMP MACRO ts_coverage(actual, lower, upper, weights := NULL) 
       list_transform(
         [list_avg(list_transform(
           _duckmetrics_places_of_3_inputs(actual, lower, upper),
-          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_3_inputs(_dm_pass1[1], _dm_pass1[2], _dm_pass1[3]) THEN CASE
-            WHEN ((_dm_pass1[2] <= _dm_pass1[1]) AND (_dm_pass1[1] <= _dm_pass1[3])) THEN 1::DOUBLE
+          lambda _dm_plain1: CASE WHEN _duckmetrics_counts_3_inputs(_dm_plain1[1], _dm_plain1[2], _dm_plain1[3]) THEN CASE
+            WHEN ((_dm_plain1[2] <= _dm_plain1[1]) AND (_dm_plain1[1] <= _dm_plain1[3])) THEN 1::DOUBLE
             ELSE 0::DOUBLE END END))],
-        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
+        lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_coverage IS 'Share of actuals inside their interval, bounds included. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_lower_upper_weights(actual, lower, upper, weights) AS
@@ -4809,9 +4983,9 @@ CREATE OR REPLACE TEMP MACRO ts_interval_width(lower, upper, weights := NULL) AS
       list_transform(
         [list_avg(list_transform(
           _duckmetrics_places_of_2_inputs(lower, upper),
-          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
-            abs(_dm_pass1[2] - _dm_pass1[1]) END))],
-        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
+          lambda _dm_plain1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain1[1], _dm_plain1[2]) THEN
+            abs(_dm_plain1[2] - _dm_plain1[1]) END))],
+        lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_interval_width IS 'Mean width of the intervals. Read it beside their coverage. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_lower_upper_weights(lower, upper, weights) AS
@@ -5535,12 +5709,45 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(sd AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', 0) END;
 
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_sd(actual, mean, sd) AS
+  CASE WHEN actual IS NOT NULL AND mean IS NOT NULL AND sd IS NOT NULL THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'mean', len(actual), len(mean)),
+    _duckmetrics_unequal_lengths('actual', 'sd', len(actual), len(sd))) END;
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_mean_sd_weights(caller, actual, mean, sd, weights) AS
+  coalesce(
+    coalesce(
+      _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
+      _duckmetrics_not_numbers('sd', typeof(sd)), _duckmetrics_not_numbers('weights', typeof(weights)),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(mean), alias(sd), alias(weights)))),
+    _duckmetrics_check_lengths_actual_mean_sd(
+      TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(sd AS DOUBLE[])));
+
 -- Continuous ranked probability score of a normal forecast.
 -- mean sd (z (2Φ(z) - 1) + 2φ(z) - 1/√π), where z = (actual - mean) / sd
 -- An sd of 0 is a point forecast, and one below 0 is an error.
 CREATE OR REPLACE TEMP MACRO ts_crps_normal(actual, mean, sd, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
-  _duckmetrics_ts_crps_normal(
-    'ts_crps_normal', _duckmetrics_lists_actual_mean_sd_weights('ts_crps_normal', actual, mean, sd, weights)) END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN _duckmetrics_ts_crps_normal(
+      'ts_crps_normal', _duckmetrics_lists_actual_mean_sd_weights('ts_crps_normal', actual, mean, sd, weights))
+    ELSE coalesce(
+      CAST('ts_crps_normal: ' ||
+        _duckmetrics_check_plain_actual_mean_sd_weights('ts_crps_normal', actual, mean, sd, weights) AS DOUBLE),
+      list_transform(
+        [_duckmetrics_places_of_3_inputs(actual, mean, sd)],
+        lambda _dm_plain1: {
+          'mean': list_avg(list_transform(
+            _dm_plain1,
+            lambda _dm_plain3: CASE WHEN _duckmetrics_counts_3_inputs(_dm_plain3[1], _dm_plain3[2], _dm_plain3[3]) THEN
+              _duckmetrics_normal_crps(abs(_dm_plain3[1] - _dm_plain3[2]), _dm_plain3[3]) END)),
+          'smallest_sd': list_min(list_transform(
+            _dm_plain1,
+            lambda _dm_plain4: CASE WHEN _duckmetrics_counts_3_inputs(_dm_plain4[1], _dm_plain4[2], _dm_plain4[3]) THEN
+              _dm_plain4[3] END))})
+      .list_transform(lambda _dm_plain2: coalesce(
+        CAST('ts_crps_normal: ' || _duckmetrics_sd_must_be_at_least_0(_dm_plain2['smallest_sd']) AS DOUBLE),
+        nullif(_dm_plain2['mean'], 'nan')))[1]) END END;
 COMMENT ON MACRO ts_crps_normal IS 'Continuous ranked probability score of a normal forecast. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_mean_sd_weights(
@@ -5660,6 +5867,22 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(meanlog AS DOUBLE[]), TRY_CAST(sdlog AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_meanlog_sdlog(actual, meanlog, sdlog) AS
+  CASE WHEN actual IS NOT NULL AND meanlog IS NOT NULL AND sdlog IS NOT NULL THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'meanlog', len(actual), len(meanlog)),
+    _duckmetrics_unequal_lengths('actual', 'sdlog', len(actual), len(sdlog))) END;
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_meanlog_sdlog_weights(
+    caller, actual, meanlog, sdlog, weights) AS
+  coalesce(
+    coalesce(
+      _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('meanlog', typeof(meanlog)),
+      _duckmetrics_not_numbers('sdlog', typeof(sdlog)), _duckmetrics_not_numbers('weights', typeof(weights)),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(meanlog), alias(sdlog), alias(weights)))),
+    _duckmetrics_check_lengths_actual_meanlog_sdlog(
+      TRY_CAST(actual AS DOUBLE[]), TRY_CAST(meanlog AS DOUBLE[]), TRY_CAST(sdlog AS DOUBLE[])));
+
 -- Continuous ranked probability score of a lognormal forecast.
 -- mean (actual (2Φ(z) - 1) + 2 exp(meanlog + sdlog²/2) (Φ(-sdlog/√2) - Φ(z - sdlog))), where z = (ln actual - meanlog)
 -- / sdlog
@@ -5667,9 +5890,28 @@ CASE WHEN typeof([caller]) <> '' THEN
 CREATE OR REPLACE TEMP MACRO ts_crps_lognormal(
     actual, meanlog, sdlog, weights := NULL) AS
 CASE WHEN typeof([actual]) <> '' THEN
-  _duckmetrics_ts_crps_lognormal(
-    'ts_crps_lognormal',
-    _duckmetrics_lists_actual_meanlog_sdlog_weights('ts_crps_lognormal', actual, meanlog, sdlog, weights)) END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN _duckmetrics_ts_crps_lognormal(
+      'ts_crps_lognormal',
+      _duckmetrics_lists_actual_meanlog_sdlog_weights('ts_crps_lognormal', actual, meanlog, sdlog, weights))
+    ELSE coalesce(
+      CAST('ts_crps_lognormal: ' ||
+        _duckmetrics_check_plain_actual_meanlog_sdlog_weights('ts_crps_lognormal', actual, meanlog, sdlog, weights) AS
+        DOUBLE),
+      list_transform(
+        [_duckmetrics_places_of_3_inputs(actual, meanlog, sdlog)],
+        lambda _dm_plain1: {
+          'mean': list_avg(list_transform(
+            _dm_plain1,
+            lambda _dm_plain3: CASE WHEN _duckmetrics_counts_3_inputs(_dm_plain3[1], _dm_plain3[2], _dm_plain3[3]) THEN
+              _duckmetrics_lognormal_crps(_dm_plain3[1], _dm_plain3[2], _dm_plain3[3]) END)),
+          'smallest_sdlog': list_min(list_transform(
+            _dm_plain1,
+            lambda _dm_plain4: CASE WHEN _duckmetrics_counts_3_inputs(_dm_plain4[1], _dm_plain4[2], _dm_plain4[3]) THEN
+              _dm_plain4[3] END))})
+      .list_transform(lambda _dm_plain2: coalesce(
+        CAST('ts_crps_lognormal: ' || _duckmetrics_sdlog_must_be_at_least_0(_dm_plain2['smallest_sdlog']) AS DOUBLE),
+        nullif(_dm_plain2['mean'], 'nan')))[1]) END END;
 COMMENT ON MACRO ts_crps_lognormal IS 'Continuous ranked probability score of a lognormal forecast. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_meanlog_sdlog_weights(
@@ -5719,8 +5961,31 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_normal(caller, series) AS
 CREATE OR REPLACE TEMP MACRO ts_log_score_normal(
     actual, mean, sd, weights := NULL) AS
 CASE WHEN typeof([actual]) <> '' THEN
-  _duckmetrics_ts_log_score_normal(
-    'ts_log_score_normal', _duckmetrics_lists_actual_mean_sd_weights('ts_log_score_normal', actual, mean, sd, weights)) END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN _duckmetrics_ts_log_score_normal(
+      'ts_log_score_normal',
+      _duckmetrics_lists_actual_mean_sd_weights('ts_log_score_normal', actual, mean, sd, weights))
+    ELSE coalesce(
+      CAST('ts_log_score_normal: ' ||
+        _duckmetrics_check_plain_actual_mean_sd_weights('ts_log_score_normal', actual, mean, sd, weights) AS DOUBLE),
+      list_transform(
+        [_duckmetrics_places_of_3_inputs(actual, mean, sd)],
+        lambda _dm_plain1: {
+          'mean': list_avg(list_transform(
+            _dm_plain1,
+            lambda _dm_plain3: CASE WHEN _duckmetrics_counts_3_inputs(_dm_plain3[1], _dm_plain3[2], _dm_plain3[3]) THEN CASE
+              WHEN (_dm_plain3[3] = 0) THEN CASE
+                WHEN ((_dm_plain3[1] - _dm_plain3[2]) = 0) THEN '-inf'::DOUBLE
+                ELSE (abs(_dm_plain3[1] - _dm_plain3[2]) * 'inf'::DOUBLE) END
+              ELSE (_duckmetrics_log(_dm_plain3[3]) - ('-0.9189385332046727'::DOUBLE -
+                (_duckmetrics_square(_duckmetrics_divide(_dm_plain3[1] - _dm_plain3[2], _dm_plain3[3])) / 2))) END END)),
+          'smallest_sd': list_min(list_transform(
+            _dm_plain1,
+            lambda _dm_plain4: CASE WHEN _duckmetrics_counts_3_inputs(_dm_plain4[1], _dm_plain4[2], _dm_plain4[3]) THEN
+              _dm_plain4[3] END))})
+      .list_transform(lambda _dm_plain2: coalesce(
+        CAST('ts_log_score_normal: ' || _duckmetrics_sd_must_be_at_least_0(_dm_plain2['smallest_sd']) AS DOUBLE),
+        nullif(_dm_plain2['mean'], 'nan')))[1]) END END;
 COMMENT ON MACRO ts_log_score_normal IS 'Log score of a normal forecast: lower is better. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_log_score_normal_agg(
@@ -5770,9 +6035,27 @@ CASE WHEN typeof([caller]) <> '' THEN
 CREATE OR REPLACE TEMP MACRO ts_log_score_lognormal(
     actual, meanlog, sdlog, weights := NULL) AS
 CASE WHEN typeof([actual]) <> '' THEN
-  _duckmetrics_ts_log_score_lognormal(
-    'ts_log_score_lognormal',
-    _duckmetrics_lists_actual_meanlog_sdlog_weights('ts_log_score_lognormal', actual, meanlog, sdlog, weights)) END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN _duckmetrics_ts_log_score_lognormal(
+      'ts_log_score_lognormal',
+      _duckmetrics_lists_actual_meanlog_sdlog_weights('ts_log_score_lognormal', actual, meanlog, sdlog, weights))
+    ELSE coalesce(
+      CAST('ts_log_score_lognormal: ' || _duckmetrics_check_plain_actual_meanlog_sdlog_weights(
+        'ts_log_score_lognormal', actual, meanlog, sdlog, weights) AS DOUBLE),
+      list_transform(
+        [_duckmetrics_places_of_3_inputs(actual, meanlog, sdlog)],
+        lambda _dm_plain1: {
+          'mean': list_avg(list_transform(
+            _dm_plain1,
+            lambda _dm_plain3: CASE WHEN _duckmetrics_counts_3_inputs(_dm_plain3[1], _dm_plain3[2], _dm_plain3[3]) THEN
+              _duckmetrics_lognormal_log_score(_duckmetrics_log(_dm_plain3[1]), _dm_plain3[2], _dm_plain3[3]) END)),
+          'smallest_sdlog': list_min(list_transform(
+            _dm_plain1,
+            lambda _dm_plain4: CASE WHEN _duckmetrics_counts_3_inputs(_dm_plain4[1], _dm_plain4[2], _dm_plain4[3]) THEN
+              _dm_plain4[3] END))})
+      .list_transform(lambda _dm_plain2: coalesce(
+        CAST('ts_log_score_lognormal: ' || _duckmetrics_sdlog_must_be_at_least_0(_dm_plain2['smallest_sdlog']) AS DOUBLE),
+        nullif(_dm_plain2['mean'], 'nan')))[1]) END END;
 COMMENT ON MACRO ts_log_score_lognormal IS 'Log score of a lognormal forecast: lower is better. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_log_score_lognormal_agg(
@@ -5854,14 +6137,45 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_mean_weights(caller, actu
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', 0);
 
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean(actual, mean) AS
+  CASE WHEN actual IS NOT NULL AND mean IS NOT NULL THEN coalesce(
+    _duckmetrics_too_many_points('actual', len(actual)),
+    _duckmetrics_unequal_lengths('actual', 'mean', len(actual), len(mean))) END;
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_mean_weights(caller, actual, mean, weights) AS
+  coalesce(
+    coalesce(
+      _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
+      _duckmetrics_not_numbers('weights', typeof(weights)),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(mean), alias(weights)))),
+    _duckmetrics_check_lengths_actual_mean(TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[])));
+
 -- Log score of a Poisson forecast of counts: lower is better.
 -- mean (mean - actual ln mean + ln actual!)
 -- Infinite at an actual that is not a whole number from 0 up. A mean below 0 is an error.
 CREATE OR REPLACE TEMP MACRO ts_log_score_poisson(
     actual, mean, weights := NULL) AS
 CASE WHEN typeof([actual]) <> '' THEN
-  _duckmetrics_ts_log_score_poisson(
-    'ts_log_score_poisson', _duckmetrics_lists_actual_mean_weights('ts_log_score_poisson', actual, mean, weights)) END;
+  CASE
+    WHEN typeof(weights) <> '"NULL"' THEN _duckmetrics_ts_log_score_poisson(
+      'ts_log_score_poisson', _duckmetrics_lists_actual_mean_weights('ts_log_score_poisson', actual, mean, weights))
+    ELSE coalesce(
+      CAST('ts_log_score_poisson: ' ||
+        _duckmetrics_check_plain_actual_mean_weights('ts_log_score_poisson', actual, mean, weights) AS DOUBLE),
+      list_transform(
+        [_duckmetrics_places_of_2_inputs(actual, mean)],
+        lambda _dm_plain1: {
+          'mean': list_avg(list_transform(
+            _dm_plain1,
+            lambda _dm_plain3: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain3[1], _dm_plain3[2]) THEN
+              _duckmetrics_poisson_log_score(_dm_plain3[1], _dm_plain3[2]) END)),
+          'smallest_mean': list_min(list_transform(
+            _dm_plain1,
+            lambda _dm_plain4:
+              CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain4[1], _dm_plain4[2]) THEN _dm_plain4[2] END))})
+      .list_transform(lambda _dm_plain2: coalesce(
+        CAST('ts_log_score_poisson: ' || _duckmetrics_mean_must_be_at_least_0(_dm_plain2['smallest_mean']) AS DOUBLE),
+        nullif(_dm_plain2['mean'], 'nan')))[1]) END END;
 COMMENT ON MACRO ts_log_score_poisson IS 'Log score of a Poisson forecast of counts: lower is better. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_mean_weights(caller, actual, mean, weights) AS
@@ -6359,9 +6673,9 @@ CASE WHEN typeof([y_true]) <> '' THEN
       list_transform(
         [list_avg(list_transform(
           _duckmetrics_places_of_2_inputs(y_true, y_pred),
-          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
-            abs(_dm_pass1[1] - _dm_pass1[2]) END))],
-        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
+          lambda _dm_plain1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain1[1], _dm_plain1[2]) THEN
+            abs(_dm_plain1[1] - _dm_plain1[2]) END))],
+        lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END END;
 COMMENT ON MACRO mean_absolute_error IS 'Mean absolute error. (duckmetrics)';
 
 -- Mean squared error.
@@ -6384,9 +6698,9 @@ CASE WHEN typeof([y_true]) <> '' THEN
       list_transform(
         [list_avg(list_transform(
           _duckmetrics_places_of_2_inputs(y_true, y_pred),
-          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
-            _duckmetrics_square(_dm_pass1[1] - _dm_pass1[2]) END))],
-        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
+          lambda _dm_plain1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain1[1], _dm_plain1[2]) THEN
+            _duckmetrics_square(_dm_plain1[1] - _dm_plain1[2]) END))],
+        lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END END;
 COMMENT ON MACRO mean_squared_error IS 'Mean squared error. (duckmetrics)';
 
 -- Root mean squared error.
@@ -6409,9 +6723,9 @@ CASE WHEN typeof([y_true]) <> '' THEN
       list_transform(
         [list_avg(list_transform(
           _duckmetrics_places_of_2_inputs(y_true, y_pred),
-          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN
-            _duckmetrics_square(_dm_pass1[1] - _dm_pass1[2]) END))],
-        lambda _dm_pass2: nullif(_duckmetrics_sqrt(_dm_pass2), 'nan'))[1]) END END;
+          lambda _dm_plain1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain1[1], _dm_plain1[2]) THEN
+            _duckmetrics_square(_dm_plain1[1] - _dm_plain1[2]) END))],
+        lambda _dm_plain2: nullif(_duckmetrics_sqrt(_dm_plain2), 'nan'))[1]) END END;
 COMMENT ON MACRO root_mean_squared_error IS 'Root mean squared error. (duckmetrics)';
 
 -- Median absolute error.
@@ -6448,9 +6762,9 @@ CREATE OR REPLACE TEMP MACRO max_error(y_true, y_pred) AS CASE WHEN typeof([y_tr
     list_transform(
       [list_max(list_transform(
         _duckmetrics_places_of_2_inputs(y_true, y_pred),
-        lambda _dm_pass1:
-          CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN abs(_dm_pass1[1] - _dm_pass1[2]) END))],
-      lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END;
+        lambda _dm_plain1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain1[1], _dm_plain1[2]) THEN
+          abs(_dm_plain1[1] - _dm_plain1[2]) END))],
+      lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END;
 COMMENT ON MACRO max_error IS 'Largest absolute error. (duckmetrics)';
 
 -- Mean relative error, as a fraction. An actual of zero makes it enormous.
@@ -6475,9 +6789,9 @@ CASE WHEN typeof([y_true]) <> '' THEN
       list_transform(
         [list_avg(list_transform(
           _duckmetrics_places_of_2_inputs(y_true, y_pred),
-          lambda _dm_pass1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_pass1[1], _dm_pass1[2]) THEN _duckmetrics_divide(
-            abs(_dm_pass1[1] - _dm_pass1[2]), greatest(abs(_dm_pass1[1]), '2.220446049250313e-16'::DOUBLE)) END))],
-        lambda _dm_pass2: nullif(_dm_pass2, 'nan'))[1]) END END;
+          lambda _dm_plain1: CASE WHEN _duckmetrics_counts_2_inputs(_dm_plain1[1], _dm_plain1[2]) THEN _duckmetrics_divide(
+            abs(_dm_plain1[1] - _dm_plain1[2]), greatest(abs(_dm_plain1[1]), '2.220446049250313e-16'::DOUBLE)) END))],
+        lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END END;
 COMMENT ON MACRO mean_absolute_percentage_error IS
   'Mean relative error, as a fraction. An actual of zero makes it enormous. (duckmetrics)';
 

@@ -10,7 +10,7 @@ from ..quoting import literal
 from .checks import order
 from .checks.types import IN_LIST_FORM, Shape, as_double, is_passed, type_problem
 from .engines import Engine, score_lists
-from .one_pass import in_one_pass
+from .plain import plain_score
 from .text import Macro, case, first_of, message, unless_problem
 
 AGGREGATE = "_agg"
@@ -70,6 +70,6 @@ def _score_lists(
     problem = first_of(problems)
     score = score_lists(engine, metric, caller, "lists", names, problem, values, flags)
     is_plain = engine == "sql" and all(p is held for p, held in passed.items())
-    if not (is_plain and (quick := in_one_pass(metric, caller, names, problem, values))):
+    if not (is_plain and (quick := plain_score(metric, caller, names, problem, values))):
         return score
     return case((flags[metric.weights], score), otherwise=quick) if metric.weights else quick

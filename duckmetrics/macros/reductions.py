@@ -23,14 +23,21 @@ _UNCOMPACTED = ops.Operation("at_each_place")
 
 
 def series_steps(
-    program: Program, scope: Scope, ready: Collection[Expr] = ()
+    program: Program, scope: Scope, ready: Collection[Expr] = (), masked: bool = False
 ) -> tuple[list[Step[Expr]], Program]:
-    """The steps from `POINTS` to each reduction that is not `ready`, and a program to read them."""
+    """The steps from `POINTS` to each reduction that is not `ready`, and a program to read them.
+
+    If `masked`, the list also holds points that do not count.
+    """
     program = rewritten(program, _with_lagged_list)
 
     def column(x: Expr | None, unless: Expr | None, known: Known) -> str:
         steps, term = at_point(x, unless, program, known, scope)
-        return scope.chain(known[POINTS], lambda point: fields(program, point), steps, term)
+
+        def value(bound: Known) -> str:
+            return case((counted(program, bound), term(bound))) if masked else term(bound)
+
+        return scope.chain(known[POINTS], lambda point: fields(program, point), steps, value)
 
     def uncompacted(x: Expr, known: Known) -> str:
         steps, term = at_point(x, None, program, known, scope)

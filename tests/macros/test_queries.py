@@ -46,7 +46,7 @@ def test_inside_a_lambda(con, metric):
     assert same(from_sql(got), answer)
 
 
-@each_metric()
+@each_signature()
 def test_on_subqueries(con, metric):
     call, answer = one_call(metric)
     arguments = {name: f"(SELECT {value})" for name, value in call.items()}

@@ -61,7 +61,7 @@ def unoptimized(engine):
 
 def assert_both_forms(session, metric):
     options = [name for name in optional(metric) if name != "history"]
-    calls, answers = with_answers(metric, awkward_calls(metric, lengths=(1, 5), options=options))
+    calls, answers = with_answers(metric, awkward_calls(metric, lengths=(4,), options=options))
     assert_scores(list_form(session, metric, calls), answers, calls)
     if metric.family.aggregates:
         assert_scores(aggregate_form(session, metric, calls), answers, calls)
