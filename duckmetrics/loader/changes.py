@@ -12,6 +12,7 @@ from ..macros.pack import pack
 from ..macros.text import PRIVATE, Macro, owner_of
 from ..metrics import METRICS
 from ..quoting import identifier, literal
+from .portable import without_if
 from .sessions import Connection
 
 TEMP = "temp"
@@ -58,6 +59,8 @@ def to_install(engine: Engine, functions: list[Function], database: str) -> list
     if stamps == [wanted[_STAMP].body] and {macro.name for macro in present} == wanted.keys():
         return []
     created = (s for macro in wanted.values() for s in macro.statements(database == TEMP))
+    if database != TEMP:
+        created = (without_if(statement) for statement in created)
     return [*map(Function.drop, present), *created]
 
 

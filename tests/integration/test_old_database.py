@@ -51,6 +51,9 @@ OTHER_VIEWS = {
     "by_level": "SELECT ts_wis(LIST(y), [LIST(f - 1), LIST(f + 1)], [0.1, 0.9]) FROM rows",
     "through_a_macro": "SELECT my_score(LIST(y), LIST(f)) FROM rows",
 }
+NEWER = """SELECT duckmetrics_version(), ts_n([1], [2]);
+    WITH long AS (SELECT *, 'ets' AS model FROM rows)
+    SELECT model FROM ts_compare('long', ts_mae_agg(y, f), y, f, model, w, ds, 'ets')"""
 
 
 def metric_views(script):
@@ -105,8 +108,9 @@ def test_every_view_reads_the_same_after_an_upgrade(released, tmp_path, maker):
     assert main(["install", str(database)]) == 0
     assert contents(database) == before
     # Those who share the file need not all move to the new DuckDB at once.
-    new = "SELECT duckmetrics_version(), ts_n([1], [2]); FROM ts_mae_by_place"
-    assert in_stock_shell(database, new, scripts)[0] == f"{__version__},1"
+    views = "".join(f"FROM {name};" for name in before)
+    printed = in_stock_shell(database, f"{NEWER}; {views}", scripts)
+    assert printed[:2] == [f"{__version__},1", "ets"]
 
 
 def test_the_manuals_recipe_rescues_a_backup(released, tmp_path):
