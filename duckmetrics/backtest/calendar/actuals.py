@@ -112,13 +112,15 @@ def _refuse_dated_apart(calendar: Calendar, past: Past, places: Array, rows: Arr
     units, step, clock = calendar.units, calendar.step, calendar.clock
     if not (step and step.slack):
         return
-    wanted, owners = units.ticks[places], units.owners[places]
-    for near in (rows[places] - 1, rows[places]):
+    wanted, after, (low, high) = units.ticks[places], rows[places], past.spans
+    for near in (after - 1, after):
         theirs = values_at(past.lines.ticks, near)
-        is_near = (near >= past.spans[0][owners]) & (near < past.spans[1][owners])
-        for at in np.flatnonzero(is_near & (abs(theirs - wanted) <= step.slack))[:1]:
+        close = np.flatnonzero(abs(theirs - wanted) <= step.slack)
+        owners = units.owner(places[close])
+        for at in close[(near[close] >= low[owners]) & (near[close] < high[owners])][:1]:
+            series = units.describe(int(units.owner(places[at])))
             raise ValueError(
-                f"the forecast at {clock.show(wanted[at])}{units.describe(owners[at])} has no"
-                f" actual, but there is one at {clock.show(theirs[at])}: date the rows of both"
-                " tables alike, or sum both to whole periods with grain="
+                f"the forecast at {clock.show(wanted[at])}{series} has no actual, but there is one"
+                f" at {clock.show(theirs[at])}: date the rows of both tables alike, or sum both to"
+                " whole periods with grain="
             )

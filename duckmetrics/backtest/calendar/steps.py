@@ -85,6 +85,11 @@ class Step:
         found: Array = _distance(start, end) / self.length
         if (day := self.clock.day) is None or not np.any(self.length >= day):
             return found
+        if self.clock.in_utc:  # its own zone is lost, but an hour over whole days is the clocks'
+            odd = (end - start + day // 2) % day - day // 2
+            end = end - odd * ((abs(odd) == day // 24) & (end - start > day // 2))
+            shift = np.where(self.months, 14 * day // 24, 0)  # puts any midnight on its own date
+            start, end = start + shift, end + shift
         start, end = self.clock.wall(start), self.clock.wall(end)
         if self.clock.zoned:  # a series may keep to its hour in UTC, or to its local one
             by_wall = (self.length >= day) & (abs(found - np.rint(found)) > EXACT)

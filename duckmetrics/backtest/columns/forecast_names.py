@@ -40,7 +40,7 @@ _LEVEL = r"(?P<level>\d+(?:\.\d+)?|\.\d+)"
 _SIDE = "(?:(?:ci|pi|prediction_interval)_)?(?P<side>lo|lower|lwr|hi|upper|upr)(?:_bound|_ci)?"
 _BOUNDS = _pattern(f"{_LEVEL}%_{_SIDE}"), _pattern(f"{_SIDE}(?:_?{_LEVEL}%?)?")
 _QUANTILE = _pattern(f"(?:q|ql|quantile|p)_?{_LEVEL}")
-_BARE_QUANTILE = re.compile(rf"(?P<share>0?\.\d+)|{_LEVEL} ?%")
+_BARE_QUANTILE = re.compile(rf"(?P<share>(?:0?\.|0,)\d+)|{_LEVEL} ?%")
 _WORD = _pattern("(?P<word>sd|std|median|mean)")
 
 
@@ -107,7 +107,8 @@ def _stated(name: str, written: Collection[tuple[str, float]]) -> Role | None:
             return Role(model, percent(level))
         return Role(model, level) if len(digits) == 2 or ("." in digits and level < 100) else None
     if found := _BARE_QUANTILE.fullmatch(name):
-        level = percent(float(found["share"])) if found["share"] else float(found["level"])
+        share = found["share"]  # a spreadsheet may have saved it with a decimal comma
+        level = percent(float(share.replace(",", "."))) if share else float(found["level"])
         return Role(BARE, level) if level <= 100 else None
     if (found := _WORD.fullmatch(name)) and found["word"].lower() in ("sd", "std"):
         return Role(found["model"] or BARE, Holds.SD)

@@ -187,8 +187,8 @@ def actuals_by_period(calendar: Calendar) -> Array | None:
     own, theirs = (periods.own_step(extent) or calendar.step for extent in extents)
     if not (calendar.actuals and own and theirs):
         return None
-    if own.length == theirs.length and not own.months:
-        return None
+    if own.length == theirs.length and Span(int(own.months), "month") != periods.span:
+        return None  # rows meet one to one, unless each is a period, dated by any of its days
     weeks = extents[bool(theirs.length > own.length)]
     if not (own.months or theirs.months) and weeks.days & ~_MONDAY_OR_SUNDAY:
         raise ValueError(
@@ -202,4 +202,6 @@ def actuals_by_period(calendar: Calendar) -> Array | None:
     )
     values = np.zeros(len(units.ticks))
     values[sums.starts] = join(replace(summed, units=sums.lines, actuals=actuals)).values
+    if calendar.setting.absent != "closed":  # other series may fill a period that this one does not
+        values[sums.starts[~sums.whole]] = np.nan
     return values

@@ -58,7 +58,10 @@ SELECT
             NOT own.on_weekend AND (own.longest > 2.5 * clock.day OR table_step.weekdays), clock
         )
         ELSE table_step
-    END AS stride
+    END AS stride,
+    absent IS NULL AND step IS NULL AND NOT whole.is_monthly
+        AND whole.longest - whole.shortest >= clock.day AND whole.longest < 1.5 * whole.shortest
+        AS has_lumpy_past
 FROM timelines
 JOIN spacings USING (id)
 LEFT JOIN (SELECT id, min(since) AS since FROM stretches GROUP BY id) USING (id),

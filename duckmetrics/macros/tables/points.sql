@@ -36,10 +36,12 @@ lumpy AS (
         greatest(min(round(_duckmetrics_steps(origin, first_target, stride, clock, false))), 1)
             AS first_horizon
     FROM points JOIN calendars USING (id)
-    WHERE ahead.longest > ahead.shortest AND stride IS NOT NULL
+    WHERE (ahead.longest > ahead.shortest OR has_lumpy_past) AND stride IS NOT NULL
     GROUP BY unit, clock
-    HAVING _duckmetrics_is_even(_duckmetrics_spacing(gap), clock)
-        AND bool_or(_duckmetrics_place(first_target, moment, stride, clock) IS NULL)
+    HAVING _duckmetrics_is_even(_duckmetrics_spacing(gap), clock) AND (
+        bool_or(_duckmetrics_place(first_target, moment, stride, clock) IS NULL)
+        OR bool_and(has_lumpy_past AND coalesce(gap.longest < 1.5 * stride.length, true))
+    )
 )
 SELECT
     points.unit, points.id, moment,

@@ -1,10 +1,11 @@
 """Forecasts and actuals that do not count time, or write their ids, in the same way."""
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pytest
 
-from duckmetrics import evaluate
+from duckmetrics import evaluate, install
 
 ABSENT = [None, "missing", "zero", "closed"]
 
@@ -124,3 +125,43 @@ def test_forecast_date_beside_another_date_is_not_joined_as_the_time():
     with pytest.raises(ValueError, match=r"'forecast_date' is the cutoff if 'due' .* time="):
         scores(data, actuals=DAYS)
     assert scores(data, actuals=DAYS, time="due") == [1]
+
+
+@pytest.mark.parametrize("freq", ["D", "W-MON", "MS", "ME"])
+def test_local_midnights_in_utc_keep_their_horizons_when_the_clocks_change(freq):
+    times = pd.date_range("2023-01-01", "2024-12-31", freq=freq, tz="Europe/Berlin")
+    times = times.tz_convert("UTC")
+    folds = (pd.DataFrame({"cutoff": times[:-h], "date": times[h:], "ets": h}) for h in (1, 2))
+    assert scores(pd.concat(folds).assign(y=0), by="horizon") == [1, 2]
+
+
+@pytest.mark.parametrize("ahead", [1, 2, 3])
+def test_a_long_period_of_a_4_4_5_calendar_is_one_step_from_the_cutoff(ahead):
+    times = pd.Timestamp("2024-01-06") + pd.to_timedelta(np.cumsum([28, 28, 35] * 4), "D")
+    actuals = pd.DataFrame({"sku": "tea", "date": times, "y": 0})
+    folds = [("tea", times[c], times[c + h], h) for c in range(4, 9) for h in range(1, ahead + 1)]
+    forecasts = pd.DataFrame(folds, columns=["sku", "cutoff", "date", "ets"])
+    assert scores(forecasts, actuals=actuals, by="horizon") == list(range(1, ahead + 1))
+    install(con := duckdb.connect())
+    con.execute("CREATE TABLE f AS FROM forecasts; CREATE TABLE a AS FROM actuals")
+    in_sql = "ts_backtest(f, a, series := sku, target := date, actual := y, cutoff := cutoff)"
+    assert con.sql(f"SELECT bool_and(horizon = ets) FROM {in_sql}").fetchall() == [(True,)]
+
+
+def test_no_horizon_is_counted_from_a_cutoff_that_cannot_be_read():
+    data = rows("2024-04-01", "2024-04-02", "D", y=1, ets=2)
+    with pytest.raises(ValueError, match="day cannot be told from the month"):
+        scores(data.assign(cutoff="01/02/2024"), by="horizon")
+    assert scores(data.assign(cutoff="2024 plan"), by="horizon") == [1, 1]
+
+
+def test_a_part_period_does_not_meet_the_actual_of_the_whole():
+    days = [rows(start, "2024-06-30", "D", sku=start, ets=3) for start in ("2024-05", "2024-05-20")]
+    months = pd.concat(MONTHS.assign(sku=sku) for sku in ("2024-05", "2024-05-20"))
+    assert scores(pd.concat(days), actuals=months, grain="month", hierarchy=[[]]) == [2 * 30]
+
+
+def test_months_of_a_part_quarter_are_left_out_and_not_absent():
+    months = MONTHS[1:]
+    forecasts = months[["date"]].assign(ets=60)
+    assert scores(forecasts, actuals=months, grain="quarter") == [2]

@@ -178,3 +178,8 @@ def test_lag_llama_is_no_lagged_value():
 
 def test_a_model_of_quantiles_alone_is_one_in_any_letter_case():
     assert scores(with_quantiles("ets-lo-80,ETS-median,Ets-hi-80"), "wis") == {"ets": approx(WIS)}
+
+
+def test_levels_with_a_decimal_comma_are_quantiles():
+    data = row(**{"0,1": 10, "0,5": 14, "0,9": 24})
+    assert scores(data, "wis") == {"forecast": approx(WIS)}
