@@ -57,10 +57,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_weights(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': if(true, settings, NULL), 'has_weights': has_weights,
+      'settings': CASE WHEN true THEN settings END, 'has_weights': has_weights,
       'problem': coalesce(
         problem, _duckmetrics_check_lengths_actual_predicted_weights(actual, predicted, weights, has_weights)),
-      'points': if(true, _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights), NULL)}],
+      'points':
+        CASE WHEN true THEN _duckmetrics_points_of_2_inputs_weighted(actual, predicted, weights, has_weights) END}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -350,7 +351,9 @@ COMMENT ON MACRO anofox_fcst_ts_rmse_agg IS 'The same as ts_rmse_agg. (duckmetri
 -- With NULL for the weights, each value counts once.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_quantile(x, share, weights) AS
   list_transform(
-    [{'x': if(true, x::DOUBLE[], NULL), 'share': if(true, share, NULL), 'weights': if(true, weights::DOUBLE[], NULL)}],
+    [{
+      'x': CASE WHEN true THEN x::DOUBLE[] END, 'share': CASE WHEN true THEN share END,
+      'weights': CASE WHEN true THEN weights::DOUBLE[] END}],
     lambda _dm_quantile2: {
       'x': list_sort(_dm_quantile2['x'], 'ASC', 'NULLS LAST'), 'share': _dm_quantile2['share'],
       'weights': CASE WHEN _dm_quantile2['weights'] IS NOT NULL THEN
@@ -662,12 +665,12 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_baseline_weigh
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': if(true, settings, NULL), 'has_weights': has_weights,
+      'settings': CASE WHEN true THEN settings END, 'has_weights': has_weights,
       'problem': coalesce(
         problem,
         _duckmetrics_check_lengths_actual_predicted_baseline_weights(actual, predicted, baseline, weights, has_weights)),
-      'points':
-        if(true, _duckmetrics_points_of_3_inputs_weighted(actual, predicted, baseline, weights, has_weights), NULL)}],
+      'points': CASE WHEN true THEN
+        _duckmetrics_points_of_3_inputs_weighted(actual, predicted, baseline, weights, has_weights) END}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -1397,7 +1400,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('delta', typeof(delta)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"', {'delta': if(true, nullif(TRY_CAST(delta AS DOUBLE), 'nan'), NULL)}) END;
+    typeof(weights) <> '"NULL"', {'delta': CASE WHEN true THEN nullif(TRY_CAST(delta AS DOUBLE), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_delta_must_be_above_0(x1) AS
   format('delta must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
@@ -1470,7 +1473,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('a', typeof(a)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"', {'a': if(true, nullif(TRY_CAST(a AS DOUBLE), 'nan'), NULL)}) END;
+    typeof(weights) <> '"NULL"', {'a': CASE WHEN true THEN nullif(TRY_CAST(a AS DOUBLE), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_a_must_be_other_than_0(x1) AS
   format('a must be other than 0, got {}', nullif(CASE WHEN (0 < abs(x1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
@@ -1523,8 +1526,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
           avg(list_transform(
             [{
               'actual': TRY_CAST(actual AS DOUBLE), 'predicted': TRY_CAST(predicted AS DOUBLE),
-              'a': if(true, nullif(TRY_CAST(a AS DOUBLE), 'nan'), NULL),
-              'weights': if(true, _duckmetrics_weight(weights), NULL)}],
+              'a': CASE WHEN true THEN nullif(TRY_CAST(a AS DOUBLE), 'nan') END,
+              'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END}],
             lambda _dm_row2: {
               'weights': _dm_row2['weights'],
               'counts':
@@ -1632,7 +1635,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('power', typeof(power)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"', {'power': if(true, nullif(TRY_CAST(power AS DOUBLE), 'nan'), NULL)}) END;
+    typeof(weights) <> '"NULL"', {'power': CASE WHEN true THEN nullif(TRY_CAST(power AS DOUBLE), 'nan') END}) END;
 
 -- Mean Tweedie deviance: power 0 is squared error, 1 is Poisson and 2 is gamma.
 -- mean 2 (max(actual, 0)^(2-p) / ((1-p)(2-p)) - actual predicted^(1-p) / (1-p) + predicted^(2-p) / (2-p)), or its limit
@@ -1660,7 +1663,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
     _duckmetrics_type_in_rows(weights) <> '"NULL"',
-    {'power': if(true, nullif(first(TRY_CAST(power AS DOUBLE)), 'nan'), NULL)}) END;
+    {'power': CASE WHEN true THEN nullif(first(TRY_CAST(power AS DOUBLE)), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_tweedie_deviance_agg(
     actual, predicted, power, weights := NULL) AS
@@ -1717,8 +1720,8 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"',
     {
-      'train_mean': if(true, nullif(TRY_CAST(train_mean AS DOUBLE), 'nan'), NULL),
-      'has_train_mean': if(true, typeof(train_mean) <> '"NULL"', NULL)}) END;
+      'train_mean': CASE WHEN true THEN nullif(TRY_CAST(train_mean AS DOUBLE), 'nan') END,
+      'has_train_mean': CASE WHEN true THEN typeof(train_mean) <> '"NULL"' END}) END;
 
 -- Coefficient of determination; out of sample when train_mean is given.
 -- 1 - Σe² / Σ(actual - m)², where m is train_mean, or else the mean of the actuals
@@ -1746,13 +1749,10 @@ CASE WHEN typeof([caller]) <> '' THEN
     CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
     _duckmetrics_type_in_rows(weights) <> '"NULL"',
     {
-      'train_mean': if(
-        true,
-        nullif(
-          CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN first(TRY_CAST(train_mean AS DOUBLE)) END,
-          'nan'),
-        NULL),
-      'has_train_mean': if(true, _duckmetrics_type_in_rows(train_mean) <> '"NULL"', NULL)}) END;
+      'train_mean': CASE WHEN true THEN nullif(
+        CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN first(TRY_CAST(train_mean AS DOUBLE)) END,
+        'nan') END,
+      'has_train_mean': CASE WHEN true THEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' END}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_r2_agg(
     actual, predicted, train_mean := NULL, weights := NULL) AS
@@ -2044,9 +2044,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_finite_inputs(x1, x2) AS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted(caller, problem, actual, predicted, settings) AS
   list_transform(
     [{
-      'settings': if(true, settings, NULL),
+      'settings': CASE WHEN true THEN settings END,
       'problem': coalesce(problem, _duckmetrics_check_lengths_actual_predicted(actual, predicted)),
-      'points': if(true, _duckmetrics_points_of_2_finite_inputs(actual, predicted), NULL)}],
+      'points': CASE WHEN true THEN _duckmetrics_points_of_2_finite_inputs(actual, predicted) END}],
     lambda _dm_s2: {'points': _dm_s2['points'], 'problem': _dm_s2['problem'], 'settings': _dm_s2['settings']});
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_train_mean_n_predictors(
@@ -2061,10 +2061,10 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]),
     {
-      'train_mean': if(true, nullif(TRY_CAST(train_mean AS DOUBLE), 'nan'), NULL),
-      'n_predictors': if(true, nullif(TRY_CAST(n_predictors AS DOUBLE), 'nan'), NULL),
-      'has_train_mean': if(true, typeof(train_mean) <> '"NULL"', NULL),
-      'has_n_predictors': if(true, typeof(n_predictors) <> '"NULL"', NULL)}) END;
+      'train_mean': CASE WHEN true THEN nullif(TRY_CAST(train_mean AS DOUBLE), 'nan') END,
+      'n_predictors': CASE WHEN true THEN nullif(TRY_CAST(n_predictors AS DOUBLE), 'nan') END,
+      'has_train_mean': CASE WHEN true THEN typeof(train_mean) <> '"NULL"' END,
+      'has_n_predictors': CASE WHEN true THEN typeof(n_predictors) <> '"NULL"' END}) END;
 
 -- The usual scores of a regression model in one struct, over the finite pairs.
 -- n, rmse, mae, mape, smape, r2, adj_r2 = 1 - (1 - r2)(n - 1) / (n - n_predictors - 1), and n_mape and n_smape, the
@@ -2097,20 +2097,14 @@ CASE WHEN typeof([caller]) <> '' THEN
         _duckmetrics_varying('n_predictors', TRY_CAST(n_predictors AS DOUBLE)) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     {
-      'train_mean': if(
-        true,
-        nullif(
-          CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN first(TRY_CAST(train_mean AS DOUBLE)) END,
-          'nan'),
-        NULL),
-      'n_predictors': if(
-        true,
-        nullif(
-          CASE WHEN _duckmetrics_type_in_rows(n_predictors) <> '"NULL"' THEN first(TRY_CAST(n_predictors AS DOUBLE)) END,
-          'nan'),
-        NULL),
-      'has_train_mean': if(true, _duckmetrics_type_in_rows(train_mean) <> '"NULL"', NULL),
-      'has_n_predictors': if(true, _duckmetrics_type_in_rows(n_predictors) <> '"NULL"', NULL)}) END;
+      'train_mean': CASE WHEN true THEN nullif(
+        CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN first(TRY_CAST(train_mean AS DOUBLE)) END,
+        'nan') END,
+      'n_predictors': CASE WHEN true THEN nullif(
+        CASE WHEN _duckmetrics_type_in_rows(n_predictors) <> '"NULL"' THEN first(TRY_CAST(n_predictors AS DOUBLE)) END,
+        'nan') END,
+      'has_train_mean': CASE WHEN true THEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' END,
+      'has_n_predictors': CASE WHEN true THEN _duckmetrics_type_in_rows(n_predictors) <> '"NULL"' END}) END;
 
 CREATE OR REPLACE TEMP MACRO model_metrics_agg(
     actual, predicted, train_mean := NULL, n_predictors := NULL) AS
@@ -2165,7 +2159,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs(x1, x2) AS
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_absolute_scale(history, period) AS CASE WHEN typeof([history]) <> '' THEN
   list_transform(
-    [{'history': if(true, history, NULL), 'lag': if(true, least(greatest(period, 1), 1e15)::BIGINT, NULL)}],
+    [{
+      'history': CASE WHEN true THEN history END,
+      'lag': CASE WHEN true THEN least(greatest(period, 1), 1e15)::BIGINT END}],
     lambda _dm_scale2: {
       'later': _dm_scale2['history'][_dm_scale2['lag'] + 1:], 'earlier': _dm_scale2['history'][:-_dm_scale2['lag'] - 1]})
   .list_transform(lambda _dm_scale3:
@@ -2249,8 +2245,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_day_pairs(ticks, ticks_in_day, hours) 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_odd_gap(times) AS CASE WHEN typeof([times]) <> '' THEN
   list_transform(
     [{
-      'type': if(true, typeof(times), NULL),
-      'ticks': if(true, list_transform(times, lambda _dm_gap1: _duckmetrics_tick(_dm_gap1)), NULL)}],
+      'type': CASE WHEN true THEN typeof(times) END,
+      'ticks': CASE WHEN true THEN list_transform(times, lambda _dm_gap1: _duckmetrics_tick(_dm_gap1)) END}],
     lambda _dm_gap3: {
       'type': _dm_gap3['type'], 'ticks': _dm_gap3['ticks'],
       'gaps': list_transform(_duckmetrics_neighbours(_dm_gap3['ticks']), lambda _dm_gap7: _dm_gap7[2] - _dm_gap7[1])})
@@ -2283,7 +2279,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_odd_gap(times) AS CASE WHEN typeof([ti
 -- The places of order_by from the earliest on. Dates and timestamps must be evenly spaced.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_time_order(caller, times) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
-    [{'times': if(true, times, NULL), 'places': if(true, _duckmetrics_sorting(caller, 'order_by', times), NULL)}],
+    [{
+      'times': CASE WHEN true THEN times END,
+      'places': CASE WHEN true THEN _duckmetrics_sorting(caller, 'order_by', times) END}],
     lambda _dm_order2: {
       'places': _dm_order2['places'],
       'dates': CASE WHEN regexp_matches(typeof(_dm_order2['times']), '^(DATE|TIMESTAMP)') THEN
@@ -2317,14 +2315,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_history_order_
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': if(true, settings, NULL),
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': CASE WHEN true THEN settings END,
       'has_weights': has_weights,
-      'absolute_scale': if(
-        true,
-        _duckmetrics_absolute_scale(
-          _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
-          settings['seasonal_period']),
-        NULL),
+      'absolute_scale': CASE WHEN true THEN _duckmetrics_absolute_scale(
+        _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
+        settings['seasonal_period']) END,
       'problem': coalesce(
         NULL::VARCHAR,
         CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
@@ -2589,7 +2584,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]),
     _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"',
     typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
-    {'seasonal_period': if(true, nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'), NULL)}) END;
+    {'seasonal_period': CASE WHEN true THEN nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan') END}) END;
 
 -- Mean absolute scaled error: below 1 beats the seasonal naive forecast's error in the past.
 -- mean |e| / mean |d|
@@ -2686,7 +2681,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(weights) <> '"NULL"',
-    {'seasonal_period': if(true, nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'), NULL)}) END;
+    {'seasonal_period': CASE WHEN true THEN nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_mase_agg(
     actual, predicted, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
@@ -2747,7 +2742,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msse(caller, series) AS CASE WHEN t
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_squared_scale(history, period) AS CASE WHEN typeof([history]) <> '' THEN
   list_transform(
-    [{'history': if(true, history, NULL), 'lag': if(true, least(greatest(period, 1), 1e15)::BIGINT, NULL)}],
+    [{
+      'history': CASE WHEN true THEN history END,
+      'lag': CASE WHEN true THEN least(greatest(period, 1), 1e15)::BIGINT END}],
     lambda _dm_scale2: {
       'later': _dm_scale2['history'][_dm_scale2['lag'] + 1:], 'earlier': _dm_scale2['history'][:-_dm_scale2['lag'] - 1]})
   .list_transform(lambda _dm_scale3:
@@ -2768,14 +2765,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_history_order_
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': if(true, settings, NULL),
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': CASE WHEN true THEN settings END,
       'has_weights': has_weights,
-      'squared_scale': if(
-        true,
-        _duckmetrics_squared_scale(
-          _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
-          settings['seasonal_period']),
-        NULL),
+      'squared_scale': CASE WHEN true THEN _duckmetrics_squared_scale(
+        _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
+        settings['seasonal_period']) END,
       'problem': coalesce(
         NULL::VARCHAR,
         CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
@@ -2825,7 +2819,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]),
     _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"',
     typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
-    {'seasonal_period': if(true, nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'), NULL)}) END;
+    {'seasonal_period': CASE WHEN true THEN nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan') END}) END;
 
 -- Mean squared scaled error.
 -- mean e² / mean d²
@@ -2883,7 +2877,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(weights) <> '"NULL"',
-    {'seasonal_period': if(true, nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'), NULL)}) END;
+    {'seasonal_period': CASE WHEN true THEN nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_msse_agg(
     actual, predicted, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
@@ -3018,8 +3012,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_history_order_by(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': if(true, settings, NULL), 'has_order_by': has_order_by, 'problem': if(true, problem, NULL),
-      'history': if(true, history, NULL), 'order_by': if(true, order_by, NULL)}],
+      'settings': CASE WHEN true THEN settings END, 'has_order_by': has_order_by,
+      'problem': CASE WHEN true THEN problem END, 'history': CASE WHEN true THEN history END,
+      'order_by': CASE WHEN true THEN order_by END}],
     lambda _dm_s2: {
       'settings': _dm_s2['settings'], 'has_order_by': _dm_s2['has_order_by'],
       'problem': coalesce(
@@ -3052,7 +3047,7 @@ CASE WHEN typeof([caller]) <> '' THEN
         _duckmetrics_unordered([order_by], concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[]))) THEN
         _duckmetrics_refusal(caller, concat_ws(chr(10), alias(history), alias(seasonal_period)), false) END END),
     TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by), typeof(order_by) <> '"NULL"',
-    {'seasonal_period': if(true, nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'), NULL)}) END;
+    {'seasonal_period': CASE WHEN true THEN nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan') END}) END;
 
 -- The scale of a history, which a scaled aggregate takes in place of its period.
 -- absolute = mean |d|, squared = mean d²
@@ -3080,7 +3075,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     list(TRY_CAST(y AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN list(_duckmetrics_as_time(order_by)) END,
     _duckmetrics_type_in_rows(order_by) <> '"NULL"',
-    {'seasonal_period': if(true, nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'), NULL)}) END;
+    {'seasonal_period': CASE WHEN true THEN nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_scale_agg(
     y, seasonal_period, order_by := NULL) AS
@@ -3130,8 +3125,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_order_by(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': if(true, settings, NULL), 'has_order_by': has_order_by, 'problem': if(true, problem, NULL),
-      'actual': if(true, actual, NULL), 'predicted': if(true, predicted, NULL), 'order_by': if(true, order_by, NULL)}],
+      'settings': CASE WHEN true THEN settings END, 'has_order_by': has_order_by,
+      'problem': CASE WHEN true THEN problem END, 'actual': CASE WHEN true THEN actual END,
+      'predicted': CASE WHEN true THEN predicted END, 'order_by': CASE WHEN true THEN order_by END}],
     lambda _dm_s2: {
       'settings': _dm_s2['settings'], 'has_order_by': _dm_s2['has_order_by'],
       'problem': coalesce(
@@ -3476,7 +3472,7 @@ CASE WHEN typeof([caller]) <> '' THEN
         [order_by], concat_ws(chr(10), alias(actual), alias(predicted)), len(TRY_CAST(actual AS DOUBLE[]))) THEN
         _duckmetrics_refusal(caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(lags)), false) END END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), _duckmetrics_as_times(order_by),
-    typeof(order_by) <> '"NULL"', {'lags': if(true, nullif(TRY_CAST(lags AS DOUBLE), 'nan'), NULL)}) END;
+    typeof(order_by) <> '"NULL"', {'lags': CASE WHEN true THEN nullif(TRY_CAST(lags AS DOUBLE), 'nan') END}) END;
 
 -- Ljung-Box test: a small p_value says that the errors are autocorrelated.
 -- statistic = n (n + 2) Σ r(k)² / (n - k) for k up to lags, where r(k) is the autocorrelation of e at lag k; p_value
@@ -3507,7 +3503,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     CASE WHEN _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN list(_duckmetrics_as_time(order_by)) END,
     _duckmetrics_type_in_rows(order_by) <> '"NULL"',
-    {'lags': if(true, nullif(first(TRY_CAST(lags AS DOUBLE)), 'nan'), NULL)}) END;
+    {'lags': CASE WHEN true THEN nullif(first(TRY_CAST(lags AS DOUBLE)), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_ljung_box_agg(
     actual, predicted, lags, order_by := NULL) AS
@@ -3694,9 +3690,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_baseline_order
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': if(true, settings, NULL), 'has_order_by': has_order_by, 'problem': if(true, problem, NULL),
-      'actual': if(true, actual, NULL), 'predicted': if(true, predicted, NULL), 'baseline': if(true, baseline, NULL),
-      'order_by': if(true, order_by, NULL)}],
+      'settings': CASE WHEN true THEN settings END, 'has_order_by': has_order_by,
+      'problem': CASE WHEN true THEN problem END, 'actual': CASE WHEN true THEN actual END,
+      'predicted': CASE WHEN true THEN predicted END, 'baseline': CASE WHEN true THEN baseline END,
+      'order_by': CASE WHEN true THEN order_by END}],
     lambda _dm_s2: {
       'settings': _dm_s2['settings'], 'has_order_by': _dm_s2['has_order_by'],
       'problem': coalesce(
@@ -3738,8 +3735,8 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[]),
     _duckmetrics_as_times(order_by), typeof(order_by) <> '"NULL"',
     {
-      'horizon': if(true, nullif(TRY_CAST(horizon AS DOUBLE), 'nan'), NULL),
-      'power': if(true, nullif(TRY_CAST(power AS DOUBLE), 'nan'), NULL)}) END;
+      'horizon': CASE WHEN true THEN nullif(TRY_CAST(horizon AS DOUBLE), 'nan') END,
+      'power': CASE WHEN true THEN nullif(TRY_CAST(power AS DOUBLE), 'nan') END}) END;
 
 -- Diebold-Mariano test of equal accuracy: a negative statistic favours predicted.
 -- statistic = mean g / its standard error, with g = |e|^power - |actual - baseline|^power; p_value from a two-sided t
@@ -3776,8 +3773,8 @@ CASE WHEN typeof([caller]) <> '' THEN
     CASE WHEN _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN list(_duckmetrics_as_time(order_by)) END,
     _duckmetrics_type_in_rows(order_by) <> '"NULL"',
     {
-      'horizon': if(true, nullif(first(TRY_CAST(horizon AS DOUBLE)), 'nan'), NULL),
-      'power': if(true, nullif(first(TRY_CAST(power AS DOUBLE)), 'nan'), NULL)}) END;
+      'horizon': CASE WHEN true THEN nullif(first(TRY_CAST(horizon AS DOUBLE)), 'nan') END,
+      'power': CASE WHEN true THEN nullif(first(TRY_CAST(power AS DOUBLE)), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_dm_agg(
     actual, predicted, baseline, order_by := NULL, horizon := 1, power := 2) AS
@@ -3799,7 +3796,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('quantile', typeof(quantile)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"', {'quantile': if(true, nullif(TRY_CAST(quantile AS DOUBLE), 'nan'), NULL)}) END;
+    typeof(weights) <> '"NULL"', {'quantile': CASE WHEN true THEN nullif(TRY_CAST(quantile AS DOUBLE), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_quantile_must_be_between_0_and_1(x1) AS
   format(
@@ -3924,8 +3921,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_with_levels_weighte
 CREATE OR REPLACE TEMP MACRO _duckmetrics_by_point(forecasts) AS
   list_transform(
     [{
-      'flat': if(true, flatten(forecasts), NULL), 'size': if(true, len(forecasts[1]), NULL),
-      'levels': if(true, len(forecasts), NULL)}],
+      'flat': CASE WHEN true THEN flatten(forecasts) END, 'size': CASE WHEN true THEN len(forecasts[1]) END,
+      'levels': CASE WHEN true THEN len(forecasts) END}],
     lambda _dm_by_point2: list_transform(
       range(1, _dm_by_point2['size'] + 1),
       lambda _dm_by_point3: list_transform(
@@ -3937,9 +3934,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_quantiles_weig
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': if(true, settings, NULL), 'has_weights': has_weights, 'problem': if(true, problem, NULL),
-      'actual': if(true, actual, NULL), 'predicted': if(true, predicted, NULL), 'quantiles': if(true, quantiles, NULL),
-      'weights': if(true, weights, NULL)}],
+      'settings': CASE WHEN true THEN settings END, 'has_weights': has_weights,
+      'problem': CASE WHEN true THEN problem END, 'actual': CASE WHEN true THEN actual END,
+      'predicted': CASE WHEN true THEN predicted END, 'quantiles': CASE WHEN true THEN quantiles END,
+      'weights': CASE WHEN true THEN weights END}],
     lambda _dm_s2: {
       'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'],
       'problem': coalesce(
@@ -4084,8 +4082,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       avg(list_transform(
         [{
           'actual': TRY_CAST(actual AS DOUBLE),
-          'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
-          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL)}],
+          'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END}],
         lambda _dm_row2: {
           'weights': _dm_row2['weights'],
           'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
@@ -4145,8 +4143,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       2 * (avg(list_transform(
         [{
           'actual': TRY_CAST(actual AS DOUBLE),
-          'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
-          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL)}],
+          'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END}],
         lambda _dm_row2: {
           'weights': _dm_row2['weights'],
           'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
@@ -4197,8 +4195,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       avg(list_transform(
         [{
           'actual': TRY_CAST(actual AS DOUBLE),
-          'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
-          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL)}],
+          'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END}],
         lambda _dm_row2: {
           'weights': _dm_row2['weights'],
           'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
@@ -4252,8 +4250,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       avg(list_transform(
         [{
           'actual': TRY_CAST(actual AS DOUBLE),
-          'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
-          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL)}],
+          'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END}],
         lambda _dm_row2: {
           'weights': _dm_row2['weights'],
           'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
@@ -4308,8 +4306,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       2 * (avg(list_transform(
         [{
           'actual': TRY_CAST(actual AS DOUBLE),
-          'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
-          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL)}],
+          'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END}],
         lambda _dm_row2: {
           'weights': _dm_row2['weights'],
           'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
@@ -4386,32 +4384,31 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
     list_transform(
       [{
-        'largest': if(
-          true,
-          max(list_transform(
-            [{
-              'actual': TRY_CAST(actual AS DOUBLE),
-              'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
-              'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL)}],
-            lambda _dm_row2: {
-              'quantiles': _dm_row2['quantiles'],
-              'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
-                _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
-              'cell_smallest': list_min(list_transform(
-                _dm_row2['quantiles'], lambda _dm_row6, _dm_row5: abs(_dm_row6 - '0.5'::DOUBLE)))})
-          .list_transform(lambda _dm_row3: {
-            'counts': _dm_row3['counts'],
-            'cell_largest': list_max(list_transform(
-              _dm_row3['quantiles'],
-              lambda _dm_row8, _dm_row7:
-                CASE WHEN (abs(_dm_row8 - '0.5'::DOUBLE) = _dm_row3['cell_smallest']) THEN _dm_row8 ELSE 0::DOUBLE END))})
-          .list_transform(lambda _dm_row4: CASE WHEN _dm_row4['counts'] THEN _dm_row4['cell_largest'] END)[1]),
-          NULL),
+        'largest': CASE WHEN true THEN max(list_transform(
+          [{
+            'actual': TRY_CAST(actual AS DOUBLE),
+            'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
+            'quantiles': TRY_CAST(quantiles AS DOUBLE[]),
+            'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END}],
+          lambda _dm_row2: {
+            'quantiles': _dm_row2['quantiles'],
+            'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
+              _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
+            'cell_smallest':
+              list_min(list_transform(_dm_row2['quantiles'], lambda _dm_row6, _dm_row5: abs(_dm_row6 - '0.5'::DOUBLE)))})
+        .list_transform(lambda _dm_row3: {
+          'counts': _dm_row3['counts'],
+          'cell_largest': list_max(list_transform(
+            _dm_row3['quantiles'],
+            lambda _dm_row8, _dm_row7:
+              CASE WHEN (abs(_dm_row8 - '0.5'::DOUBLE) = _dm_row3['cell_smallest']) THEN _dm_row8 ELSE 0::DOUBLE END))})
+        .list_transform(lambda _dm_row4: CASE WHEN _dm_row4['counts'] THEN _dm_row4['cell_largest'] END)[1]) END,
         'mean': avg(list_transform(
           [{
             'actual': TRY_CAST(actual AS DOUBLE),
-            'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
-            'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL)}],
+            'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
+            'quantiles': TRY_CAST(quantiles AS DOUBLE[]),
+            'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END}],
           lambda _dm_row2: {
             'actual': _dm_row2['actual'], 'weights': _dm_row2['weights'],
             'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
@@ -4476,8 +4473,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       (2 * (avg(list_transform(
         [{
           'actual': TRY_CAST(actual AS DOUBLE),
-          'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
-          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL)}],
+          'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
+          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END}],
         lambda _dm_row2: {
           'weights': _dm_row2['weights'],
           'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
@@ -4527,17 +4524,15 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_quantiles_hist
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': if(true, settings, NULL),
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': CASE WHEN true THEN settings END,
       'has_history': has_history, 'has_order_by': has_order_by, 'has_weights': has_weights,
-      'absolute_scale': if(
-        true,
-        _duckmetrics_absolute_scale(
-          _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
-          settings['seasonal_period']),
-        NULL),
-      'problem': NULL::VARCHAR, 'actual': if(true, actual, NULL), 'predicted': if(true, predicted, NULL),
-      'quantiles': if(true, quantiles, NULL), 'history': if(true, history, NULL), 'order_by': if(true, order_by, NULL),
-      'weights': if(true, weights, NULL)}],
+      'absolute_scale': CASE WHEN true THEN _duckmetrics_absolute_scale(
+        _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
+        settings['seasonal_period']) END,
+      'problem': NULL::VARCHAR, 'actual': CASE WHEN true THEN actual END,
+      'predicted': CASE WHEN true THEN predicted END, 'quantiles': CASE WHEN true THEN quantiles END,
+      'history': CASE WHEN true THEN history END, 'order_by': CASE WHEN true THEN order_by END,
+      'weights': CASE WHEN true THEN weights END}],
     lambda _dm_s2: {
       'settings': _dm_s2['settings'], 'has_history': _dm_s2['has_history'], 'has_order_by': _dm_s2['has_order_by'],
       'has_weights': _dm_s2['has_weights'], 'absolute_scale': _dm_s2['absolute_scale'],
@@ -4620,7 +4615,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(quantiles AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by),
     TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"', typeof(order_by) <> '"NULL"',
     typeof(weights) <> '"NULL"',
-    {'seasonal_period': if(true, nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'), NULL)}) END;
+    {'seasonal_period': CASE WHEN true THEN nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan') END}) END;
 
 -- Mean pinball loss on the scale of MASE.
 -- MQLoss / mean |d|
@@ -4673,7 +4668,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_3_inputs_with_levels(x1
 -- A list for each point, turned into a list for each level.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_by_level(points, levels) AS
   list_transform(
-    [{'points': if(true, points, NULL), 'size': if(true, len(levels), NULL)}],
+    [{'points': CASE WHEN true THEN points END, 'size': CASE WHEN true THEN len(levels) END}],
     lambda _dm_by_level2: list_transform(
       range(
         1,
@@ -4716,7 +4711,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(weights) <> '"NULL"',
-    {'seasonal_period': if(true, nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'), NULL)}) END;
+    {'seasonal_period': CASE WHEN true THEN nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_scaled_mqloss_agg(
     actual, predicted, quantiles, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
@@ -4739,8 +4734,9 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
           avg(list_transform(
             [{
               'actual': TRY_CAST(actual AS DOUBLE),
-              'predicted': if(true, _duckmetrics_as_numbers_by_level(predicted, quantiles), NULL),
-              'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': if(true, _duckmetrics_weight(weights), NULL),
+              'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
+              'quantiles': TRY_CAST(quantiles AS DOUBLE[]),
+              'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END,
               'absolute_scale': TRY_CAST(_duckmetrics_scale_in(seasonal_period, 'absolute') AS DOUBLE)}],
             lambda _dm_row2: {
               'weights': _dm_row2['weights'], 'absolute_scale': _dm_row2['absolute_scale'],
@@ -4813,10 +4809,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_lower_upper_weights(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': if(true, settings, NULL), 'has_weights': has_weights,
+      'settings': CASE WHEN true THEN settings END, 'has_weights': has_weights,
       'problem': coalesce(
         problem, _duckmetrics_check_lengths_actual_lower_upper_weights(actual, lower, upper, weights, has_weights)),
-      'points': if(true, _duckmetrics_points_of_3_inputs_weighted(actual, lower, upper, weights, has_weights), NULL)}],
+      'points':
+        CASE WHEN true THEN _duckmetrics_points_of_3_inputs_weighted(actual, lower, upper, weights, has_weights) END}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -4928,9 +4925,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_lower_upper_weights(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': if(true, settings, NULL), 'has_weights': has_weights,
+      'settings': CASE WHEN true THEN settings END, 'has_weights': has_weights,
       'problem': coalesce(problem, _duckmetrics_check_lengths_lower_upper_weights(lower, upper, weights, has_weights)),
-      'points': if(true, _duckmetrics_points_of_2_inputs_weighted(lower, upper, weights, has_weights), NULL)}],
+      'points': CASE WHEN true THEN _duckmetrics_points_of_2_inputs_weighted(lower, upper, weights, has_weights) END}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -5020,7 +5017,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"',
-    {'level': if(true, nullif(TRY_CAST(level AS DOUBLE), 'nan'), NULL)}) END;
+    {'level': CASE WHEN true THEN nullif(TRY_CAST(level AS DOUBLE), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_level_must_be_above_0_and_below_1(x1) AS
   format(
@@ -5071,7 +5068,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       _duckmetrics_check_rows_actual_lower_upper_level_weights(actual, lower, upper, level, weights) AS DOUBLE),
     list_transform(
       [{
-        'level': if(true, nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'), NULL),
+        'level': CASE WHEN true THEN nullif(first(TRY_CAST(level AS DOUBLE)), 'nan') END,
         'mean': avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(actual, lower, upper, _duckmetrics_weight(weights))
           THEN (_duckmetrics_weight(weights) * ((upper::DOUBLE - lower::DOUBLE) + (
           (2 * (greatest(lower::DOUBLE - actual::DOUBLE, 0) + greatest(actual::DOUBLE - upper::DOUBLE, 0))) /
@@ -5113,14 +5110,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_lower_upper_history_orde
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': if(true, settings, NULL),
+      'checked': CAST(caller || ': ' || problem AS DOUBLE), 'settings': CASE WHEN true THEN settings END,
       'has_weights': has_weights,
-      'absolute_scale': if(
-        true,
-        _duckmetrics_absolute_scale(
-          _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
-          settings['seasonal_period']),
-        NULL),
+      'absolute_scale': CASE WHEN true THEN _duckmetrics_absolute_scale(
+        _duckmetrics_history_in_order(caller, actual, history, order_by, has_history, has_order_by),
+        settings['seasonal_period']) END,
       'problem': coalesce(
         NULL::VARCHAR,
         CASE WHEN (history IS NOT NULL OR NOT has_history) AND (order_by IS NOT NULL OR NOT has_order_by) THEN
@@ -5173,8 +5167,8 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]),
     typeof(history) <> '"NULL"', typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
     {
-      'level': if(true, nullif(TRY_CAST(level AS DOUBLE), 'nan'), NULL),
-      'seasonal_period': if(true, nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan'), NULL)}) END;
+      'level': CASE WHEN true THEN nullif(TRY_CAST(level AS DOUBLE), 'nan') END,
+      'seasonal_period': CASE WHEN true THEN nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan') END}) END;
 
 -- Mean scaled interval score, the interval measure of the M4 competition.
 -- interval score / mean |d|
@@ -5252,8 +5246,8 @@ CASE WHEN typeof([caller]) <> '' THEN
     _duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"',
     _duckmetrics_type_in_rows(weights) <> '"NULL"',
     {
-      'level': if(true, nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'), NULL),
-      'seasonal_period': if(true, nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan'), NULL)}) END;
+      'level': CASE WHEN true THEN nullif(first(TRY_CAST(level AS DOUBLE)), 'nan') END,
+      'seasonal_period': CASE WHEN true THEN nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_msis_agg(
     actual, lower, upper, level, seasonal_period, order_by := NULL, history := NULL, weights := NULL) AS
@@ -5264,7 +5258,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
         actual, lower, upper, level, weights, seasonal_period, history, order_by) AS DOUBLE),
       list_transform(
         [{
-          'level': if(true, nullif(first(TRY_CAST(level AS DOUBLE)), 'nan'), NULL),
+          'level': CASE WHEN true THEN nullif(first(TRY_CAST(level AS DOUBLE)), 'nan') END,
           'mean': avg(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
             actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN (
             _duckmetrics_weight(weights) * _duckmetrics_divide(
@@ -5273,18 +5267,14 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
                 nullif(1 - nullif(TRY_CAST(level AS DOUBLE), 'nan'), 0)),
               _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE)) END) / _duckmetrics_mean_weight_of_4_inputs(
             actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights),
-          'smallest_absolute_scale': if(
-            true,
-            min(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
+          'smallest_absolute_scale': CASE WHEN true THEN min(
+            CASE WHEN _duckmetrics_counts_4_inputs_weighted(
               actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights))
-              THEN _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END),
-            NULL),
-          'largest_absolute_scale': if(
-            true,
-            max(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
+              THEN _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END) END,
+          'largest_absolute_scale': CASE WHEN true THEN max(CASE
+            WHEN _duckmetrics_counts_4_inputs_weighted(
               actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights))
-              THEN _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END),
-            NULL)}],
+              THEN _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END) END}],
         lambda _dm2: {
           'level': _dm2['level'], 'mean': _dm2['mean'], 'smallest_absolute_scale': _dm2['smallest_absolute_scale'],
           'largest_absolute_scale': _dm2['largest_absolute_scale']})
@@ -5327,8 +5317,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_samples_weights(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': if(true, settings, NULL), 'has_weights': has_weights, 'problem': if(true, problem, NULL),
-      'actual': if(true, actual, NULL), 'samples': if(true, samples, NULL), 'weights': if(true, weights, NULL)}],
+      'settings': CASE WHEN true THEN settings END, 'has_weights': has_weights,
+      'problem': CASE WHEN true THEN problem END, 'actual': CASE WHEN true THEN actual END,
+      'samples': CASE WHEN true THEN samples END, 'weights': CASE WHEN true THEN weights END}],
     lambda _dm_s2: {
       'settings': _dm_s2['settings'], 'has_weights': _dm_s2['has_weights'],
       'problem': coalesce(
@@ -5370,7 +5361,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('weights', typeof(weights)), _duckmetrics_not_number('fair', typeof(fair)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(samples), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(samples AS DOUBLE[][]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"', {'fair': if(true, nullif(TRY_CAST(fair AS DOUBLE), 'nan'), NULL)}) END;
+    typeof(weights) <> '"NULL"', {'fair': CASE WHEN true THEN nullif(TRY_CAST(fair AS DOUBLE), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sorted_draws(draws) AS
   list_sort(list_filter(draws, lambda _dm_draw1: _dm_draw1 <= 'inf'::DOUBLE), 'ASC', 'NULLS LAST');
@@ -5459,9 +5450,9 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
           2 * (avg(list_transform(
             [{
               'actual': TRY_CAST(actual AS DOUBLE),
-              'samples': if(true, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), NULL),
-              'weights': if(true, _duckmetrics_weight(weights), NULL),
-              'fair': if(true, nullif(TRY_CAST(fair AS DOUBLE), 'nan'), NULL)}],
+              'samples': CASE WHEN true THEN _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])) END,
+              'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END,
+              'fair': CASE WHEN true THEN nullif(TRY_CAST(fair AS DOUBLE), 'nan') END}],
             lambda _dm_row2: {
               'actual': _dm_row2['actual'], 'samples': _duckmetrics_sorted_draws(_dm_row2['samples']),
               'weights': _dm_row2['weights'], 'fair': _dm_row2['fair'],
@@ -5500,7 +5491,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('level', typeof(level)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(samples), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(samples AS DOUBLE[][]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"', {'level': if(true, nullif(TRY_CAST(level AS DOUBLE), 'nan'), NULL)}) END;
+    typeof(weights) <> '"NULL"', {'level': CASE WHEN true THEN nullif(TRY_CAST(level AS DOUBLE), 'nan') END}) END;
 
 -- Share of actuals inside the central interval of their draws.
 -- coverage between the linear (1 - level)/2 and (1 + level)/2 quantiles of the draws
@@ -5574,9 +5565,9 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
           avg(list_transform(
             [{
               'actual': TRY_CAST(actual AS DOUBLE),
-              'samples': if(true, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), NULL),
-              'level': if(true, nullif(TRY_CAST(level AS DOUBLE), 'nan'), NULL),
-              'weights': if(true, _duckmetrics_weight(weights), NULL)}],
+              'samples': CASE WHEN true THEN _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])) END,
+              'level': CASE WHEN true THEN nullif(TRY_CAST(level AS DOUBLE), 'nan') END,
+              'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END}],
             lambda _dm_row2: {
               'actual': _dm_row2['actual'], 'samples': _duckmetrics_sorted_draws(_dm_row2['samples']),
               'level': _dm_row2['level'], 'weights': _dm_row2['weights'],
@@ -5681,10 +5672,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_mean_sd_weights(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': if(true, settings, NULL), 'has_weights': has_weights,
+      'settings': CASE WHEN true THEN settings END, 'has_weights': has_weights,
       'problem':
         coalesce(problem, _duckmetrics_check_lengths_actual_mean_sd_weights(actual, mean, sd, weights, has_weights)),
-      'points': if(true, _duckmetrics_points_of_3_inputs_weighted(actual, mean, sd, weights, has_weights), NULL)}],
+      'points': CASE WHEN true THEN _duckmetrics_points_of_3_inputs_weighted(actual, mean, sd, weights, has_weights) END}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -5839,10 +5830,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_meanlog_sdlog_weights(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': if(true, settings, NULL), 'has_weights': has_weights,
+      'settings': CASE WHEN true THEN settings END, 'has_weights': has_weights,
       'problem': coalesce(
         problem, _duckmetrics_check_lengths_actual_meanlog_sdlog_weights(actual, meanlog, sdlog, weights, has_weights)),
-      'points': if(true, _duckmetrics_points_of_3_inputs_weighted(actual, meanlog, sdlog, weights, has_weights), NULL)}],
+      'points':
+        CASE WHEN true THEN _duckmetrics_points_of_3_inputs_weighted(actual, meanlog, sdlog, weights, has_weights) END}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -6112,9 +6104,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_mean_weights(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': if(true, settings, NULL), 'has_weights': has_weights,
+      'settings': CASE WHEN true THEN settings END, 'has_weights': has_weights,
       'problem': coalesce(problem, _duckmetrics_check_lengths_actual_mean_weights(actual, mean, weights, has_weights)),
-      'points': if(true, _duckmetrics_points_of_2_inputs_weighted(actual, mean, weights, has_weights), NULL)}],
+      'points': CASE WHEN true THEN _duckmetrics_points_of_2_inputs_weighted(actual, mean, weights, has_weights) END}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -6270,10 +6262,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_mean_size_weights(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': if(true, settings, NULL), 'has_weights': has_weights,
+      'settings': CASE WHEN true THEN settings END, 'has_weights': has_weights,
       'problem': coalesce(
         problem, _duckmetrics_check_lengths_actual_mean_size_weights(actual, mean, size, weights, has_weights)),
-      'points': if(true, _duckmetrics_points_of_3_inputs_weighted(actual, mean, size, weights, has_weights), NULL)}],
+      'points':
+        CASE WHEN true THEN _duckmetrics_points_of_3_inputs_weighted(actual, mean, size, weights, has_weights) END}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -6367,8 +6360,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred_argvals(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': if(true, settings, NULL), 'problem': if(true, problem, NULL), 'y_true': if(true, y_true, NULL),
-      'y_pred': if(true, y_pred, NULL), 'argvals': if(true, argvals, NULL)}],
+      'settings': CASE WHEN true THEN settings END, 'problem': CASE WHEN true THEN problem END,
+      'y_true': CASE WHEN true THEN y_true END, 'y_pred': CASE WHEN true THEN y_pred END,
+      'argvals': CASE WHEN true THEN argvals END}],
     lambda _dm_s2: {
       'settings': _dm_s2['settings'],
       'problem': coalesce(
@@ -6611,12 +6605,12 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred_sample_weight(
 CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
-      'settings': if(true, settings, NULL), 'has_sample_weight': has_sample_weight,
+      'settings': CASE WHEN true THEN settings END, 'has_sample_weight': has_sample_weight,
       'problem': coalesce(
         problem,
         _duckmetrics_check_lengths_y_true_y_pred_sample_weight(y_true, y_pred, sample_weight, has_sample_weight)),
-      'points':
-        if(true, _duckmetrics_points_of_2_inputs_weighted(y_true, y_pred, sample_weight, has_sample_weight), NULL)}],
+      'points': CASE WHEN true THEN
+        _duckmetrics_points_of_2_inputs_weighted(y_true, y_pred, sample_weight, has_sample_weight) END}],
     lambda _dm_s2: {
       'points': _dm_s2['points'],
       'problem': coalesce(
@@ -6852,7 +6846,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
-    typeof(sample_weight) <> '"NULL"', {'alpha': if(true, nullif(TRY_CAST(alpha AS DOUBLE), 'nan'), NULL)}) END;
+    typeof(sample_weight) <> '"NULL"', {'alpha': CASE WHEN true THEN nullif(TRY_CAST(alpha AS DOUBLE), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_alpha_must_be_between_0_and_1(x1) AS
   format(
@@ -6890,7 +6884,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
       _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
-    typeof(sample_weight) <> '"NULL"', {'power': if(true, nullif(TRY_CAST(power AS DOUBLE), 'nan'), NULL)}) END;
+    typeof(sample_weight) <> '"NULL"', {'power': CASE WHEN true THEN nullif(TRY_CAST(power AS DOUBLE), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(x1, x2) AS
   format(
@@ -7065,7 +7059,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
     typeof(sample_weight) <> '"NULL"',
-    {'force_finite': if(true, nullif(TRY_CAST(force_finite AS DOUBLE), 'nan'), NULL)}) END;
+    {'force_finite': CASE WHEN true THEN nullif(TRY_CAST(force_finite AS DOUBLE), 'nan') END}) END;
 
 -- Coefficient of determination.
 -- 1 - mean e² / Var y_true

@@ -3,21 +3,21 @@
 from collections.abc import Collection
 
 from ..language import operations as ops
-from ..language.expression import Expr, Per, argument, node
+from ..language.expression import Expr, Per, node
 from ..language.program import Program
 from ..language.time_order import LAG, OVER_LAGS, PRODUCTS
 from ..language.vocabulary import given
 from .arithmetic import Known, render
 from .points import at_point, counted, term_of
 from .quantiles import quantile
-from .scope import Scope, Step
+from .scope import Scope, Step, slot
 from .steps import steps_of
 from .text import case
 from .weights import reduced, rewritten
 from .zipping import fields
 
-POINTS = argument("points", Per.POINT)
-PLACES = argument("places", Per.POINT)
+POINTS = slot("points")
+PLACES = slot("places")
 # The list of a value at every place of the series, with 0 where a point does not count.
 _UNCOMPACTED = ops.Operation("at_each_place")
 

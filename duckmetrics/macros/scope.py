@@ -6,12 +6,13 @@ from itertools import count
 from typing import TypeAlias, TypeVar
 
 from ..language import operations as ops
-from ..language.expression import Expr
+from ..language.expression import Expr, node
 
 Key = TypeVar("Key")
 Step: TypeAlias = Callable[[dict[Key, str]], Mapping[Key, str]]  # values made from earlier ones
 Body: TypeAlias = Callable[[dict[Key, str]], str]
 
+_SLOT = ops.Operation("slot")
 CHECKED = "checked"  # names a value that nothing reads, and that is worked out for its error
 
 
@@ -84,6 +85,11 @@ class Scope:
         return list(zip(names, bodies, strict=True))
 
 
+def slot(name: str) -> Expr:
+    """A key for a value that the SQL needs, and that no argument of a formula can be taken for."""
+    return node(_SLOT, detail=name)
+
+
 def packed(fields: Mapping[str, str]) -> str:
     return "{" + ", ".join(f"'{name}': {value}" for name, value in fields.items()) + "}"
 
@@ -91,7 +97,7 @@ def packed(fields: Mapping[str, str]) -> str:
 def as_field(value: str) -> str:
     """In a correlated subquery, DuckDB 1.x loses the name of a field that is a bare macro call."""
     is_safe = value.startswith(("CASE", "CAST", "TRY_CAST", "coalesce", "(", "has_", "NULL"))
-    return value if is_safe else f"if(true, {value}, NULL)"
+    return value if is_safe else f"CASE WHEN true THEN {value} END"
 
 
 def labels(keys: Iterable[Key]) -> dict[Key, str]:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from ..language import operations as ops
-from ..language.expression import Expr, Per, argument, node
+from ..language.expression import Expr, node
 from ..language.metric import Metric
 from ..language.parameters import AXES, HISTORY, NESTED, ORDER_BY, PERIOD, Kind, Parameter
 from ..language.vocabulary import given
@@ -17,17 +17,17 @@ from .points import shape_of
 from .reductions import POINTS
 from .results import problem_with
 from .scales import history_in_order, scale_call
-from .scope import CHECKED, Scope, Step, as_field, labels, packed
+from .scope import CHECKED, Scope, Step, as_field, labels, packed, slot
 from .text import CALLER, case, first_of, helper, raised
 from .weights import program_of, weights_check
 from .zipping import by_point, counted_points, fields
 
 Texts: TypeAlias = Mapping[Parameter, str]  # the SQL for each argument
 
-_ORDER = argument("order", Per.POINT)
-_SETTINGS = argument("settings", Per.SERIES)
-PROBLEM = argument("problem", Per.SERIES)
-REFUSAL = argument(CHECKED, Per.SERIES)
+_ORDER = slot("order")
+_SETTINGS = slot("settings")
+PROBLEM = slot("problem")
+REFUSAL = slot(CHECKED)
 _DEFINED: dict[tuple[object, ...], Callable[..., str]] = {}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from ..language import operations as ops
-from ..language.expression import Expr, Per, argument, node, outermost
+from ..language.expression import Expr, Per, node, outermost
 from ..language.metric import Metric
 from ..language.misuse import MOST_CELLS
 from ..language.parameters import Kind, Parameter, Part
@@ -13,12 +13,12 @@ from .arithmetic import Known, defined
 from .checks.types import is_passed, type_in_rows
 from .points import at_point, counted, lettered, shape_of, term_of
 from .results import problem_with, result
-from .scope import Scope
+from .scope import Scope, slot
 from .steps import steps_of
 from .text import UNTYPED, case, helper, shared
 from .weights import program_of, reduced, weights_check
 
-_COUNTS = argument("counts", Per.POINT)
+_COUNTS = slot("counts")
 
 
 class Stream:

@@ -1,6 +1,6 @@
 """Aggregates whose scale, or whose quantile, differs from row to row."""
 
-import re
+import json
 
 import duckdb
 import pytest
@@ -40,13 +40,15 @@ def test_a_scale_made_apart_gives_the_score_that_its_history_does(con):
 
 
 def test_with_a_scale_no_list_is_gathered(con):
-    [(_, plan)] = con.execute(
-        f"EXPLAIN (FORMAT json) SELECT ts_mase_agg(y, f, scale) FROM {SCORED}"
-    ).fetchall()
-    [aggregates] = (
-        found for found in re.findall(r'"Aggregates": \[.*?\]', plan, re.S) if "avg" in found
-    )
-    assert "list(" not in aggregates
+    def aggregates(step):
+        yield str(step["extra_info"].get("Aggregates"))
+        for child in step["children"]:
+            yield from aggregates(child)
+
+    query = f"EXPLAIN (FORMAT json) SELECT ts_mase_agg(y, f, scale) FROM {SCORED}"
+    [(_, plan)] = con.execute(query).fetchall()
+    [ours] = (found for found in aggregates(*json.loads(plan)) if "min(" in found)
+    assert "list(" not in ours
 
 
 @pytest.mark.parametrize(
