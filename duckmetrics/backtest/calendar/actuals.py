@@ -6,10 +6,18 @@ from itertools import pairwise
 import numpy as np
 
 from ...kernels.lists import Array, block_bounds, run_all
-from ..rows.timelines import values_at
+from ..rows.timelines import Timelines, values_at
 from .aligned import EVIDENT, Calendar
-from .gaps import CHOICES, DIFFERENT, refuse_another_step, refuse_off_step, refuse_other_series
+from .gaps import (
+    CHOICES,
+    DIFFERENT,
+    how_to_sum,
+    refuse_another_step,
+    refuse_off_step,
+    refuse_other_series,
+)
 from .past import Past, bisect
+from .steps import Step
 
 
 @dataclass(frozen=True)
@@ -64,17 +72,26 @@ def _refuse_other_periods(calendar: Calendar, past: Past) -> None:
     if not (own and theirs):
         return
     if own.length >= DIFFERENT * theirs.length:
-        rows = calendar.units.lengths.max(initial=0)
-        is_plain = bool(given or own.months) or (rows > 2 and facts.forecasts.in_periods)
-    else:  # sparse sales are far apart too, so it takes more rows to tell
+        finer, in_months = theirs, own.months and not theirs.months
+        is_plain = given or in_months or _keeps_to(calendar.units, own, EVIDENT - 1)
+    else:  # sparse sales are far apart too, so it takes more to tell
+        finer, in_days = own, clock.day and own.length <= clock.day
         is_plain = not given and theirs.length >= DIFFERENT * own.length
-        is_plain &= facts.actuals.in_periods and past.lines.lengths.max(initial=0) >= EVIDENT
-    if is_plain:
-        finer = min(own, theirs, key=lambda step: float(step.length))
-        raise ValueError(
-            f"the forecasts have a step of {own}, and the {past.lines.name} one of {theirs}: sum"
-            f" both to one step with grain=, or if each row is for {finer} alone, say so with step="
+        is_plain &= _keeps_to(
+            past.lines, theirs, EVIDENT, bool(in_days) and facts.actuals.in_periods
         )
+    if is_plain:
+        raise ValueError(
+            f"the forecasts have a step of {own}, and the {past.lines.name} one of {theirs}:"
+            f" {how_to_sum(calendar)}, or if each row is for {finer} alone, say so with step="
+        )
+
+
+def _keeps_to(lines: Timelines, step: Step, rows: int, despite_gaps: bool = False) -> bool:
+    """Whether there are enough rows to show that each is a day, week, month, quarter or year."""
+    is_period = step.months in (1, 3, 12) or step.length / (step.clock.day or np.inf) in (1, 7)
+    is_regular = despite_gaps or lines.spacing.even.all()
+    return bool(is_period and is_regular and lines.lengths.max(initial=0) >= rows)
 
 
 def _refuse_finer_rows(calendar: Calendar, past: Past, starts: Array, ends: Array) -> None:

@@ -70,8 +70,14 @@ def refuse_another_step(calendar: Calendar, past: Past, starts: Array, spacing: 
         steps = [Step.of_gaps(clock, gaps[unit], True, False) for gaps in (own, theirs)]
         raise ValueError(
             f"the forecasts{units.describe(unit)} have a step of {steps[0]}, and the"
-            f" {past.lines.name} one of {steps[1]}: sum both to one step with grain=, or {CHOICES}"
+            f" {past.lines.name} one of {steps[1]}: {how_to_sum(calendar)}, or {CHOICES}"
         )
+
+
+def how_to_sum(calendar: Calendar) -> str:
+    if calendar.setting.grain:
+        return "this grain= cannot match them, so sum the finer rows to the other step first"
+    return "sum both to one step with grain="
 
 
 def _without_weekend(lines: Timelines, starts: Array, spacing: Spacing) -> Array:

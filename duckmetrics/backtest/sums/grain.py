@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from ...kernels.lists import Array
 from ..asking.options import Span
-from ..calendar.actuals import join
 from ..calendar.aligned import Calendar
 from ..calendar.facts import Extent, Facts
 from ..calendar.gaps import DIFFERENT, refuse_uneven_forecasts
@@ -28,7 +27,6 @@ SPANS = {
     "year": Span(12, "month"),
 }
 DATES = Clock(pa.date32())
-_MONDAY_OR_SUNDAY = 0b1000001
 
 
 @dataclass(frozen=True)
@@ -70,6 +68,8 @@ class Periods:
     def own_step(self, extent: Extent) -> Step | None:
         """A table's step, if some table's rows are calendar periods already, and others' not."""
         own, shared = extent.step(self.calendar.clock), self.calendar.step
+        if own and own.months in (3, 12) and extent is self.calendar.facts.forecasts:
+            return self.calendar.given_step or own
         if shared and self._is_period(shared):
             return own if own and DIFFERENT * own.length <= shared.length else shared
         return own if own and self._is_period(own) else None
@@ -178,30 +178,3 @@ def _first_unknown(periods: Periods, step: Step) -> Array:
     found = np.where(over, found, np.minimum(found, periods.of(calendar.cutoff_ticks)))
     unseen = periods.of(values_at(history.past.lines.ticks, history.ends))
     return np.where(history.ends < history.past.spans[1], np.minimum(found, unseen), found)
-
-
-def actuals_by_period(calendar: Calendar) -> Array | None:
-    """If the two tables meet only in their periods: values that add up to each one's actual."""
-    periods, units, facts = Periods(calendar), calendar.units, calendar.facts
-    extents = facts.forecasts, facts.actuals
-    own, theirs = (periods.own_step(extent) or calendar.step for extent in extents)
-    if not (calendar.actuals and own and theirs):
-        return None
-    if own.length == theirs.length and Span(int(own.months), "month") != periods.span:
-        return None  # rows meet one to one, unless each is a period, dated by any of its days
-    weeks = extents[bool(theirs.length > own.length)]
-    if not (own.months or theirs.months) and weeks.days & ~_MONDAY_OR_SUNDAY:
-        raise ValueError(
-            "grain='week' sums Monday to Sunday, but the weekly rows are dated by another day: sum"
-            " the daily rows to those weeks yourself, and leave out grain="
-        )
-    actuals, extent = periods.past(calendar.actuals, facts.actuals, first_is_part=False)
-    sums = periods.summed(units, periods.steps(facts.forecasts), [])
-    summed = periods.calendar_of(
-        replace(facts, actuals=Extent(last=extent.last, matched=extent.matched))
-    )
-    values = np.zeros(len(units.ticks))
-    values[sums.starts] = join(replace(summed, units=sums.lines, actuals=actuals)).values
-    if calendar.setting.absent != "closed":  # other series may fill a period that this one does not
-        values[sums.starts[~sums.whole]] = np.nan
-    return values

@@ -14,8 +14,9 @@ from ..calendar.past import Past
 from ..rows.timelines import Timelines, rows_of
 from ..scores.panel import Panel
 from ..setting import PART
-from .grain import Periods, actuals_by_period, in_periods
+from .grain import Periods, in_periods
 from .hierarchy import at_levels, with_attributes
+from .period_actuals import actuals_by_period
 from .totals import summed_columns
 
 Partial = tuple[pa.Table, pa.Table | None]  # forecasts and history

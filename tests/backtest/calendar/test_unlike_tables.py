@@ -31,6 +31,7 @@ BY_MONTH = rows("2024-04-01", "2024-06-30", "MS", ets=[61, 60, 63])  # off by 1,
         (BY_MONTH.assign(cutoff=BY_MONTH["date"] - pd.Timedelta(days=1)), DAYS, "month", 2),
         (rows("2024-04-01", "2024-04-22", "W-MON", ets=10), DAYS, "week", 4),
         (rows("2024-05-01", "2024-06-30", "D", ets=3), MONTHS, "month", 30.5),
+        (rows("2023", "2023-12", "QS", ets=4), rows("2023", "2024", "MS", y=1), "quarter", 1),
     ],
 )
 def test_rows_of_two_lengths_meet_only_in_their_sums(forecasts, actuals, grain, mae, absent):
@@ -66,7 +67,9 @@ def test_days_that_start_an_hour_apart_are_not_absent():
 
 
 def test_weeks_that_end_on_saturday_do_not_meet_the_sum_of_monday_to_sunday():
-    with pytest.raises(ValueError, match="dated by another day"):
+    with pytest.raises(
+        ValueError, match="1 week at 2024-04-06 in the data neither starts nor ends"
+    ):
         scores(rows("2024-04-01", "2024-04-30", "W-SAT", ets=14), actuals=DAYS, grain="week")
 
 
@@ -165,3 +168,26 @@ def test_months_of_a_part_quarter_are_left_out_and_not_absent():
     months = MONTHS[1:]
     forecasts = months[["date"]].assign(ets=60)
     assert scores(forecasts, actuals=months, grain="quarter") == [2]
+
+
+def test_a_fiscal_year_does_not_meet_the_sum_of_a_calendar_year():
+    years, days = rows("2021", "2023", "YS-APR", ets=1), rows("2021", "2024", "D", y=1)
+    with pytest.raises(ValueError, match="1 year at 2021-04-01 in the data neither starts nor"):
+        scores(years, actuals=days, grain="year")
+
+
+@pytest.mark.parametrize("absent", ABSENT)
+def test_a_day_does_not_meet_its_first_hour(absent):
+    hours = rows("2024-05-01", "2024-05-05", "h", y=1)
+    with pytest.raises(ValueError, match=r"step of 1 day, .* one of 1 hour"):
+        scores(rows("2024-05-01", "2024-05-04", "D", ets=24), actuals=hours, absent=absent)
+    with pytest.raises(ValueError, match=r"step of 1 hour, .* one of 1 day"):
+        scores(hours.rename(columns={"y": "ets"}), actuals=DAYS, absent=absent)
+
+
+@pytest.mark.parametrize("absent", ABSENT)
+def test_a_few_chosen_horizons_are_no_other_step(absent):
+    assert scores(MONTHS.iloc[[0, 2, 5], :1].assign(ets=59), actuals=MONTHS, absent=absent) == [
+        7 / 3
+    ]
+    assert scores(DAYS.iloc[[7, 14, 28], :1].assign(ets=3), actuals=DAYS, absent=absent) == [1]
