@@ -48,7 +48,7 @@ table_step AS (
 -- Unless absent or step is given, a series that is long enough to show a step keeps its own.
 SELECT
     timelines.* REPLACE (coalesce(start, since) AS start),
-    past, ahead, clock, latest, is_timed, since IS NOT NULL AS has_rows,
+    past, ahead, n_ahead, clock, latest, is_timed, since IS NOT NULL AS has_rows,
     CASE
         WHEN absent IS NULL AND step IS NULL AND (
             n_past >= 4 AND _duckmetrics_is_even(past, clock)
