@@ -1,13 +1,18 @@
 """Through SQL."""
 
+import warnings
 from functools import partial
 
 import duckdb
 import pyarrow as pa
 
+from duckmetrics.loader import OrderWarning
+
 from . import data
 from .frame_races import FIVE, utilsforecast
 from .race import Entry, Race, by_series
+
+warnings.simplefilter("ignore", OrderWarning)  # one race uses bare lists on purpose
 
 SIX = (*FIVE, "wape")
 HAND_WRITTEN = {

@@ -7952,7 +7952,7 @@ table_step AS (
 -- Unless absent or step is given, a series that is long enough to show a step keeps its own.
 SELECT
     timelines.* REPLACE (coalesce(start, since) AS start),
-    past, ahead, clock, latest, is_timed, since IS NOT NULL AS has_rows,
+    past, ahead, n_ahead, clock, latest, is_timed, since IS NOT NULL AS has_rows,
     CASE
         WHEN absent IS NULL AND step IS NULL AND (
             n_past >= 4 AND _duckmetrics_is_even(past, clock)
@@ -8208,8 +8208,18 @@ FROM (
     WHERE unit IS NOT NULL
 );
 
+-- Whether a number reads as a year with its month or week, or as a year, a month and a day.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_is_coded_date(number) AS
+number BETWEEN 190001 AND 219953 AND number % 100 BETWEEN 1 AND 53
+OR number BETWEEN 19000101 AND 21991231 AND number % 10000 BETWEEN 101 AND 1231
+    AND number % 100 <= 31;
+
 CREATE OR REPLACE TEMP MACRO _duckmetrics_choices() AS
   ': say what an absent row is with absent := ''zero'', ''missing'' or ''closed''';
+
+-- Whether a step is one that rows are commonly totals for.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_is_period(step, clock) AS
+  step.months IN (1, 3, 12) OR step.length IN (clock.day, 7 * clock.day);
 
 -- For ts_backtest: the first reason why its tables cannot be read as their author meant them.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_problem(
@@ -8221,6 +8231,30 @@ calendars AS NOT MATERIALIZED (FROM query_table(calendars_table)),
 stretches AS NOT MATERIALIZED (FROM query_table(stretches_table)),
 answers AS NOT MATERIALIZED (FROM query_table(answers_table)),
 setting AS NOT MATERIALIZED (FROM query_table(setting_table)),
+-- Each table's step, as a whole. With one forecast in each unit, their times show it.
+steps AS (
+    SELECT
+        *,
+        coalesce(given_step, _duckmetrics_step_of(made.shortest, made.is_monthly, false, clock))
+            AS own,
+        _duckmetrics_step_of(seen.shortest, seen.is_monthly, false, clock) AS theirs
+    FROM (
+        SELECT *, if(within.shortest IS NULL, across, within) AS made
+        FROM setting,
+        (SELECT _duckmetrics_spacing(ahead) AS within, max(n_ahead) AS n_made FROM calendars),
+        (SELECT _duckmetrics_spacing(whole) AS seen, max(n_rows) AS n_seen FROM (
+            SELECT _duckmetrics_spacing(spacing) AS whole, sum(n_rows) AS n_rows
+            FROM stretches GROUP BY id
+        )),
+        (SELECT _duckmetrics_spacing(gap) AS across FROM (
+            SELECT _duckmetrics_gap(before, moment, clock) AS gap
+            FROM (
+                SELECT moment, lag(moment) OVER (ORDER BY moment ASC) AS before
+                FROM (SELECT DISTINCT moments[1] AS moment FROM units)
+            ), setting
+        ))
+    )
+),
 problems(rank, problem) AS (
     SELECT 1, CASE
         WHEN (period >= 1 AND period = floor(period)) IS NOT TRUE
@@ -8261,6 +8295,16 @@ problems(rank, problem) AS (
     END
     FROM stretches JOIN calendars USING (id) WHERE faulty <= last_target
     UNION ALL
+    SELECT 2, format(
+        '{} seems to be a date written as a number: make the times dates, count the rows with'
+        || ' absent := ''closed'', or say that they are mere numbers with step := 1',
+        max(moment)::BIGINT
+    )
+    FROM points JOIN calendars USING (id)
+    WHERE clock.day IS NULL AND step IS NULL AND lower(absent) IS DISTINCT FROM 'closed'
+    HAVING bool_and(_duckmetrics_is_coded_date(moment) AND _duckmetrics_is_coded_date(start))
+        AND bool_or(least(origin, start, first_target) < moment - moment % 100)
+    UNION ALL
     SELECT 3, format(
         'the actuals go from {} to {}{}, further than elsewhere{}',
         _duckmetrics_shown(arg_max(wide_from, spacing.width), clock),
@@ -8280,6 +8324,29 @@ problems(rank, problem) AS (
         past.width >= 1.5 * ahead.shortest
         OR ahead.width >= 1.5 * past.shortest AND _duckmetrics_is_even(ahead, clock)
     )
+    UNION ALL
+    -- A month's total must not meet the value of its first day, whatever an absent row is.
+    SELECT 4, 'the actuals and the forecasts have different steps: add the finer ones up, or if'
+        || ' each row is for the shorter step alone, say so with step :='
+    FROM steps
+    WHERE own.length >= 1.5 * theirs.length AND (
+        own.months > 0 AND theirs.months = 0 OR _duckmetrics_is_period(own, clock)
+            AND (given_step IS NOT NULL OR n_made >= 3 AND _duckmetrics_is_even(made, clock))
+    ) OR theirs.length >= 1.5 * own.length AND given_step IS NULL AND n_made > 1 AND n_seen >= 4
+        AND _duckmetrics_is_period(theirs, clock)
+        AND (_duckmetrics_is_even(seen, clock) OR theirs.months > 0 AND own.length <= clock.day)
+    UNION ALL
+    SELECT 4, format(
+        'the forecast for {}{} has no actual, as those are dated by the other end of the month,'
+        || ' like {}: date both tables alike',
+        _duckmetrics_shown(min(moment), clock), _duckmetrics_of_series(key),
+        _duckmetrics_shown(start, clock)
+    )
+    FROM answers JOIN calendars USING (id)
+    WHERE is_absent AND stride.months > 0 AND abs(
+        day(_duckmetrics_date(start, clock)) - day(_duckmetrics_date(moment, clock))
+    ) > 20
+    GROUP BY id, key, start, clock
     UNION ALL
     SELECT 5, format(
         'the actuals have no row for {}{}, which was forecast{}',
