@@ -1,4 +1,4 @@
-"""The shipped script is current, and anofox's documented queries run as they are written."""
+"""The shipped script is current, and calls under anofox's names run on bare lists."""
 
 import json
 import os
@@ -16,48 +16,34 @@ from support.commands import CHECKOUT, SCRIPTS, run
 
 # The errors are -2, 2, 0, -4, 5, 0, 0, -8, 3, 0. Values a week apart differ by 30, 30 and 80.
 TABLES = """
-CREATE TABLE comparison AS
+CREATE TABLE backtest AS
 SELECT actual, predicted, predicted - 3 AS lower, predicted + 3 AS upper, predicted + 2 AS q90
 FROM (VALUES (10, 12), (20, 18), (20, 20), (40, 44), (50, 45), (30, 30), (40, 40), (40, 48),
              (50, 47), (100, 100)) t(actual, predicted);
-CREATE TABLE forecast_results AS
-SELECT actual, predicted AS forecast, lower AS lower_95, upper AS upper_95 FROM comparison;
-"""
-COMPLETE = """
-WITH comparison AS (
-    SELECT
-        actual,
-        forecast,
-        lower_95,
-        upper_95
-    FROM forecast_results
-)
-SELECT
-    ROUND(anofox_fcst_ts_mae(LIST(actual), LIST(forecast)), 2) as MAE,
-    ROUND(anofox_fcst_ts_rmse(LIST(actual), LIST(forecast)), 2) as RMSE,
-    ROUND(anofox_fcst_ts_mape(LIST(actual), LIST(forecast)), 2) as MAPE_pct,
-    ROUND(anofox_fcst_ts_smape(LIST(actual), LIST(forecast)), 2) as SMAPE_pct,
-    ROUND(anofox_fcst_ts_mase(LIST(actual), LIST(forecast), 7), 2) as MASE,
-    ROUND(anofox_fcst_ts_me(LIST(actual), LIST(forecast)), 2) as ME,
-    ROUND(anofox_fcst_ts_r2(LIST(actual), LIST(forecast)), 4) as R2,
-    ROUND(anofox_fcst_ts_coverage(LIST(actual), LIST(lower_95), LIST(upper_95)), 3) as coverage_95
-FROM comparison;
 """
 SMAPE = 20 * (2 / 22 + 2 / 38 + 4 / 84 + 5 / 95 + 8 / 88 + 3 / 97)
 CALLS = {
-    "anofox_fcst_ts_mae(LIST(actual), LIST(predicted)) as MAE": 24 / 10,
-    "anofox_fcst_ts_rmse(LIST(actual), LIST(predicted)) as RMSE": (122 / 10) ** 0.5,
-    "anofox_fcst_ts_mape(LIST(actual), LIST(predicted)) as MAPE_pct": 76 / 10,
-    "anofox_fcst_ts_smape(LIST(actual), LIST(predicted)) as SMAPE_pct": SMAPE,
-    "anofox_fcst_ts_mase(LIST(actual), LIST(predicted), 7) as MASE": 2.4 / (140 / 3),
-    "anofox_fcst_ts_me(LIST(actual), LIST(predicted)) as ME": -4 / 10,
-    "anofox_fcst_ts_r2(LIST(actual), LIST(predicted)) as R2": 1 - 122 / 5600,
-    "anofox_fcst_ts_coverage(LIST(actual), LIST(lower), LIST(upper)) as coverage": 7 / 10,
-    "anofox_fcst_ts_quantile_loss(LIST(actual), LIST(q90), 0.9) as QL_90": (0.9 * 4 + 2.8) / 10,
-    "anofox_fcst_ts_mqloss(LIST(actual), LIST(predicted), [0.1, 0.5, 0.9]) as mqloss": 2.4 / 2,
+    "mae(LIST(actual), LIST(predicted))": 24 / 10,
+    "rmse(LIST(actual), LIST(predicted))": (122 / 10) ** 0.5,
+    "mape(LIST(actual), LIST(predicted))": 76 / 10,
+    "smape(LIST(actual), LIST(predicted))": SMAPE,
+    "mase(LIST(actual), LIST(predicted), 7)": 2.4 / (140 / 3),
+    "me(LIST(actual), LIST(predicted))": -4 / 10,
+    "r2(LIST(actual), LIST(predicted))": 1 - 122 / 5600,
+    "coverage(LIST(actual), LIST(lower), LIST(upper))": 7 / 10,
+    "quantile_loss(LIST(actual), LIST(q90), 0.9)": (0.9 * 4 + 2.8) / 10,
+    "mqloss(LIST(actual), LIST(predicted), [0.1, 0.5, 0.9])": 2.4 / 2,
 }
-QUERIES = {f"SELECT {call}\nFROM comparison;": [value] for call, value in CALLS.items()}
-QUERIES[COMPLETE] = [2.4, 3.49, 7.6, 7.31, 0.05, -0.4, 0.9782, 0.7]
+SCORES = [f"anofox_fcst_ts_{call} AS score_{at}" for at, call in enumerate(CALLS)]
+QUERIES = {
+    f"SELECT {score} FROM backtest;": [value]
+    for score, value in zip(SCORES, CALLS.values(), strict=True)
+}
+# A CTE may hide a table.
+TABLES += "CREATE TABLE recent AS FROM backtest LIMIT 1;"
+QUERIES[f"WITH recent AS (FROM backtest) SELECT {', '.join(SCORES)} FROM recent;"] = [
+    *CALLS.values()
+]
 EXPECTED = [pytest.approx(row) for row in QUERIES.values()]
 
 
@@ -110,5 +96,5 @@ def test_from_the_shell():
 
 
 def test_the_shell_prints_nothing_but_the_result():
-    done = in_shell("SELECT ts_mase(LIST(actual), LIST(actual), 1) AS m FROM comparison;", "-csv")
+    done = in_shell("SELECT ts_mase(LIST(actual), LIST(actual), 1) AS m FROM backtest;", "-csv")
     assert (done.stdout.split(), done.stderr) == (["m", "0.0"], "")
