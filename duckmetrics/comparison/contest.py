@@ -10,7 +10,7 @@ import pyarrow as pa
 from ..backtest.asking.requests import MetricSpecs
 from ..backtest.reading import Backtest
 from ..backtest.rows.grouping import sorted_order
-from ..backtest.rows.key_codes import codes_of
+from ..backtest.rows.key_codes import codes_of, number_rows
 from ..inputs.arrow_types import whole
 from ..kernels.lists import Array
 from .rules import Rules, rules_for
@@ -90,7 +90,6 @@ def in_order(keys: pa.Table, size: int) -> tuple[pa.Table, Array]:
     """The distinct keys, sorted, and the place of each row among them."""
     if not (keys.num_columns and size):
         return keys, np.zeros(size, np.int64)
-    codes = codes_of(list(map(whole, keys.columns)))
-    _, firsts, codes = np.unique(codes, return_index=True, return_inverse=True)
-    order = sorted_order(distinct := keys.take(firsts), len(firsts))
+    codes, rows = number_rows(list(map(whole, keys.columns)), size, 1)
+    order = sorted_order(distinct := keys.take(rows), len(rows))
     return distinct.take(order), np.argsort(order)[codes]

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..backtest.rows.grouping import by_code
-from ..backtest.rows.key_codes import codes_of
+from ..backtest.rows.key_codes import number_rows
 from ..inputs.arrow_types import as_label, pick, whole
 from ..kernels.lists import Array
 
@@ -45,8 +45,8 @@ def spread(keys: pa.Table, size: int, buckets: int) -> Iterator[tuple[int, Array
         yield from [(0, np.arange(size))] * bool(size)
         return
     columns = list(map(whole, keys.columns))
-    _, firsts, codes = np.unique(codes_of(columns), return_index=True, return_inverse=True)
-    labels = zip(*(as_label(pick(column, firsts)).to_pylist() for column in columns), strict=True)
+    codes, rows = number_rows(columns, size, 1)
+    labels = zip(*(as_label(pick(column, rows)).to_pylist() for column in columns), strict=True)
     hashes = np.array([zlib.crc32(repr(label).encode()) % buckets for label in labels])
     groups = by_code(hashes[codes])
     for bucket in np.flatnonzero(groups.lengths).tolist():

@@ -1,7 +1,7 @@
 """What each row of a long table holds, and so which models and levels the table has."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from ...inputs.arrow_types import pick, whole
 from ...inputs.usual_names import named
-from ...kernels.lists import Array, blocks, cores
+from ...kernels.lists import Array, cores
 from ..rows.arranging import without_empty_rows
-from ..rows.key_codes import codes_of
+from ..rows.key_codes import number_rows
 from .forecast_names import BARE, Holding, Holds, Role, percent, roles_of
 from .layout import Layout, LongLayout, tidy_name
 from .models import Model
@@ -43,15 +43,6 @@ def with_models(layout: Layout, tables: Iterable[pa.Table]) -> Layout:
     names = [named(name, list(holdings), "model") for name in long.chosen or ()] or holdings
     models = (_model(name, holdings[name], long) for name in dict.fromkeys(names))
     return replace(layout.having(models), long=replace(long, rows_left_out=left_out))
-
-
-def number_rows(columns: Sequence[pa.Array], size: int, threads: int) -> tuple[Array, Array]:
-    """The same number for rows with the same values, and for each number a row that has it."""
-    numbers = codes_of(columns, threads) if columns and size else np.zeros(size, np.int32)
-    rows = np.empty(numbers.max(initial=-1) + 1, np.intp)
-    for part in blocks(size):
-        rows[numbers[part]] = np.arange(part.start, part.stop)
-    return numbers, rows
 
 
 def distinct_labels(

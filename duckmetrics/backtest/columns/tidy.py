@@ -11,10 +11,11 @@ from ...inputs.usual_names import listed
 from ...kernels.lists import Array, blocks, run_all
 from ..rows.arranging import without_empty_rows
 from ..rows.grouping import by_code
+from ..rows.key_codes import number_rows
 from ..rows.timelines import described
 from .forecast_names import Holds, Role, in_words
 from .layout import Layout
-from .row_labels import distinct_labels, number_rows, role_of, with_models
+from .row_labels import distinct_labels, role_of, with_models
 
 __all__ = ["tidy", "with_models"]
 

@@ -15,6 +15,15 @@ def codes_of(keys: Sequence[pa.Array], threads: int = 1) -> Array:
     return _compacted(*numbers_of(keys, TABLE_PER_ROW * len(keys[0]), threads), threads)[0]
 
 
+def number_rows(columns: Sequence[pa.Array], size: int, threads: int) -> tuple[Array, Array]:
+    """The same number for rows with the same values, and for each number a row that has it."""
+    numbers = codes_of(columns, threads) if columns and size else np.zeros(size, np.int32)
+    rows = np.empty(numbers.max(initial=-1) + 1, np.intp)
+    for part in blocks(size):
+        rows[numbers[part]] = np.arange(part.start, part.stop)
+    return numbers, rows
+
+
 def numbers_of(keys: Sequence[pa.Array], most: int, threads: int) -> tuple[Array, int]:
     """Like codes, but some may be unused, and a bound on them: if it can be, `most` or less."""
     numbers, count = _numbered(keys[0], threads)

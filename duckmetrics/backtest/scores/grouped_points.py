@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...kernels.cells import Scattered
-from ...kernels.lists import Array, offsets_of
+from ...kernels.lists import Array, offsets_of, runs
 from ...kernels.scoring import Batch
 from ..rows.groups import Groups
 from ..rows.timelines import rows_of
@@ -75,11 +75,11 @@ class GroupedPoints:
 
     def only(self, groups: Array) -> GroupedPoints:
         lengths = np.diff(self.offsets)[groups]
-        places = _spans(self.offsets[groups], lengths)
+        places = runs(self.offsets[groups], lengths)
         columns, draws = {key: self._column(key)[places] for key in self.columns}, {}
         for name in self.draws:
             counts = columns["counts", name]
-            draws[name] = self._draws(name).values[_spans(columns["starts", name], counts)]
+            draws[name] = self._draws(name).values[runs(columns["starts", name], counts)]
             columns["starts", name] = offsets_of(counts)[:-1]
         return GroupedPoints(rows_of(self.keys, groups), offsets_of(lengths), columns, draws)
 
@@ -93,9 +93,3 @@ class GroupedPoints:
 
 def _loaded(values: Array | Path) -> Array:
     return np.asarray(np.load(values, mmap_mode="r")) if isinstance(values, Path) else values
-
-
-def _spans(starts: Array, lengths: Array) -> Array:
-    """Every place of each span, one span after another."""
-    offsets = offsets_of(lengths)
-    return np.asarray(np.arange(offsets[-1]) + (starts - offsets[:-1]).repeat(lengths))

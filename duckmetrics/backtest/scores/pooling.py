@@ -12,7 +12,7 @@ from ...kernels.lists import BLOCK, Array, distinct
 from ...kernels.scoring import Batch, score, score_pooled
 from ..rows.grouping import group_rows
 from ..rows.groups import Groups
-from ..rows.key_codes import codes_of
+from ..rows.key_codes import number_rows
 from .bindings import Inputs
 from .grouped_points import GroupedPoints
 from .jobs import Job
@@ -39,8 +39,8 @@ def pool(gathered: Iterable[GroupedPoints], jobs: Sequence[Job], threads: int) -
     keys = stacked_keys([part.keys for part in parts])
     by = keys.column_names
     counts = [len(part.offsets) - 1 for part in parts]
-    codes = codes_of(list(map(whole, keys.columns))) if by else np.zeros(sum(counts), np.int64)
-    size = int(codes.max(initial=-1)) + 1 if by else 1
+    codes, rows = number_rows(list(map(whole, keys.columns)), sum(counts), 1)
+    size = len(rows) if by else 1
     found: Scores = {}
     for job, program in zip(jobs, programs, strict=True):
 
@@ -54,7 +54,7 @@ def pool(gathered: Iterable[GroupedPoints], jobs: Sequence[Job], threads: int) -
         with job.naming_faults():
             scores = score_pooled(program, batches, size, threads)
         found |= {(label, job.model): s for label, s in zip(job.labels, scores, strict=True)}
-    return Pooled(keys.take(np.unique(codes, return_index=True)[1]) if by else keys, size, found)
+    return Pooled(keys.take(rows) if by else keys, size, found)
 
 
 class Pieces(Panel):
