@@ -1,7 +1,14 @@
+import gc
+
 import pytest
 
 import duckmetrics
 from duckmetrics.metrics import METRICS
+
+
+def pytest_collection_finish():
+    """Or every full collection of garbage walks through all the libraries and tests loaded."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", params=["numpy", "sql"])
@@ -11,7 +18,7 @@ def engine(request):
 
 @pytest.fixture(scope="session")
 def con(engine):
-    """One connection for each engine. A test that creates tables should make its own."""
+    """One connection for each engine. Its cursors have only the pure SQL engine."""
     with duckmetrics.connect(engine=engine, config={"threads": 2}) as connection:
         yield connection
 

@@ -91,12 +91,11 @@ def test_several_outputs(name):
 @pytest.mark.parametrize("name", ["r2_score", "explained_variance_score"])
 def test_several_outputs_in_sql(con, name, mode):
     y_true, y_pred, _ = outputs()
-    rows = pa.table({"output": [0, 1, 2] * 30, "y": y_true.ravel(), "f": y_pred.ravel()})
+    rows = pa.table({"output": [0, 1, 2] * 30, "y": y_true.ravel(), "f": y_pred.ravel()})  # noqa: F841
     query = f"""SELECT {MODES[mode]} FROM (
         SELECT output, {name}(LIST(y), LIST(f)) AS score, var_pop(y) AS spread
-        FROM predictions GROUP BY output)"""
-    with con.cursor() as cursor:
-        [(got,)] = cursor.register("predictions", rows).execute(query).fetchall()
+        FROM rows GROUP BY output)"""
+    [(got,)] = con.execute(query).fetchall()
     assert got == pytest.approx(THEIRS[name](y_true, y_pred, multioutput=mode), rel=1e-9)
 
 

@@ -57,11 +57,9 @@ PAIRS = {
 
 def by_series(con, call, test):
     query = f"""SELECT {call} FROM test
-        JOIN (SELECT unique_id, LIST(y ORDER BY ds) AS history FROM train GROUP BY ALL)
+        JOIN (SELECT unique_id, LIST(y ORDER BY ds) AS history FROM TRAIN GROUP BY ALL)
         USING (unique_id) GROUP BY unique_id ORDER BY unique_id"""
-    with con.cursor() as cursor:
-        cursor.register("test", test).register("train", TRAIN)
-        return [score for (score,) in cursor.execute(query).fetchall()]
+    return [score for (score,) in con.execute(query).fetchall()]
 
 
 @pytest.mark.parametrize("call", PAIRS)

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 SIZE = 60
 CALENDARS = {
@@ -51,8 +50,3 @@ def holes(sales, seed=0):
     """Which rows to leave out: a fifth, but not a series' first or the table's very last."""
     chosen = np.random.default_rng(seed).random(len(sales)) < 0.2
     return chosen & sales.duplicated(SERIES) & (sales.index != sales.index[-1])
-
-
-def as_frame(table, keys):
-    frame = table.to_pandas() if isinstance(table, pa.Table) else table
-    return frame.sort_values(keys, ignore_index=True)

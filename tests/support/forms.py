@@ -82,10 +82,10 @@ def table_of(metric, rows, aggregate=False):
 def _query(con, metric, table, positions, literals, name, clause=""):
     arguments = {column: f'"{column}"' for column in table.column_names}
     arguments |= {column: str(table[column][0].as_py()) for column in literals}
-    with con.cursor() as cursor:
-        cursor.register("calls", table.append_column("position", pa.array(positions)))
-        query = f'SELECT "position", {spelled(metric, arguments, name)} FROM calls {clause}'
-        return {at: from_sql(score) for at, score in cursor.execute(query).fetchall()}
+    calls = table.append_column("position", pa.array(positions))  # noqa: F841
+    query = f'SELECT "position", {spelled(metric, arguments, name)} FROM calls {clause}'
+    rows = con.execute(query).fetchall()  # not on a cursor, which would lose the NumPy engine
+    return {at: from_sql(score) for at, score in rows}
 
 
 def list_form(con, metric, calls, literals=(), name=None):
