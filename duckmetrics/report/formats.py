@@ -7,14 +7,14 @@ from collections.abc import Iterable
 LONGEST_NAME = 60
 
 
-def number(value: float | None) -> str:
+def number(value: float | None, unit: str = "") -> str:
     if value is None or math.isnan(value):
         return "none"
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
     if 1000 <= abs(value) < 1e12:
-        return f"{value:,.0f}"
-    return f"{value:#.4g}" if value else "0"
+        return f"{value:,.0f}{unit}"
+    return f"{value:#.4g}{unit}" if value else f"0{unit}"
 
 
 def short_number(value: float) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import jinja2
 import matplotlib.style
@@ -23,9 +24,8 @@ def render(review: Review) -> str:
             for label, trend in trends.items()
             if isinstance(trend, Trend)
         }
-        drawn["quantiles"] = (
-            charts.quantile_chart(review.quantiles, pens) if review.quantiles else ""
-        )
+        if review.quantiles:
+            drawn["quantiles"] = charts.quantile_chart(review.quantiles, pens)
         cases = [(case, charts.case_chart(case, pens)) for case in review.worst]
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
@@ -34,9 +34,8 @@ def render(review: Review) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {
-        f.__name__: f for f in (formats.number, formats.percent, formats.counted)
-    }
+    score = partial(formats.number, unit="%" * (rules.metric.dimension == "percent"))
+    environment.filters.update(score=score, percent=formats.percent, counted=formats.counted)
     keys = (key for case in review.worst for key in (*case.series, case.cutoff or ""))
     names = formats.short_names([*rules.models, *keys])
     # The bars show the contest at the top; a model that is far behind falls off their end.
@@ -49,6 +48,8 @@ def render(review: Review) -> str:
         winner=rows[0]["model"],
         metric=rules.label.upper().replace("_", " "),
         is_signed=rules.goal.low < rules.best == 0,
+        is_gain=rules.best == math.inf,
+        ideal=rules.best if math.isfinite(rules.best) else None,
         pens=pens,
         charts=drawn,
         cases=cases,

@@ -25,20 +25,16 @@ class Words:
         self.tied = [row for row in self.others if _is_tie(row, self.best)]
 
     def headline(self) -> str:
-        name, baseline = self.name, self.baseline
+        baseline = self.baseline
         if not self.others:
-            return f"{name} is the only model scored"
+            return f"{self.name} is the only model scored"
         if self.tied == self.others:
             return "The models are tied"
-        if name == baseline:
+        if self.name == baseline:
             return f"No model beats the baseline, {baseline}"
-        lead, beat, be = f"{name} ranks first", "beats", "is"
-        if self.tied:
-            lead, beat, be = (
-                f"{self._listed([self.best, *self.tied])} are tied first",
-                "beat",
-                "are",
-            )
+        first = self._listed([self.best, *self.tied])
+        lead = f"{first} are tied first" if self.tied else f"{first} ranks first"
+        beat, be = ("beat", "are") if self.tied else ("beats", "is")
         if _is_clear(self.best["p_value"]):
             return f"{lead} and {beat} {baseline}"
         return f"{lead}, but {be} not clearly better than {baseline}"
@@ -47,9 +43,7 @@ class Words:
         """What a reader needs before acting on the headline."""
         if rivals := [row for row in self.others if row not in self.tied]:
             yield self._gain(rivals[0] if self.name == self.baseline else self.best)
-            yield from self._rivals(
-                [row for row in rivals if row["model"] != self.review.rules.baseline]
-            )
+            yield from self._rivals([r for r in rivals if r["model"] != self.review.rules.baseline])
             yield from self._reach()
         yield from self._lean(self.best["model"])
         yield from self._interval(self.best["model"])
@@ -64,20 +58,13 @@ class Words:
             counts = self._counts(review.missing)
             yield f"What one model did not forecast is left out for all: {counts}."
         if review.n_unscored:
-            units = (
-                "series"
-                if review.n_units == review.n_series
-                else "forecasts (a series at a cutoff)"
-            )
-            causes = ["no point that every model forecast"] * bool(
-                review.missing or table.without_actual
-            )
-            scaled = review.rules.metric.scale
-            causes.append(
-                "a history too short or flat for a scale" if scaled else "a score that is undefined"
-            )
+            has_folds, scaled = review.n_units > review.n_series, review.rules.metric.scale
+            units = "forecasts (a series at a cutoff)" if has_folds else "series"
+            cause = "a history too short or flat for a scale" if scaled else "an undefined score"
+            if review.missing or table.without_actual:
+                cause = f"no point that every model forecast or {cause}"
             share = f"{review.n_unscored:,} of {review.n_units:,} {units}"
-            yield f"The ranking leaves out {share}, for {' or '.join(causes)}."
+            yield f"The ranking leaves out {share}, for {cause}."
         if table.infinite:
             yield f"Some forecasts are infinite: {self._counts(table.infinite)}."
         if table.crossed:
@@ -85,16 +72,26 @@ class Words:
 
     def _gain(self, row: Row) -> str:
         name, baseline = self.names[row["model"]], self.baseline
+        best = self.review.rules.best
+        noun, better, worse = "error", "lower", "higher"
+        if best == math.inf:
+            noun, better, worse = "score", "higher", "lower"
+
+        def change(skill: float) -> str:
+            return f"{percent(abs(skill))} {better if skill >= 0 else worse}"
+
+        if row["skill"] is None and math.isinf(best):
+            return f"{baseline} scores 0, so no difference can be given as a share of that."
         if row["skill"] is None:
             return f"{baseline} makes no error, and {name} does."
         if math.isinf(row["skill"]):
-            return f"The error of {name} is infinite."
-        text = f"The average error of {name} is {_change(row['skill'])} than that of {baseline}"
+            return f"The {noun} of {name} is infinite."
+        text = f"The average {noun} of {name} is {change(row['skill'])} than that of {baseline}"
         if row["skill_low"] is None:
             return f"{text}."
         near, far = sorted((row["skill_low"], row["skill_high"]), key=abs)
-        start = percent(abs(near)) if near * far > 0 else _change(near)
-        return f"{text} (likely {start} to {_change(far)})."
+        start = percent(abs(near)) if near * far > 0 else change(near)
+        return f"{text} (likely {start} to {change(far)})."
 
     def _rivals(self, rivals: Sequence[Row]) -> Iterator[str]:
         if not rivals or self.name == self.baseline or self.best["p_value"] is None:
@@ -176,10 +173,6 @@ def _is_clear(p_value: float | None) -> bool:
 
 def _is_tie(row: Row, best: Row) -> bool:
     return math.isclose(row["score"], best["score"], rel_tol=1e-12)
-
-
-def _change(skill: float) -> str:
-    return f"{percent(abs(skill))} {'lower' if skill >= 0 else 'higher'}"
 
 
 def _joined(names: Sequence[str]) -> str:

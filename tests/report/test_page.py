@@ -11,6 +11,8 @@ import pytest
 import duckmetrics
 from duckmetrics import make_report
 from duckmetrics.backtest.rows import partitions
+from duckmetrics.comparison.review import Options, review
+from duckmetrics.formula import Series, metric, minimum, total
 
 Y = np.array([10.0, 20, 30, 40])
 TABLE = {"id": list("aabb"), "ds": [3, 4, 3, 4], "y": Y, "naive": Y - 4, "ets": Y + 2}
@@ -154,6 +156,27 @@ def test_drift():
     }
     chart = chart_after("Score by cutoff", page(table))
     assert re.findall(r"run \d+", chart) == ["run 1", "run 4", "run 7", "run 10"]
+
+
+def test_a_gain_is_not_called_an_error():
+    @metric(best="highest")
+    def sold(actual: Series, predicted: Series):
+        return total(minimum(actual, predicted))
+
+    assert "average score of ets is 19% higher than that of naive" in words(TABLE, "sold")
+    assert "naive scores 0, so no difference" in words(TABLE | {"naive": 0 * Y}, "sold")
+
+
+def test_the_worst_series_under_wape_has_the_largest_error():
+    table = {"id": ["tiny", "large"], "y": [1, 100], "naive": [4, 150]}
+    assert "large WAPE 50.00% tiny WAPE 300.0%" in words(table, "wape")
+
+
+def test_draws_are_drawn_as_their_median_and_a_band():
+    table = {"ds": [1, 2], "y": [3, 4], "naive-samples": [[*range(11)], [None, *range(10, 21)]]}
+    [case] = review(table, "crps", "naive", Options.of("naive", "crps")).worst
+    assert case.forecasts["naive"][1].tolist() == [5, 15]
+    assert np.array(case.band[2:]).tolist() == [[1, 11], [9, 19]]
 
 
 def test_levels():

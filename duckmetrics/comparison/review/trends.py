@@ -61,10 +61,8 @@ def by_cutoff(level: Level, contest: Contest, models: list[str]) -> Trend | str:
     np.fmin.at(opens := np.full(size, np.inf), places, units.opens)
     order = opens.argsort(kind="stable")
     with np.errstate(all="ignore"):
-        means = {
-            m: summed(totals[:, rules.ranked.index(m)]) / summed(units.weights) for m in models
-        }
-    scores = {model: each[order] for model, each in means.items()}
+        weights = summed(units.weights)
+        scores = {m: (summed(totals[:, rules.ranked.index(m)]) / weights)[order] for m in models}
     return _trend(whole(cutoffs.column(0).take(order)), scores, "cutoff")
 
 
@@ -76,9 +74,8 @@ def _trend(steps: pa.Array, scores: dict[str, Array], what: str) -> Trend | str:
     merged = -(-len(steps) // MOST_STEPS)
     steps = steps.take(starts := np.arange(0, len(steps), merged))
     means = {model: _means(each, starts) for model, each in scores.items()}
-    return Trend(
-        numbers(steps) if is_numeric(steps.type) else list(map(shown, steps)), means, merged
-    )
+    labels = numbers(steps) if is_numeric(steps.type) else list(map(shown, steps))
+    return Trend(labels, means, merged)
 
 
 def _means(values: Array, starts: Array) -> Array:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from ...backtest.scores.level import Level
 from ...backtest.scores.panel import Panel
+from ...kernels.cells import Scattered
 from ...kernels.lists import Array
 from ..contest import Contest
 
@@ -30,9 +31,9 @@ class Case:
 
 
 def worst_cases(level: Level, contest: Contest, winner: str) -> list[Case]:
-    """Each series appears once, at its worst cutoff."""
+    """By what they add to its loss. Each series appears once, at its worst cutoff."""
     column = contest.rules.ranked.index(winner)
-    loss, scores = contest.losses[:, column], contest.scores
+    loss, scores = contest.losses[:, column] * contest.units.weights, contest.scores
     left = ~np.isnan(scores).any(axis=1)
     units: list[int] = []
     while left.any() and len(units) < CASES:
@@ -65,22 +66,30 @@ def _case(panel: Panel, unit: int, models: list[str], score: float) -> Case:
 
     recent = panel.recent_history(unit, max(len(places), 2 * panel.setting.period, 12))
     history = _thinned(*recent) if recent else None
-    band = None
+    band, forecasts, some = None, {}, slice(None, None, len(places) // (2 * SLICES) + 1)
+    for model in map(layout.model, models):
+        if model.point:
+            forecasts[model.name] = line(model.point)
+        elif model.draws:
+            lower, median, upper = _deciles(panel.draws(model.draws), places[some])
+            forecasts[model.name] = times[some], median
+            band = (80.0, times[some], lower, upper) if model.name == models[0] else band
     if intervals := layout.model(models[0]).intervals:
-        level, some = min(intervals), slice(None, None, len(places) // (2 * SLICES) + 1)
-        lower, upper = (panel.column(name)[places[some]] for name in intervals[level])
-        band = level, times[some], lower, upper
-    points = {model: layout.model(model).point for model in models}
+        lower, upper = (panel.column(name)[places[some]] for name in intervals[min(intervals)])
+        band = min(intervals), times[some], lower, upper
     keys = {name: shown(timelines.keys.column(name)[unit]) for name in layout.keys}
-    return Case(
-        [keys[name] for name in layout.series],
-        keys.get(layout.cutoff or ""),
-        score,
-        line(layout.actual),
-        history,
-        {model: line(point) for model, point in points.items() if point},
-        band,
-    )
+    series, cutoff = [keys[name] for name in layout.series], keys.get(layout.cutoff or "")
+    return Case(series, cutoff, score, line(layout.actual), history, forecasts, band)
+
+
+def _deciles(draws: Scattered, places: Array) -> Array:
+    """The first, fifth and ninth decile of each point's draws, as three rows."""
+    found = np.full((3, len(places)), np.nan)
+    for at, place in enumerate(places):
+        own = draws.values[draws.starts[place] :][: draws.counts[place]]
+        if len(own := own[np.isfinite(own)]):
+            found[:, at] = np.quantile(own, [0.1, 0.5, 0.9])
+    return found
 
 
 def shown(key: Any) -> str:
