@@ -1,16 +1,14 @@
 """As in scikit-learn: a 2-D array is (samples, outputs), and the outputs are averaged."""
 
+from dataclasses import replace
+from functools import cache, wraps
 from typing import Any
 
 import numpy as np
 
-from ..kernels.lists import Array, cores
-from ..kernels.scoring import Batch, score
-from ..language.expression import Per, argument, trace
 from ..language.metric import Metric
 from ..language.misuse import MisuseError
 from ..language.parameters import Kind, Parameter
-from ..language.program import prepare
 from .reading import as_array
 from .rows import by_row
 
@@ -28,7 +26,9 @@ def by_output(metric: Metric, passed: dict[str, Any]) -> Any:
     elif mode == "raw_values":
         return scores
     elif mode == "variance_weighted" and metric.output_weight:
-        weights = _output_weights(metric, passed) if len(scores) > 1 else np.ones(1)
+        weights = by_row(_output_weight(metric), passed)
+        if len(scores) == 1 or not weights.any():
+            weights = np.ones(len(scores))
     elif mode == "uniform_average":
         weights = np.ones(len(scores))
     else:
@@ -37,15 +37,9 @@ def by_output(metric: Metric, passed: dict[str, Any]) -> Any:
         return float((scores * weights).sum() / weights.sum())
 
 
-def _output_weights(metric: Metric, passed: dict[str, Any]) -> Array:
-    assert metric.output_weight and metric.weights
-    y_true, y_pred = (passed[p.name] for p in metric.parameters[:2])
-    columns = {"y_true": y_true.ravel(), "y_pred": y_pred.ravel()}
-    if weighted := passed[metric.weights.name] is not None:
-        weights = as_array(metric.weights, passed[metric.weights.name])
-        columns[metric.weights.name] = np.broadcast_to(weights, y_true.shape).ravel()
-    formula = trace(metric.output_weight, argument("y_true", Per.POINT))
-    program = prepare([formula], metric.inputs, metric.weights if weighted else None)
-    offsets = np.arange(len(y_true) + 1) * y_true.shape[1]
-    [spreads] = score(program, Batch(offsets, columns, {}, {}), cores())
-    return spreads if spreads.any() else np.ones(len(spreads))
+@cache
+def _output_weight(metric: Metric) -> Metric:
+    """Each output's weight, as a metric of the same arguments and so of the same points."""
+    weight = metric.output_weight
+    assert weight
+    return replace(metric, formula=wraps(metric.formula)(lambda y_true, **_: weight(y_true)))
