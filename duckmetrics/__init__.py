@@ -16,6 +16,8 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name == "__all__":
         return __dir__()
+    if name in ("formula", "loader"):  # the manual names what they hold
+        return import_module(f".{name}", __name__)
     if name in _HOMES:
         return getattr(import_module(_HOMES[name], __name__), name)
     if name in _metrics():
