@@ -25,10 +25,8 @@ def evaluate_on_spark(data: Any, options: Options) -> Any:
     schema = plan.blank().scores(requests, by).schema
 
     def named(at: int, scores: pa.Table) -> pa.Table:
-        level = plan.blank().levels[at].level
-        return (
-            scores if level is None else scores.append_column(LEVEL, pa.repeat(level, len(scores)))
-        )
+        name = plan.blank().levels[at].level
+        return scores.append_column(LEVEL, pa.repeat(name, len(scores))) if name else scores
 
     def by_unit(rows: pa.Table) -> Iterator[pa.Table]:
         for at, level in plan.levels(rows):
@@ -37,7 +35,8 @@ def evaluate_on_spark(data: Any, options: Options) -> Any:
     def by_group(rows: pa.Table) -> Iterator[Parcel]:
         for at, level in plan.levels(rows):
             for points in level.gather(requests, by or ()):
-                for bucket, groups in spread(points.keys, len(points.offsets) - 1, plan.buckets):
+                buckets = spread(points.keys, len(points.offsets) - 1, plan.buckets)
+                for bucket, groups in buckets.items():
                     yield at * plan.buckets + bucket, (at, points.only(groups))
 
     def pooled(rows: pa.Table) -> Iterator[pa.Table]:

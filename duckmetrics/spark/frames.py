@@ -1,6 +1,7 @@
 """Between Spark frames and Arrow tables. Columns are numbered, as Spark reads meaning in names."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -11,6 +12,7 @@ from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_type
 from .parcels import BUCKET
 
 TABLE = "table"  # which of the input tables a row is from
+_INSTANT = pa.timestamp("us", "UTC")
 
 
 def schema_of(frame: Any) -> pa.Schema:
@@ -19,14 +21,10 @@ def schema_of(frame: Any) -> pa.Schema:
 
 def _arrow_type(kind: Any) -> pa.DataType:
     if isinstance(kind, types.TimestampType):
-        return pa.timestamp("us", "UTC")
-    try:
+        return _INSTANT
+    with suppress(TypeError, AssertionError):  # how Spark says that Arrow has no such type
         return to_arrow_type(kind)
-    except (
-        TypeError,
-        AssertionError,
-    ):  # no part takes an empty struct, so it matters only if named
-        return pa.struct([])
+    return pa.struct([])  # which can play no part, so the column is an error only if it is named
 
 
 def in_buckets(
@@ -49,36 +47,35 @@ def table_in(rows: pa.Table, at: int, columns: Sequence[str]) -> pa.Table:
 
 def frame_of(frame: Any, work: Callable[[pa.Table], Iterable[pa.Table]], schema: pa.Schema) -> Any:
     """What `work` makes from the rows of each bucket. A column that it lacks is NULL."""
-    numbered = _numbered_schema(schema)
-
-    def column(table: pa.Table, field: pa.Field) -> pa.Array:
-        return table[field.name] if field.name in table.column_names else pa.nulls(len(table))
+    blank = _for_spark(schema.empty_table(), schema)
 
     def conformed(rows: pa.Table) -> pa.Table:
-        tables = (
-            pa.table([column(t, field) for field in schema], numbered.names) for t in work(rows)
-        )
-        return pa.concat_tables([numbered.empty_table(), *(t.cast(numbered) for t in tables)])
+        return pa.concat_tables([blank, *(_for_spark(table, schema) for table in work(rows))])
 
-    kinds = from_arrow_schema(numbered, prefer_timestamp_ntz=True)
-    return frame.groupBy(BUCKET).applyInArrow(conformed, kinds).toDF(*schema.names)
+    return frame.groupBy(BUCKET).applyInArrow(conformed, _types(blank)).toDF(*schema.names)
 
 
 def as_frame(session: Any, table: pa.Table) -> Any:
-    numbered = _numbered_schema(table.schema)
-    kinds = from_arrow_schema(numbered, prefer_timestamp_ntz=True)
-    rows = table.rename_columns(numbered.names).cast(numbered)
-    return session.createDataFrame(rows, kinds).toDF(*table.column_names)
+    rows = _for_spark(table, table.schema)
+    return session.createDataFrame(rows, _types(rows)).toDF(*table.column_names)
+
+
+def _for_spark(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    """A worker sees timestamps in the session's zone, and must give them back in UTC."""
+
+    def column(field: pa.Field) -> pa.Array:
+        values = table[field.name] if field.name in table.column_names else pa.nulls(len(table))
+        return values.cast(_INSTANT if getattr(field.type, "tz", None) else field.type)
+
+    return pa.table(list(map(column, schema)), _numbered(len(schema)))
+
+
+def _types(table: pa.Table) -> Any:
+    return from_arrow_schema(table.schema, prefer_timestamp_ntz=True)
 
 
 def _numbered(count: int) -> list[str]:
     return [f"column{at}" for at in range(count)]
-
-
-def _numbered_schema(schema: pa.Schema) -> pa.Schema:
-    """A worker sees timestamps in the session's zone, and must give them back in UTC."""
-    kinds = (pa.timestamp("us", "UTC") if getattr(k, "tz", None) else k for k in schema.types)
-    return pa.schema(zip(_numbered(len(schema)), kinds, strict=True))
 
 
 def _label(name: str) -> Any:

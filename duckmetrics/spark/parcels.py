@@ -39,15 +39,14 @@ def collected(frame: Any) -> Iterator[Parcel]:
     return ((bucket, pickle.loads(parcel)) for bucket, parcel in frame.collect())
 
 
-def spread(keys: pa.Table, size: int, buckets: int) -> Iterator[tuple[int, Array]]:
-    """Each bucket with its rows. A key has the same bucket on every worker."""
+def spread(keys: pa.Table, size: int, buckets: int) -> dict[int, Array]:
+    """The rows of each bucket. A key has the same bucket on every worker."""
     if not (keys.num_columns and size):
-        yield from [(0, np.arange(size))] * bool(size)
-        return
+        return {0: np.arange(size)} if size else {}
     columns = list(map(whole, keys.columns))
     codes, rows = number_rows(columns, size, 1)
     labels = zip(*(as_label(pick(column, rows)).to_pylist() for column in columns), strict=True)
     hashes = np.array([zlib.crc32(repr(label).encode()) % buckets for label in labels])
     groups = by_code(hashes[codes])
-    for bucket in np.flatnonzero(groups.lengths).tolist():
-        yield bucket, groups.rows(np.arange(*groups.offsets[bucket : bucket + 2]))
+    filled = np.flatnonzero(groups.lengths).tolist()
+    return {at: groups.rows(np.arange(*groups.offsets[at : at + 2])) for at in filled}

@@ -69,11 +69,8 @@ class Plan:
         [facts], levels = opened(rows), self.setting.layout.hierarchy or ()
         panel = Panel.read(self.setting, tables, lambda: facts)
         for at, (data, history) in enumerate(partial_sums(panel, levels, rows[BUCKET][0].as_py())):
-            own, past = (
-                {} if t is None else dict(spread(t.select(levels[at]), len(t), self.buckets))
-                for t in (data, history)
-            )
-            for bucket, places in own.items():
+            past = spread(history.select(levels[at]), len(history), self.buckets) if history else {}
+            for bucket, places in spread(data.select(levels[at]), len(data), self.buckets).items():
                 earlier = None if history is None else history.take(past.get(bucket, places[:0]))
                 yield at * self.buckets + bucket, (at, facts, (data.take(places), earlier))
 
