@@ -149,13 +149,16 @@ def calibration(coverage: Coverage, promised: float) -> str:
 
 def absent_sections(review: Review) -> dict[str, str]:
     """The reason for each section that the page lacks."""
+    summed = review.is_summed and "Intervals and quantiles do not add up."
+    no_bounds = summed or "No model has bounds of a known level."
+    no_quantiles = summed or "No leading model has two quantiles."
     reasons = {
         "Score by level": not review.levels and "No hierarchy was given.",
         "Score by horizon": review.horizons,
         "Score by cutoff": review.cutoffs,
         "Bias": not review.bias and "It needs point forecasts, and actuals that are not all zero.",
-        "Interval calibration": not review.coverage and "No model has bounds of a known level.",
-        "Calibration curve": not review.quantiles and "No leading model has two quantiles.",
+        "Interval calibration": not review.coverage and no_bounds,
+        "Calibration curve": not review.quantiles and no_quantiles,
     }
     return {title: reason for title, reason in reasons.items() if isinstance(reason, str)}
 

@@ -35,6 +35,7 @@ class Review:
     levels: dict[str, dict[str, float | None]]  # each model's score at each level of a hierarchy
     rules: Rules
     description: Description
+    is_summed: bool  # over a hierarchy or over time
     # The rest is for the level that has the most series.
     level: str | None
     n_series: int
@@ -77,6 +78,7 @@ def review(data: Any, metric: MetricSpecs, baseline: str, options: Options) -> R
             levels=levels,
             rules=rules,
             description=describe(backtest),
+            is_summed=backtest.layout.summed,
             level=contest.level,
             n_series=int(contest.series.max()) + 1,
             n_units=len(contest.table),
