@@ -111,6 +111,7 @@ def metric(formula: Formula | None = None, /, *, best: Best = "lowest") -> Formu
         in_a_formula = any(isinstance(each, Expr) for each in (*arguments, *keywords.values()))
         return (formula if in_a_formula else on_arrays)(*arguments, **keywords)
 
+    call.__dict__["__signature__"] = inspect.signature(on_arrays)  # for `help`
     return call
 
 
