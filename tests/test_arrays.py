@@ -60,8 +60,19 @@ def test_no_rows_and_empty_rows():
     assert np.isnan(duckmetrics.ts_medae(np.empty((2, 0)), np.empty((2, 0)))).tolist() == [True] * 2
 
 
-def test_arrow_nulls_are_missing():
-    assert duckmetrics.ts_mae(pa.array([1, None, 3]), pa.chunked_array([[2, 2], [5]])) == 1.5
+@pytest.mark.parametrize(
+    "actual",
+    [
+        *(pd.Series([1, None, 0], dtype=kind) for kind in ("Float64", "boolean", "int64[pyarrow]")),
+        pd.Series([1, pd.NA, 0]),
+        pl.Series([1, None, 0]),
+        pl.Series([True, None, False]),
+    ],
+    ids=lambda actual: str(actual.dtype),
+)
+def test_the_missing_values_of_a_column_and_a_frame(actual):
+    assert duckmetrics.ts_mae(actual, pa.chunked_array([[2, 2], [2]])) == 1.5
+    assert duckmetrics.mean_absolute_error(actual.to_frame(), pa.array([2, 2, 2])) == 1.5
 
 
 @pytest.mark.parametrize(
@@ -112,6 +123,7 @@ WITH_A_GAP = {
     "chunked dictionary": pa.chunked_array([ENCODED[:1], ENCODED[1:]]),
     "NULL in the dictionary": pa.array([1, None, 3]).dictionary_encode(null_encoding="encode"),
     "Arrow list": pa.array([[1, None, 3]])[0],
+    "Arrow": pa.array([1, None, 3]),
     "nullable": pd.Series([1, None, 3], dtype="Int64"),
     "categories": pd.Series([1, None, 3], dtype="category"),
     "dictionary in pandas": pd.Series(pd.arrays.ArrowExtensionArray(ENCODED)),

@@ -13,6 +13,7 @@ from duckmetrics.language.misuse import LONGEST_LIST, MOST_CELLS
 from support.commands import CHECKOUT, SCRIPTS, run
 
 PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted(CHECKOUT.glob("docs/*.md"))]
+WRITTEN = [page for page in PAGES if page.name != "reference.md"]  # generating that one runs it
 NEEDS = {"report.md": "matplotlib"}
 EXAMPLE = re.compile(
     r"(?P<skipped>^<!-- not run -->\n)?^```(?P<language>sql|python|sh)\n(?P<code>.*?)^```\n"
@@ -45,29 +46,36 @@ def number_or_word(cell):
     return float(f"{float(cell):.9g}") if re.fullmatch(r"-?\d+(\.\d+)?", cell) else cell
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples(page, tmp_path, monkeypatch):
+@pytest.fixture(scope="module")
+def installed():
+    with duckmetrics.connect() as con:
+        yield con
+
+
+@pytest.fixture
+def con(installed):
+    """With an empty database for each page."""
+    installed.execute("ATTACH ':memory:' AS page; USE page")
+    yield installed
+    installed.execute("USE memory; DETACH page")
+
+
+@pytest.mark.parametrize("page", WRITTEN, ids=lambda page: page.name)
+def test_examples(page, con, tmp_path, monkeypatch):
     pytest.importorskip(NEEDS.get(page.name, "duckdb"))
     monkeypatch.chdir(tmp_path)
-    found = EXAMPLE.finditer(page.read_text(encoding="utf-8"))
-    with duckmetrics.connect() as con:
-        namespace = {"con": con}
-        for example in (each for each in found if not each["skipped"]):
-            output = output_of(example, namespace)
-            if example["output"] is not None:
-                assert cells(output) == cells(example["output"]), example["code"]
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_output_follows_its_example(page):
-    assert "```text" not in EXAMPLE.sub("", page.read_text(encoding="utf-8"))
+    text, namespace = page.read_text(encoding="utf-8"), {"con": con}
+    assert "```text" not in EXAMPLE.sub("", text), "an output must follow its example"
+    for example in (each for each in EXAMPLE.finditer(text) if not each["skipped"]):
+        output = output_of(example, namespace)
+        if example["output"] is not None:
+            assert cells(output) == cells(example["output"]), example["code"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for path, anchor in re.findall(
-        r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8")
-    ):
+    links = re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8"))
+    for path, anchor in links:
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:

@@ -1,7 +1,7 @@
 """A user's own metric works wherever a built-in does."""
 
+import inspect
 import math
-import sys
 
 import duckdb
 import numpy as np
@@ -10,9 +10,9 @@ import pytest
 import duckmetrics
 from duckmetrics import formula as f
 from duckmetrics.formula import Number, Series, mean, metric, where
+from duckmetrics.loader import store
 from duckmetrics.macros.pack import script
 from duckmetrics.metrics import METRICS
-from support.commands import run
 from support.forms import aggregate_form, array_form, assert_scores, list_form
 from support.reference import common as loops
 from support.samples import awkward_calls
@@ -45,7 +45,7 @@ def defined(body, name="trial", **options):
 
 
 def one(con, call):
-    return con.execute(f"SELECT {call}").fetchone()[0]
+    return con.execute(f"SELECT {call}").fetchall()[0][0]
 
 
 def deep(y, p):
@@ -141,7 +141,9 @@ def test_with_no_points_there_is_no_score(con):
 
 
 def test_the_function_scores_arrays():
-    assert define_cost()([10, 20], [12, 18], weights=[3, 1]) == 3
+    cost = define_cost()
+    assert cost([10, 20], [12, 18], weights=[3, 1]) == 3
+    assert str(inspect.signature(cost)) == "(actual, predicted, weights=None)"
 
 
 def test_one_formula_calls_another():
@@ -165,29 +167,19 @@ def test_compare(best, ranking):
     assert duckmetrics.compare(BACKTEST, "trial", baseline="low")["model"].to_pylist() == ranking
 
 
-def test_defining_it_again_replaces_it(engine):
-    define_cost()
-    with duckmetrics.connect(engine=engine) as con:
-        both = "[ts_cost([2], [1]), ts_cost_agg(2, 1)]"
-        define_cost(lost_sale=5)
-        assert duckmetrics.ts_cost([2], [1]) == 5
-        assert one(con, both) == [3, 3]
-        assert one(duckmetrics.install(con, engine=engine), both) == [5, 5]
+def test_a_connection_keeps_the_formula_that_it_was_given(con):
+    define_cost(lost_sale=5)
+    assert duckmetrics.ts_cost([2], [1]) == 5
+    assert one(con, "[ts_cost([2], [1]), ts_cost_agg(2, 1)]") == [3, 3]
 
 
-def test_a_stored_metric_outlives_the_program_that_defined_it(tmp_path):
+def test_a_stored_metric_keeps_its_helpers_when_a_stranger_upgrades_the_file(tmp_path):
     defined(lambda y, p: f.median(f.normal_cdf(y - p)))
-    path, call = str(tmp_path / "scores.db"), "ts_trial([1], [1]) + ts_trial_agg(2, 2)"
-    with duckdb.connect(path) as con:
-        duckmetrics.install(con, persist=True)
-    stranger = f"""if True:
-        import duckdb, duckmetrics
-        for options in ({{}}, {{"persist": True}}):
-            with duckmetrics.install(duckdb.connect({path!r}), **options) as con:
-                print(round(con.execute("SELECT {call}").fetchone()[0], 9))"""
-    assert run(sys.executable, "-c", stranger).stdout.split() == ["1.0", "1.0"]
-    with duckdb.connect(path) as con:
-        assert one(con, call) == pytest.approx(1)
+    with duckdb.connect(tmp_path / "scores.db") as con:
+        store(con)
+        del METRICS["ts_trial"]
+        store(con)
+        assert one(con, "ts_trial([1], [1]) + ts_trial_agg(2, 2)") == pytest.approx(1)
 
 
 def test_the_script_holds_built_ins_only():

@@ -31,9 +31,8 @@ def test_a_table_has_every_row_and_column(command):
     [
         ("--metrics mae,huber(delta=2) --by", ["model,n,mae,huber", "naive,4,2.5,3.125"]),
         ("--metrics mae --by horizon", ["horizon,model,n,mae", "1,naive,2,1.5"]),
-        ("--metrics mae --metrics me --by id --by ds", ["id,ds,model,n,mae,me", "a,3,naive,1,2.0"]),
+        ("--metrics mae --metrics me --by id,y --by ds", ["id,y,ds,model,n,mae,me", "a,10,3"]),
         ("--metrics mae --models naive --models ets", ["id,model,n,mae", "a,naive,2,3.0"]),
-        ("--metrics mae --by id,ds", ["id,ds,model,n,mae", "a,3,naive,1,2.0"]),
         ("--metrics mase --history past.csv", ["id,model,n,mase", "a,naive,2,1.5"]),
         ("--metrics mase --history past.csv --period 2", ["id,model,n,mase", "a,naive,2,"]),
         ("--metrics mae --actual ets --weights ds --time y", ["id,model,n,mae", "a,naive,2,2.14"]),

@@ -92,8 +92,10 @@ def test_missing_forecast():
 
 
 def test_very_uneven_grid():
+    """The error falls from 1 to 0 over the first unit, a triangle of area 1/2."""
     arguments = *curves([1, 0, 0], [0, 0, 0]), np.array([0.0, 1, 10])
-    assert fdars.functional_mae(*arguments) < 0 < ours.functional_mae(*arguments)
+    assert ours.functional_mae(*arguments) == 0.5
+    assert round(fdars.functional_mae(*arguments), 2) == -11.67
 
 
 def test_two_dimensions():

@@ -41,10 +41,3 @@ def test_tecator(con, name, published):
     call = {"y_true": held_out.tolist(), "y_pred": baseline.tolist(), "argvals": grid.tolist()}
     assert round(getattr(duckmetrics, name)(held_out, baseline, grid), 4) == published
     assert round(list_form(con, METRICS[name], [call])[0], 4) == published
-
-
-def test_an_error_is_never_negative_on_a_very_uneven_grid():
-    """The error falls from 1 to 0 over the first unit, a triangle of area 1/2."""
-    arguments = np.array([[1.0, 0, 0]]), np.zeros((1, 3)), np.array([0.0, 1, 10])
-    assert duckmetrics.functional_mae(*arguments) == 0.5
-    assert round(fdars.scoring.functional_mae(*arguments), 2) == -11.67

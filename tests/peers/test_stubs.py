@@ -1,13 +1,21 @@
 """What mypy makes of a user's file."""
 
-import os
 import re
-import subprocess
+import runpy
 import sys
-from pathlib import Path
 
-import duckmetrics
+from support.commands import CHECKOUT, run
 
+# Only the modules that declare what the file calls are read, which is several times quicker.
+SETTINGS = f"""\
+[mypy]
+mypy_path = {CHECKOUT}
+follow_imports = silent
+[mypy-duckdb.*,pyarrow.*,duckmetrics.*]
+follow_imports = skip
+[mypy-duckmetrics,duckmetrics.api,duckmetrics.backtest,duckmetrics.backtest.asking.*]
+follow_imports = silent
+"""
 USERS_FILE = """\
 import numpy as np
 
@@ -25,16 +33,17 @@ duckmetrics.evaluate("backtest.csv", "mae", perod=7)
 
 def test_mypy_flags_a_misspelt_function_and_a_wrong_keyword(tmp_path):
     (tmp_path / "user.py").write_text(USERS_FILE)
-    printed = subprocess.run(
-        [sys.executable, "-m", "mypy", "--follow-imports=silent", "user.py"],
-        cwd=tmp_path,
-        env=os.environ | {"MYPYPATH": str(Path(duckmetrics.__file__).parents[1])},
-        capture_output=True,
-        text=True,
-    ).stdout
+    (tmp_path / "mypy.ini").write_text(SETTINGS)
+    printed = run(sys.executable, "-m", "mypy", "user.py", cwd=tmp_path, status=1).stdout
     errors = re.findall(r'user.py:(\d+): error: (\w+ \w+ \w+).*?"(\w+)"', printed)
     assert errors == [
         ("9", "Module has no", "ts_mea"),
         ("10", "Unexpected keyword argument", "weight"),
         ("11", "Unexpected keyword argument", "perod"),
     ], printed
+
+
+def test_the_stub_is_current():
+    made = runpy.run_path(str(CHECKOUT / "docs/make_stubs.py"))
+    is_current = made["STUB"].read_text(encoding="utf-8") == made["stubs"]()
+    assert is_current, "run `make generate`"

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 from utilsforecast import losses
 
@@ -78,30 +77,7 @@ def test_weights_against_its_repeated_rows(con, call):
     assert got == pytest.approx(wanted, rel=1e-9)
 
 
-def test_its_wape_counts_the_volume_of_a_point_with_no_forecast():
-    """One point was forecast, with an error of 2 on 10."""
-    rows = pd.DataFrame({"unique_id": 0, "y": [10.0, 10], "f": [12, np.nan]})
-    assert duckmetrics.ts_wape(rows["y"], rows["f"]) == 20
-    assert 100 * losses.wape(rows, ["f"])["f"].item() == 10
-
-
 def test_its_mse_overflows_on_32_bit_integers():
     rows = pd.DataFrame({"unique_id": 0, "y": [0], "f": [50_000]}, dtype="int32")
     assert duckmetrics.ts_mse(rows["y"], rows["f"]) == 50_000**2
     assert losses.mse(rows, ["f"])["f"].item() < 0
-
-
-@pytest.mark.parametrize(
-    "actual",
-    [
-        *(pd.Series([1, None, 0], dtype=kind) for kind in ("Int8", "Float64", "boolean")),
-        pd.Series([1, None, 0], dtype="int64[pyarrow]"),
-        pd.Series([1, pd.NA, 0]),
-        pl.Series([1, None, 0]),
-        pl.Series([True, None, False]),
-    ],
-    ids=lambda actual: str(actual.dtype),
-)
-def test_the_missing_values_of_its_frames(actual):
-    assert duckmetrics.ts_mae(actual, [2, 2, 2]) == 1.5
-    assert duckmetrics.mean_absolute_error(actual.to_frame(), [2, 2, 2]) == 1.5

@@ -2,6 +2,7 @@
 
 import html
 import re
+from unittest import mock
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,7 @@ from duckmetrics import make_report
 from duckmetrics.backtest.rows import partitions
 from duckmetrics.comparison.review import Options, review
 from duckmetrics.formula import Series, metric, minimum, total
+from duckmetrics.report import charts
 
 Y = np.array([10.0, 20, 30, 40])
 TABLE = {"id": list("aabb"), "ds": [3, 4, 3, 4], "y": Y, "naive": Y - 4, "ets": Y + 2}
@@ -24,7 +26,9 @@ def page(table, metric="mae", baseline="naive", **keywords):
 
 
 def words(*arguments, **options):
-    body = re.sub("<svg.*?</svg>", "", page(*arguments, **options).partition("<body>")[2])
+    """The page's text. Its charts are drawn, but not saved, which is most of their time."""
+    with mock.patch.object(charts, "_svg", return_value=""):
+        body = page(*arguments, **options).partition("<body>")[2]
     return " ".join(html.unescape(re.sub("<[^>]*>", " ", body)).split())
 
 
@@ -100,9 +104,8 @@ def test_words_for_a_difference_follow_the_paired_test(rival, expected):
         (TABLE | {"y": [None, 20, 30, 40]}, "no actual value are left out: 1 of 4"),
         (TABLE | {"ets": [None, 20, 30, 40]}, "left out for all: ets at 1 point"),
         (TABLE | {"ets": [None, None, 30, 40]}, "leaves out 1 of 2 series, for no point that"),
-        (TABLE | {"ds": ["31/01/2024", "01/02/2024"] * 2, "id": ["a", "a", None, None]}, "no name"),
+        (TABLE | {"id": ["a", "a", None, None]}, "no name"),
         (without("ds") | {"horizon": ["1 week", "2 weeks"] * 2}, "horizon The horizons are text"),
-        (without("ds") | {"horizon": np.array([1, 2, 1, 2], "m8[s]")}, "by horizon MAE over all"),
         (without("ds"), "Score by horizon The table has no time or horizon column."),
         (TABLE, "Interval calibration No model has bounds of a known level."),
         (without("ets") | INTERVAL, "not ranked"),
@@ -111,6 +114,18 @@ def test_words_for_a_difference_follow_the_paired_test(rival, expected):
 )
 def test_odd_tables(table, expected):
     assert expected in words(table)
+
+
+@pytest.mark.parametrize(
+    ("table", "title", "expected"),
+    [
+        (TABLE | {"naive": [np.inf, 1e300, 1, 2], "ets": [np.inf] * 4}, "worst", 'class="beyond"'),
+        (TABLE | {"ds": ["31/01/2024", "01/02/2024"] * 2}, "worst", "Feb"),
+        (without("ds") | {"horizon": np.array([1, 2, 1, 2], "m8[s]")}, "by horizon", "0:00:02"),
+    ],
+)
+def test_odd_axes(table, title, expected):
+    assert expected in chart_after(title, page(table))
 
 
 def test_a_series_with_no_scale():
@@ -180,7 +195,8 @@ def test_draws_are_drawn_as_their_median_and_a_band():
 
 
 def test_levels():
-    text = words(TABLE | {"ets": [13, 23, 27, 37]}, hierarchy=[[], ["id"]])
+    text = words(TABLE | INTERVAL | {"ets": [13, 23, 27, 37]}, hierarchy=[[], ["id"]])
+    assert "Interval calibration Intervals and quantiles do not add up." in text
     assert "Level ets naive total 0 8.000 id 3.000 4.000 all 1.500 6.000" in text
 
 
