@@ -50,7 +50,7 @@ CASE WHEN typeof([x1]) <> '' THEN
       lambda _dm_point1: _duckmetrics_counts_2_inputs_weighted(_dm_point1[1], _dm_point1[2], _dm_point1[3])) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_weights_must_be_at_least_0(x1) AS
-  format('weights must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('weights must be at least 0, got {}', CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE);
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_weights(
     caller, problem, actual, predicted, weights, has_weights, settings) AS
@@ -79,43 +79,33 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_not_numbers(name, type) AS
     type, '(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|BOOLEAN|BIGNUM|"NULL")\[\d*\]|"NULL"')
     THEN format('{} must be a numeric list, got {}', name, type) END;
 
--- For each LIST its ORDER BY, or else its FILTER.
---
--- A filter that only drops NULLs, as Ibis writes, shifts the pairs even under an ORDER BY.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ways_gathered(spellings) AS
-  list_transform(
-    string_split_regex(spellings, '\b(?:list|array_agg)\(')[2:],
-    lambda _dm: regexp_replace(
-      _dm,
-      '(?s)^.*?(?:( ORDER BY .*? NULLS \w+\))( FILTER \(WHERE \([^()]* IS NOT NULL\)\))?|( FILTER \(' ||
-        repeat('(?:[^()]|''[^'']*''|\(', 8) || repeat('\))*', 8) || '\))|\n|$).*',
-      '\1\2\3'));
-
 -- The problem with lists that may not hold the same rows in the same order.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_unpaired(spellings) AS CASE WHEN typeof([spellings]) <> '' THEN
-  CASE
-    WHEN regexp_full_match(spellings, '(list\(\w+\)\s*)+(NULL\s*)*') THEN NULL
-    WHEN NOT regexp_matches(
-      regexp_replace(spellings, '(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*', '', 'g'),
-      '\b(?:list|array_agg)\(') THEN NULL
-    WHEN contains(
-      replace(
-        regexp_replace(spellings, '(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*', '', 'g'), 'array_agg',
-        'list'),
-      'list(DISTINCT ') THEN 'LIST(DISTINCT ...) drops values, so the lists do not pair up: leave out DISTINCT'
-    WHEN list_unique(_duckmetrics_ways_gathered(regexp_replace(
-      spellings, '(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*', '', 'g'))) > 1 THEN format(
+--
+-- Each group has the spellings of the lists that must pair up.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_unpaired(groups) AS
+  list_max(list_transform(
+    groups,
+    lambda _dm: regexp_replace(
+      regexp_replace(_dm, '(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*\n?', '', 'g'),
+      '\b(?:list|array_agg)\(', 'LIST(', 'g'))
+  .list_transform(lambda _dm: CASE
+    WHEN NOT contains(_dm, 'LIST(') THEN NULL
+    WHEN contains(_dm, 'LIST(DISTINCT ') THEN
+      'LIST(DISTINCT ...) drops values, so the lists do not pair up: leave out DISTINCT'
+    WHEN list_unique(list_transform(
+      string_split(_dm, 'LIST(')[2:],
+      lambda _dm_list: regexp_replace(
+        _dm_list,
+        '(?s)^.*?(?:( ORDER BY .*? NULLS \w+\))( FILTER \(WHERE \([^()]* IS NOT NULL\)\))?|( FILTER \(' ||
+          repeat('(?:[^()]|''[^'']*''|\(', 8) || repeat('\))*', 8) || '\))|\n|$).*',
+        '\1\2\3'))) > 1 THEN format(
       'these lists are not gathered alike, so they may not pair up: {}. Give them all the same ' ||
         'ORDER BY, or none and the same FILTER. Keep the NULLs (in Ibis, include_null=True)',
-      replace(replace(spellings, chr(10) || 'NULL', ''), chr(10), ', '))
-    WHEN NOT contains(
-      regexp_replace(spellings, '(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*', '', 'g'), ' ORDER BY ')
-      AND regexp_replace(
-      regexp_replace(spellings, '(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*', '', 'g'),
-      '.*\b(?:list|array_agg)\(.*|\n', '', 'g') <> '' THEN format(
+      replace(rtrim(_dm, chr(10)), chr(10), ', '))
+    WHEN NOT contains(_dm, ' ORDER BY ') AND regexp_replace(_dm, '.*LIST\(.*|\n', '', 'g') <> '' THEN format(
       'a LIST without an order may not pair up with a list that was made elsewhere: {}. Give each ' ||
         'LIST an ORDER BY, or gather them all in the call',
-      replace(replace(spellings, chr(10) || 'NULL', ''), chr(10), ', ')) END END;
+      replace(rtrim(_dm, chr(10)), chr(10), ', ')) END));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_weights(caller, actual, predicted, weights) AS
   _duckmetrics_series_actual_predicted_weights(
@@ -123,7 +113,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_weights(caller,
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', 0);
 
@@ -155,8 +145,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_weight(weights) AS
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_2_inputs(x1, x2, x3) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN min(CASE
-      WHEN _duckmetrics_counts_2_inputs_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
+    WHEN typeof([first(x3)]) <> '"NULL"[]' THEN min(CASE WHEN
+      _duckmetrics_counts_2_inputs_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
     ELSE 1 END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS
@@ -171,7 +161,10 @@ CREATE OR REPLACE TEMP MACRO ts_n_agg(
 CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_n_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS BIGINT),
-    count(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN 1 END)::DOUBLE::BIGINT) END;
+    list_transform(
+      [{'count': CASE WHEN true THEN count(CASE WHEN
+        _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN 1 END)::DOUBLE END}],
+      lambda _dm2: _dm2['count']::BIGINT)[1]) END;
 COMMENT ON MACRO ts_n_agg IS
   'Over rows: The number of points that count: those with an actual, a forecast and a weight above 0. (duckmetrics)';
 
@@ -185,7 +178,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_predicted_weights(c
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))])),
     _duckmetrics_check_lengths_actual_predicted(TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[])));
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_places_of_2_inputs(x1, x2) AS
@@ -219,8 +212,8 @@ COMMENT ON MACRO ts_mae IS 'Mean absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_2_inputs(x1, x2, x3) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN avg(CASE
-      WHEN _duckmetrics_counts_2_inputs_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
+    WHEN typeof([first(x3)]) <> '"NULL"[]' THEN avg(CASE WHEN
+      _duckmetrics_counts_2_inputs_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
     ELSE 1 END;
 
 CREATE OR REPLACE TEMP MACRO ts_mae_agg(
@@ -228,11 +221,11 @@ CREATE OR REPLACE TEMP MACRO ts_mae_agg(
 CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_mae_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
-    nullif(
-      avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-        (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END) /
-        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
-      'nan')) END;
+    list_transform(
+      [{'mean': avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
+        THEN (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END) /
+        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)}],
+      lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]) END;
 COMMENT ON MACRO ts_mae_agg IS 'Over rows: Mean absolute error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mae(
@@ -277,11 +270,11 @@ CREATE OR REPLACE TEMP MACRO ts_mse_agg(
 CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_mse_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
-    nullif(
-      avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-        (_duckmetrics_weight(weights) * _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE)) END) /
-        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
-      'nan')) END;
+    list_transform(
+      [{'mean': avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
+        THEN (_duckmetrics_weight(weights) * _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE)) END) /
+        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)}],
+      lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]) END;
 COMMENT ON MACRO ts_mse_agg IS 'Over rows: Mean squared error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mse(
@@ -326,12 +319,11 @@ CREATE OR REPLACE TEMP MACRO ts_rmse_agg(
 CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_rmse_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
-    nullif(
-      _duckmetrics_sqrt(avg(CASE WHEN
-        _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-        (_duckmetrics_weight(weights) * _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE)) END) /
-        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)),
-      'nan')) END;
+    list_transform(
+      [{'mean': avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
+        THEN (_duckmetrics_weight(weights) * _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE)) END) /
+        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)}],
+      lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan'))[1]) END;
 COMMENT ON MACRO ts_rmse_agg IS 'Over rows: Root mean squared error. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_rmse(
@@ -407,9 +399,7 @@ CREATE OR REPLACE TEMP MACRO ts_medae(actual, predicted, weights := NULL) AS CAS
     'ts_medae', _duckmetrics_lists_actual_predicted_weights('ts_medae', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_medae IS 'Median absolute error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_weights(
-    caller, actual, predicted, weights) AS
-CASE WHEN typeof([caller]) <> '' THEN
+CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_weights(caller, actual, predicted, weights) AS
   _duckmetrics_series_actual_predicted_weights(
     caller,
     coalesce(
@@ -417,8 +407,8 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights))),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
-    CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(weights) <> '"NULL"', 0) END;
+    CASE WHEN typeof([first(weights)]) <> '"NULL"[]' THEN list(TRY_CAST(weights AS DOUBLE)) END,
+    typeof([first(weights)]) <> '"NULL"[]', 0);
 
 CREATE OR REPLACE TEMP MACRO ts_medae_agg(
     actual, predicted, weights := NULL) AS
@@ -431,7 +421,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_predicted(caller, a
   coalesce(
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted))])),
     _duckmetrics_check_lengths_actual_predicted(TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[])));
 
 -- Largest absolute error.
@@ -455,9 +445,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted(actual, pr
 CREATE OR REPLACE TEMP MACRO ts_max_error_agg(actual, predicted) AS CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_max_error_agg: ' || _duckmetrics_check_rows_actual_predicted(actual, predicted) AS DOUBLE),
-    nullif(
-      max(CASE WHEN _duckmetrics_counts_2_inputs(actual, predicted) THEN abs(actual::DOUBLE - predicted::DOUBLE) END),
-      'nan')) END;
+    list_transform(
+      [max(CASE WHEN _duckmetrics_counts_2_inputs(actual, predicted) THEN abs(actual::DOUBLE - predicted::DOUBLE) END)],
+      lambda _dm1: nullif(_dm1, 'nan'))[1]) END;
 COMMENT ON MACRO ts_max_error_agg IS 'Over rows: Largest absolute error. (duckmetrics)';
 
 -- Mean error: positive when the forecast is too low.
@@ -486,11 +476,11 @@ CREATE OR REPLACE TEMP MACRO ts_me_agg(
 CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_me_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
-    nullif(
-      avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-        (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) /
-        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
-      'nan')) END;
+    list_transform(
+      [{'mean': avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
+        THEN (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) /
+        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)}],
+      lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]) END;
 COMMENT ON MACRO ts_me_agg IS 'Over rows: Mean error: positive when the forecast is too low. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_me(
@@ -532,11 +522,11 @@ CREATE OR REPLACE TEMP MACRO ts_bias_agg(
 CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_bias_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
-    nullif(
-      0 - (avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-        (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) /
-        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)),
-      'nan')) END;
+    list_transform(
+      [{'mean': avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
+        THEN (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) /
+        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)}],
+      lambda _dm2: nullif(0 - _dm2['mean'], 'nan'))[1]) END;
 COMMENT ON MACRO ts_bias_agg IS 'Over rows: Mean overshoot: positive when the forecast is too high. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_bias(
@@ -577,10 +567,11 @@ CREATE OR REPLACE TEMP MACRO ts_cfe_agg(
 CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_cfe_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
-    nullif(
-      sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-        (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END),
-      'nan')) END;
+    list_transform(
+      [{'total': CASE WHEN true THEN sum(CASE WHEN
+        _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+        (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) END}],
+      lambda _dm2: nullif(_dm2['total'], 'nan'))[1]) END;
 COMMENT ON MACRO ts_cfe_agg IS
   'Over rows: Cumulative forecast error: positive when the forecast is too low. (duckmetrics)';
 
@@ -622,14 +613,15 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_tracking_signal_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS
       DOUBLE),
-    nullif(
-      sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-        (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) / nullif(
-        avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-          (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END) /
-          _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
-        0),
-      'nan')) END;
+    list_transform(
+      [{
+        'total': CASE WHEN true THEN sum(CASE WHEN
+          _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) END,
+        'mean': avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
+          THEN (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END) /
+          _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)}],
+      lambda _dm2: nullif(_dm2['total'] / nullif(_dm2['mean'], 0), 'nan'))[1]) END;
 COMMENT ON MACRO ts_tracking_signal_agg IS
   'Over rows: Cumulative error in units of the mean absolute error. (duckmetrics)';
 
@@ -691,7 +683,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('baseline', typeof(baseline)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
@@ -707,7 +699,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_predicted_baseline_
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('baseline', typeof(baseline)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(weights))])),
     _duckmetrics_check_lengths_actual_predicted_baseline(
       TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[])));
 
@@ -757,8 +749,8 @@ COMMENT ON MACRO ts_rmae IS
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_3_inputs(x1, x2, x3, x4) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x4) <> '"NULL"' THEN min(CASE
-      WHEN _duckmetrics_counts_3_inputs_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN _duckmetrics_weight(x4) END)
+    WHEN typeof([first(x4)]) <> '"NULL"[]' THEN min(CASE WHEN
+      _duckmetrics_counts_3_inputs_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN _duckmetrics_weight(x4) END)
     ELSE 1 END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_baseline_weights(
@@ -773,8 +765,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_baseline_w
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_3_inputs(x1, x2, x3, x4) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x4) <> '"NULL"' THEN avg(CASE
-      WHEN _duckmetrics_counts_3_inputs_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN _duckmetrics_weight(x4) END)
+    WHEN typeof([first(x4)]) <> '"NULL"[]' THEN avg(CASE WHEN
+      _duckmetrics_counts_3_inputs_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN _duckmetrics_weight(x4) END)
     ELSE 1 END;
 
 CREATE OR REPLACE TEMP MACRO ts_rmae_agg(
@@ -783,15 +775,17 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_rmae_agg: ' ||
       _duckmetrics_check_rows_actual_predicted_baseline_weights(actual, predicted, baseline, weights) AS DOUBLE),
-    nullif(
-      (avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(actual, predicted, baseline, _duckmetrics_weight(weights))
-        THEN (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END) /
-        _duckmetrics_mean_weight_of_3_inputs(actual, predicted, baseline, weights)) / nullif(
-        avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(actual, predicted, baseline, _duckmetrics_weight(weights))
-          THEN (_duckmetrics_weight(weights) * abs(actual::DOUBLE - baseline::DOUBLE)) END) /
+    list_transform(
+      [{
+        'mean': avg(CASE WHEN
+          _duckmetrics_counts_3_inputs_weighted(actual, predicted, baseline, _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END) /
           _duckmetrics_mean_weight_of_3_inputs(actual, predicted, baseline, weights),
-        0),
-      'nan')) END;
+        'mean_2': avg(CASE WHEN
+          _duckmetrics_counts_3_inputs_weighted(actual, predicted, baseline, _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * abs(actual::DOUBLE - baseline::DOUBLE)) END) /
+          _duckmetrics_mean_weight_of_3_inputs(actual, predicted, baseline, weights)}],
+      lambda _dm2: nullif(_dm2['mean'] / nullif(_dm2['mean_2'], 0), 'nan'))[1]) END;
 COMMENT ON MACRO ts_rmae_agg IS
   'Over rows: MAE relative to a baseline forecast''s, on the same points: below 1 beats the baseline. (duckmetrics)';
 
@@ -1136,13 +1130,15 @@ CREATE OR REPLACE TEMP MACRO ts_wape_agg(
 CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_wape_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
-    nullif(
-      (100 * sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-        (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END)) / nullif(
-        sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-          (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END),
-        0),
-      'nan')) END;
+    list_transform(
+      [{
+        'total': CASE WHEN true THEN sum(CASE WHEN
+          _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END) END,
+        'total_2': CASE WHEN true THEN sum(CASE WHEN
+          _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END) END}],
+      lambda _dm2: nullif((100 * _dm2['total']) / nullif(_dm2['total_2'], 0), 'nan'))[1]) END;
 COMMENT ON MACRO ts_wape_agg IS 'Over rows: Absolute error as a percentage of the total actual volume. (duckmetrics)';
 
 -- Overshoot as a percentage of the total actual volume: positive when the forecast is too high.
@@ -1181,13 +1177,15 @@ CREATE OR REPLACE TEMP MACRO ts_pbias_agg(
 CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_pbias_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
-    nullif(
-      (100 * (0 - sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
-        THEN (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END))) / nullif(
-        sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-          (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END),
-        0),
-      'nan')) END;
+    list_transform(
+      [{
+        'total': CASE WHEN true THEN sum(CASE WHEN
+          _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) END,
+        'total_2': CASE WHEN true THEN sum(CASE WHEN
+          _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END) END}],
+      lambda _dm2: nullif((100 * (0 - _dm2['total'])) / nullif(_dm2['total_2'], 0), 'nan'))[1]) END;
 COMMENT ON MACRO ts_pbias_agg IS 'Over rows: Overshoot as a percentage of the total actual volume: positive when the forecast is too high. (duckmetrics)';
 
 -- WAPE plus the size of the percentage bias, so that a forecast gains nothing by running low.
@@ -1213,18 +1211,21 @@ CREATE OR REPLACE TEMP MACRO ts_wapeb_agg(
 CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_wapeb_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
-    nullif(
-      ((100 * sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-        (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END)) / nullif(
-        sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-          (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END),
-        0)) + abs((100 * (0 - sum(CASE WHEN
-        _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-        (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END))) / nullif(
-        sum(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-          (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END),
-        0)),
-      'nan')) END;
+    list_transform(
+      [{
+        'total': CASE WHEN true THEN sum(CASE WHEN
+          _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * abs(actual::DOUBLE - predicted::DOUBLE)) END) END,
+        'total_2': CASE WHEN true THEN sum(CASE WHEN
+          _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END) END,
+        'total_3': CASE WHEN true THEN sum(CASE WHEN
+          _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
+          (_duckmetrics_weight(weights) * (actual::DOUBLE - predicted::DOUBLE)) END) END}],
+      lambda _dm2: nullif(
+        ((100 * _dm2['total']) / nullif(_dm2['total_2'], 0)) +
+          abs((100 * (0 - _dm2['total_3'])) / nullif(_dm2['total_2'], 0)),
+        'nan'))[1]) END;
 COMMENT ON MACRO ts_wapeb_agg IS 'Over rows: WAPE plus the size of the percentage bias, so that a forecast gains nothing by running low. (duckmetrics)';
 
 -- RMSE relative to the mean size of the actuals.
@@ -1263,16 +1264,15 @@ CREATE OR REPLACE TEMP MACRO ts_nrmse_agg(
 CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_nrmse_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
-    nullif(
-      _duckmetrics_sqrt(avg(CASE WHEN
-        _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-        (_duckmetrics_weight(weights) * _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE)) END) /
-        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)) / nullif(
-        avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-          (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END) /
+    list_transform(
+      [{
+        'mean': avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
+          THEN (_duckmetrics_weight(weights) * _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE)) END) /
           _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
-        0),
-      'nan')) END;
+        'mean_2': avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
+          THEN (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END) /
+          _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)}],
+      lambda _dm2: nullif(_duckmetrics_sqrt(_dm2['mean']) / nullif(_dm2['mean_2'], 0), 'nan'))[1]) END;
 COMMENT ON MACRO ts_nrmse_agg IS 'Over rows: RMSE relative to the mean size of the actuals. (duckmetrics)';
 
 -- Mean arctangent absolute percentage error, in radians: bounded, and defined at zero.
@@ -1304,11 +1304,11 @@ CREATE OR REPLACE TEMP MACRO ts_maape_agg(
 CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_maape_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS DOUBLE),
-    nullif(
-      avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN
-        (_duckmetrics_weight(weights) * atan2(abs(actual::DOUBLE - predicted::DOUBLE), abs(actual::DOUBLE))) END) /
-        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
-      'nan')) END;
+    list_transform(
+      [{'mean': avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
+        THEN (_duckmetrics_weight(weights) * atan2(abs(actual::DOUBLE - predicted::DOUBLE), abs(actual::DOUBLE))) END) /
+        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)}],
+      lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]) END;
 COMMENT ON MACRO ts_maape_agg IS
   'Over rows: Mean arctangent absolute percentage error, in radians: bounded, and defined at zero. (duckmetrics)';
 
@@ -1320,10 +1320,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_log1p(x) AS
     ELSE 'nan'::DOUBLE END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_actual_must_be_above_minus_1(x1) AS
-  format('actual must be above -1, got {}', nullif(CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('actual must be above -1, got {}', CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE);
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_predicted_must_be_above_minus_1(x1) AS
-  format('predicted must be above -1, got {}', nullif(CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('predicted must be above -1, got {}', CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE);
 
 -- mean (ln(1 + actual) - ln(1 + predicted))²
 CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_msle(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
@@ -1398,12 +1398,12 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('delta', typeof(delta)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'delta': CASE WHEN true THEN nullif(TRY_CAST(delta AS DOUBLE), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_delta_must_be_above_0(x1) AS
-  format('delta must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('delta must be above 0, got {}', CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE);
 
 -- Huber loss: squared for errors up to delta, linear beyond.
 -- mean (e²/2 if |e| ≤ delta, else delta (|e| - delta/2))
@@ -1447,20 +1447,20 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_huber_agg: ' || _duckmetrics_check_rows_actual_predicted_delta_weights(actual, predicted, delta, weights)
       AS DOUBLE),
-    coalesce(
-      CAST('ts_huber_agg: ' || _duckmetrics_delta_must_be_above_0(nullif(first(TRY_CAST(delta AS DOUBLE)), 'nan')) AS
-        DOUBLE),
-      nullif(
-        CASE WHEN (nullif(first(TRY_CAST(delta AS DOUBLE)), 'nan') <= 'inf'::DOUBLE) THEN (
-          avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN (
-            _duckmetrics_weight(weights) * CASE
-              WHEN (abs(actual::DOUBLE - predicted::DOUBLE) <= nullif(TRY_CAST(delta AS DOUBLE), 'nan')) THEN
-                (_duckmetrics_square(abs(actual::DOUBLE - predicted::DOUBLE)) / 2)
-              ELSE coalesce(
-                nullif(TRY_CAST(delta AS DOUBLE), 'nan') *
-                  (abs(actual::DOUBLE - predicted::DOUBLE) - (nullif(TRY_CAST(delta AS DOUBLE), 'nan') / 2)),
-                'nan'::DOUBLE) END) END) / _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)) END,
-        'nan'))) END;
+    list_transform(
+      [{
+        'delta': CASE WHEN true THEN nullif(first(TRY_CAST(delta AS DOUBLE)), 'nan') END,
+        'mean': avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
+          THEN (_duckmetrics_weight(weights) * CASE
+          WHEN (abs(actual::DOUBLE - predicted::DOUBLE) <= nullif(TRY_CAST(delta AS DOUBLE), 'nan')) THEN
+            (_duckmetrics_square(abs(actual::DOUBLE - predicted::DOUBLE)) / 2)
+          ELSE coalesce(
+            nullif(TRY_CAST(delta AS DOUBLE), 'nan') *
+              (abs(actual::DOUBLE - predicted::DOUBLE) - (nullif(TRY_CAST(delta AS DOUBLE), 'nan') / 2)),
+            'nan'::DOUBLE) END) END) / _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)}],
+      lambda _dm2: coalesce(
+        CAST('ts_huber_agg: ' || _duckmetrics_delta_must_be_above_0(_dm2['delta']) AS DOUBLE),
+        nullif(CASE WHEN (_dm2['delta'] <= 'inf'::DOUBLE) THEN _dm2['mean'] END, 'nan')))[1]) END;
 COMMENT ON MACRO ts_huber_agg IS 'Over rows: Huber loss: squared for errors up to delta, linear beyond. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_a_weights(
@@ -1471,12 +1471,12 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('a', typeof(a)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'a': CASE WHEN true THEN nullif(TRY_CAST(a AS DOUBLE), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_a_must_be_other_than_0(x1) AS
-  format('a must be other than 0, got {}', nullif(CASE WHEN (0 < abs(x1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('a must be other than 0, got {}', CASE WHEN (0 < abs(x1)) THEN NULL ELSE x1 END::DOUBLE);
 
 -- Linear-exponential loss: with a above 0, a forecast that is too low costs more.
 -- mean (exp(a e) - a e - 1)
@@ -1518,32 +1518,32 @@ CREATE OR REPLACE TEMP MACRO ts_linex_agg(
 CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_linex_agg: ' || _duckmetrics_check_rows_actual_predicted_a_weights(actual, predicted, a, weights) AS DOUBLE),
-    coalesce(
-      CAST('ts_linex_agg: ' || _duckmetrics_a_must_be_other_than_0(nullif(first(TRY_CAST(a AS DOUBLE)), 'nan')) AS
-        DOUBLE),
-      nullif(
-        CASE WHEN (nullif(first(TRY_CAST(a AS DOUBLE)), 'nan') <= 'inf'::DOUBLE) THEN (
-          avg(list_transform(
-            [{
-              'actual': TRY_CAST(actual AS DOUBLE), 'predicted': TRY_CAST(predicted AS DOUBLE),
-              'a': CASE WHEN true THEN nullif(TRY_CAST(a AS DOUBLE), 'nan') END,
-              'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END}],
-            lambda _dm_row2: {
-              'weights': _dm_row2['weights'],
-              'counts':
-                _duckmetrics_counts_2_inputs_weighted(_dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
-              'part': _dm_row2['a'] * (_dm_row2['actual'] - _dm_row2['predicted'])})
-          .list_transform(lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN (
-            _dm_row3['weights'] * CASE
-              WHEN (abs(_dm_row3['part']) < '0.01'::DOUBLE) THEN coalesce(
-                _duckmetrics_square(_dm_row3['part']) * ('0.5'::DOUBLE + (
-                  _dm_row3['part'] * ('0.16666666666666666'::DOUBLE +
-                    (_dm_row3['part'] * ('0.041666666666666664'::DOUBLE + (_dm_row3['part'] / 120)))))),
-                'nan'::DOUBLE)
-              ELSE coalesce(
-                (exp(_dm_row3['part']) + greatest(coalesce(0 - _dm_row3['part'], 'nan'::DOUBLE), -1000)) - 1,
-                'nan'::DOUBLE) END) END)[1]) / _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)) END,
-        'nan'))) END;
+    list_transform(
+      [{
+        'a': CASE WHEN true THEN nullif(first(TRY_CAST(a AS DOUBLE)), 'nan') END,
+        'mean': avg(list_transform(
+          [{
+            'actual': TRY_CAST(actual AS DOUBLE), 'predicted': TRY_CAST(predicted AS DOUBLE),
+            'a': CASE WHEN true THEN nullif(TRY_CAST(a AS DOUBLE), 'nan') END,
+            'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END}],
+          lambda _dm_row2: {
+            'weights': _dm_row2['weights'],
+            'counts':
+              _duckmetrics_counts_2_inputs_weighted(_dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
+            'part': _dm_row2['a'] * (_dm_row2['actual'] - _dm_row2['predicted'])})
+        .list_transform(lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN (
+          _dm_row3['weights'] * CASE
+            WHEN (abs(_dm_row3['part']) < '0.01'::DOUBLE) THEN coalesce(
+              _duckmetrics_square(_dm_row3['part']) * ('0.5'::DOUBLE + (
+                _dm_row3['part'] * ('0.16666666666666666'::DOUBLE +
+                  (_dm_row3['part'] * ('0.041666666666666664'::DOUBLE + (_dm_row3['part'] / 120)))))),
+              'nan'::DOUBLE)
+            ELSE coalesce(
+              (exp(_dm_row3['part']) + greatest(coalesce(0 - _dm_row3['part'], 'nan'::DOUBLE), -1000)) - 1,
+              'nan'::DOUBLE) END) END)[1]) / _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)}],
+      lambda _dm2: coalesce(
+        CAST('ts_linex_agg: ' || _duckmetrics_a_must_be_other_than_0(_dm2['a']) AS DOUBLE),
+        nullif(CASE WHEN (_dm2['a'] <= 'inf'::DOUBLE) THEN _dm2['mean'] END, 'nan')))[1]) END;
 COMMENT ON MACRO ts_linex_agg IS
   'Over rows: Linear-exponential loss: with a above 0, a forecast that is too low costs more. (duckmetrics)';
 
@@ -1559,17 +1559,16 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_priced(x, y) AS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_actual_must_be_at_least_0_from_power_1_poisson_and_above(x1, x2) AS
   format(
     'actual must be at least 0 from power 1 (Poisson) and above 0 from power 2 (gamma), got {}',
-    nullif(CASE WHEN (((x1 < 1) OR (0 < x2)) OR ((x1 < 2) AND (0 <= x2))) THEN NULL ELSE x2 END::DOUBLE, 'nan'));
+    CASE WHEN (((x1 < 1) OR (0 < x2)) OR ((x1 < 2) AND (0 <= x2))) THEN NULL ELSE x2 END::DOUBLE);
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_predicted_must_be_above_0_unless_power_is_0(x1, x2) AS
   format(
     'predicted must be above 0 unless power is 0, got {}',
-    nullif(CASE WHEN ((x1 = 0) OR (0 < x2)) THEN NULL ELSE x2 END::DOUBLE, 'nan'));
+    CASE WHEN ((x1 = 0) OR (0 < x2)) THEN NULL ELSE x2 END::DOUBLE);
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_power_must_be_at_most_0_or_at_least_1(x1) AS
   format(
-    'power must be at most 0 or at least 1, got {}',
-    nullif(CASE WHEN ((x1 <= 0) OR (1 <= x1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+    'power must be at most 0 or at least 1, got {}', CASE WHEN ((x1 <= 0) OR (1 <= x1)) THEN NULL ELSE x1 END::DOUBLE);
 
 -- mean 2 (max(actual, 0)^(2-p) / ((1-p)(2-p)) - actual predicted^(1-p) / (1-p) + predicted^(2-p) / (2-p)), or its limit
 CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_tweedie_deviance(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
@@ -1633,7 +1632,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('power', typeof(power)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'power': CASE WHEN true THEN nullif(TRY_CAST(power AS DOUBLE), 'nan') END}) END;
 
@@ -1661,8 +1660,8 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
       _duckmetrics_varying('power', TRY_CAST(power AS DOUBLE))),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
-    CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(weights) <> '"NULL"',
+    CASE WHEN typeof([first(weights)]) <> '"NULL"[]' THEN list(TRY_CAST(weights AS DOUBLE)) END,
+    typeof([first(weights)]) <> '"NULL"[]',
     {'power': CASE WHEN true THEN nullif(first(TRY_CAST(power AS DOUBLE)), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_tweedie_deviance_agg(
@@ -1716,7 +1715,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('train_mean', typeof(train_mean)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"',
     {
@@ -1743,16 +1742,15 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
       _duckmetrics_not_number('train_mean', _duckmetrics_type_in_rows(train_mean)),
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
-      CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN
+      CASE WHEN typeof([first(train_mean)]) <> '"NULL"[]' THEN
         _duckmetrics_varying('train_mean', TRY_CAST(train_mean AS DOUBLE)) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
-    CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(weights) <> '"NULL"',
+    CASE WHEN typeof([first(weights)]) <> '"NULL"[]' THEN list(TRY_CAST(weights AS DOUBLE)) END,
+    typeof([first(weights)]) <> '"NULL"[]',
     {
       'train_mean': CASE WHEN true THEN nullif(
-        CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN first(TRY_CAST(train_mean AS DOUBLE)) END,
-        'nan') END,
-      'has_train_mean': CASE WHEN true THEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' END}) END;
+        CASE WHEN typeof([first(train_mean)]) <> '"NULL"[]' THEN first(TRY_CAST(train_mean AS DOUBLE)) END, 'nan') END,
+      'has_train_mean': CASE WHEN true THEN typeof([first(train_mean)]) <> '"NULL"[]' END}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_r2_agg(
     actual, predicted, train_mean := NULL, weights := NULL) AS
@@ -1956,7 +1954,7 @@ COMMENT ON MACRO ts_concordance_agg IS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_n_predictors_must_be_a_whole_number_from_0_up(x1) AS
   format(
     'n_predictors must be a whole number from 0 up, got {}',
-    nullif(CASE WHEN (((0 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+    CASE WHEN (((0 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE);
 
 -- n, rmse, mae, mape, smape, r2, adj_r2 = 1 - (1 - r2)(n - 1) / (n - n_predictors - 1), and n_mape and n_smape, the
 -- points that each percentage error kept
@@ -2058,7 +2056,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('train_mean', typeof(train_mean)),
       _duckmetrics_not_number('n_predictors', typeof(n_predictors)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]),
     {
       'train_mean': CASE WHEN true THEN nullif(TRY_CAST(train_mean AS DOUBLE), 'nan') END,
@@ -2091,20 +2089,18 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
       _duckmetrics_not_number('train_mean', _duckmetrics_type_in_rows(train_mean)),
       _duckmetrics_not_number('n_predictors', _duckmetrics_type_in_rows(n_predictors)),
-      CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN
+      CASE WHEN typeof([first(train_mean)]) <> '"NULL"[]' THEN
         _duckmetrics_varying('train_mean', TRY_CAST(train_mean AS DOUBLE)) END,
-      CASE WHEN _duckmetrics_type_in_rows(n_predictors) <> '"NULL"' THEN
+      CASE WHEN typeof([first(n_predictors)]) <> '"NULL"[]' THEN
         _duckmetrics_varying('n_predictors', TRY_CAST(n_predictors AS DOUBLE)) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     {
       'train_mean': CASE WHEN true THEN nullif(
-        CASE WHEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' THEN first(TRY_CAST(train_mean AS DOUBLE)) END,
-        'nan') END,
+        CASE WHEN typeof([first(train_mean)]) <> '"NULL"[]' THEN first(TRY_CAST(train_mean AS DOUBLE)) END, 'nan') END,
       'n_predictors': CASE WHEN true THEN nullif(
-        CASE WHEN _duckmetrics_type_in_rows(n_predictors) <> '"NULL"' THEN first(TRY_CAST(n_predictors AS DOUBLE)) END,
-        'nan') END,
-      'has_train_mean': CASE WHEN true THEN _duckmetrics_type_in_rows(train_mean) <> '"NULL"' END,
-      'has_n_predictors': CASE WHEN true THEN _duckmetrics_type_in_rows(n_predictors) <> '"NULL"' END}) END;
+        CASE WHEN typeof([first(n_predictors)]) <> '"NULL"[]' THEN first(TRY_CAST(n_predictors AS DOUBLE)) END, 'nan') END,
+      'has_train_mean': CASE WHEN true THEN typeof([first(train_mean)]) <> '"NULL"[]' END,
+      'has_n_predictors': CASE WHEN true THEN typeof([first(n_predictors)]) <> '"NULL"[]' END}) END;
 
 CREATE OR REPLACE TEMP MACRO model_metrics_agg(
     actual, predicted, train_mean := NULL, n_predictors := NULL) AS
@@ -2125,14 +2121,15 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('seasonal_period', typeof(seasonal_period)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(seasonal_period), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(
+        chr(10), alias(actual), alias(predicted), alias(seasonal_period), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(seasonal_period AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_seasonal_period_must_be_a_whole_number_from_1_up(x1) AS
   format(
     'seasonal_period must be a whole number from 1 up, got {}',
-    nullif(CASE WHEN (((1 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+    CASE WHEN (((1 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE);
 
 -- mean |e| / mean |d|
 CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mase(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
@@ -2345,19 +2342,6 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_not_times(name, type) AS
       ']+\)|BOOLEAN|DATE|TIMESTAMP[A-Z_ ]*|"NULL")\[\d*\]|"NULL"') THEN
     format('{} must be a list of numbers, dates or timestamps, got {}', name, type) END;
 
--- The names that arguments take their lists from. A bare LIST counts as one that none has.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_names_in(spellings) AS
-  regexp_extract_all(
-    lower(regexp_replace(
-      regexp_replace(
-        spellings,
-        '\b(?:list|array_agg)\(' || repeat('(?:[^()]|''[^'']*''|\(', 8) || repeat('\))*', 8) ||
-          ' NULLS \w+\)(?: FILTER \(' || repeat('(?:[^()]|''[^'']*''|\(', 8) || repeat('\))*', 8) || '\))?',
-        '', 'g'),
-      '\b((?:list|array_agg|flatten)\()|\bNULL\b| AS [A-Z]+(?:\(.*?\))?|[\w"]+\((?:-?\d[\d.e+-]*\b)?|(?:\[|, )-?\d[\d.e+-]*\b',
-      '\1,', 'g')),
-    '[^\s,()\[\]](?:[^\n,)\[\]]*[^\s,)\[\]])?');
-
 -- The syntax tree of the query in a statement, in lower case.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_tree(statement) AS
   regexp_replace(
@@ -2408,14 +2392,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_hides_sql(name) AS
 
 -- Whether a statement's plan gathers numbers into a list with no order; NULL with no plan.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_plan_gathers(statement) AS
-  list_transform(
-    [json_serialize_plan(statement::VARCHAR, skip_null := true, skip_empty := true)],
-    lambda plan: CASE WHEN json_exists(plan, '$.plans[0]') THEN len(
-      list_filter(
-        json_extract(plan, '$..expressions[*]'),
-        lambda node: coalesce(node->>'name', node->>'$.qname.path[#-1]') IN ('list', 'array_agg') AND NOT true IN
-          json_exists(node, ['$.order_bys.orders', '$.orders', '$.arg_orders']) AND NOT
-          contains(node->'return_type', 'VARCHAR'))) > 0 END)[1];
+  list_bool_or(list_transform(
+    json_extract(json_serialize_plan(statement::VARCHAR, skip_null := true, skip_empty := true), '$..expressions[*]'),
+    lambda node: (coalesce(node->>'name', node->>'$.qname.path[#-1]') IN ('list', 'array_agg') AND NOT true IN
+      json_exists(node, ['$.order_bys.orders', '$.orders', '$.arg_orders']) AND NOT
+      contains(node->'return_type', 'VARCHAR')) IS TRUE));
 
 -- Three facts about the running statement and its views, from their syntax trees.
 -- ordered: the names that it gives to ordered lists or constants, and to nothing else.
@@ -2465,7 +2446,7 @@ _dm_totals AS (
       to_json(from_json(node, '{"aliases": "JSON", "column_name_alias": "JSON", "rename_list": "JSON",
       "replace_list": [{"key": "TEXT"}], "left": {"select_list": [{"class": "TEXT", "alias": "TEXT", "column_names": ["TEXT"]}]},
       "children": [{"select_list": [{"class": "TEXT", "alias": "TEXT", "column_names": ["TEXT"]}]}]}')))) AS other_names,
-    list(DISTINCT node->>'function_name') FILTER (kind IN ('function', 'window_aggregate')) calls,
+    list(node->>'function_name') FILTER (kind IN ('function', 'window_aggregate')) calls,
     list(node->>'$.function.function_name') AS table_calls,
     list(node->>'table_name') AS tables,
     list(coalesce(node->>'key', if(contains(tree, '"arrow_scan"'), NULL, name))) AS views_and_ctes,
@@ -2479,20 +2460,24 @@ _dm_totals AS (
       json_extract_string(node, '$..function_name') NOT IN (['range'], ['generate_series'])
       OR regexp_matches(node, '"class":"parameter"|"(value|text)":"?-?\d{6}'))) AS scans
   FROM _dm_values),
-_dm_small AS (
+_dm_stored AS (
   -- A name is small if every table of that name is. Other kinds of database read on many threads.
-  SELECT coalesce(list(name), []) AS small_tables FROM (
-    SELECT lower(table_name) AS name
-    FROM duckdb_tables() JOIN duckdb_databases() d USING (database_name) GROUP BY ALL
-    HAVING bool_and(coalesce(estimated_size, 0) BETWEEN 1 AND 122880
-      AND d.type = 'duckdb' AND NOT contains(d::VARCHAR, 'row_group_size')))),
+  SELECT *, list_filter(tables, lambda name: name IS NOT NULL AND list_bool_and(list_transform(
+    stored, lambda t: CASE WHEN t.name = name
+    THEN t.is_usual AND json_serialize_plan(format('SELECT 1 FROM {}, range({})', t.path, 122880 + (t.size = 122880)::INT), optimize := true) LIKE '%"value":%"seq_scan"%' END)) IS NOT TRUE) AS sources
+  FROM _dm_totals, (
+    SELECT list({'name': lower(table_name), 'size': estimated_size, 'path': concat_ws('.',
+      to_json(database_name), to_json(schema_name), to_json(table_name)),
+      'is_usual': d.type = 'duckdb' AND NOT contains(d::VARCHAR, 'row_group_size')
+        AND (estimated_size > 0 OR version() NOT LIKE 'v1.%')}) AS stored
+    FROM duckdb_tables() JOIN duckdb_databases() d USING (database_name))),
 _dm_unseen AS (
-  SELECT *, list_filter(tables, lambda name: NOT list_contains(small_tables, name)) AS sources,
-    list_filter(calls, lambda name: _duckmetrics_hides_sql(name)) AS macros,
+  SELECT *,
+    list_filter(list_distinct(calls), lambda name: _duckmetrics_hides_sql(name)) AS macros,
     len(list_filter(sources, lambda name: CASE
       WHEN NOT list_contains(views_and_ctes, name) AND NOT contains(name, '.')
       THEN _duckmetrics_plan_gathers('FROM ' || to_json(name)) END)) > 0 AS bare_relation
-  FROM _dm_totals, _dm_small)
+  FROM _dm_stored)
 SELECT {
   'ordered': CASE WHEN NOT (unread OR bare_relation OR list_has_any(macros, table_calls)
       OR regexp_matches(trees, '"type":"pivot"|"columns":true') OR contains(other_names, '"star"'))
@@ -2505,47 +2490,56 @@ SELECT {
       '"type":"(join|set_operation_node|recursive_cte_node|pivot|distinct_modifier)"|"class":"(subquery|window)"|"sample":|cte_materialize_always|"group_sets":\[\[[^]]*\],'))}
 FROM _dm_unseen) END;
 
+-- The names that arguments take their lists from. A bare LIST counts as one that none has.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_names_in(spellings) AS
+  regexp_extract_all(
+    lower(regexp_replace(
+      regexp_replace(
+        spellings,
+        '\b(?:list|array_agg)\(' || repeat('(?:[^()]|''[^'']*''|\(', 8) || repeat('\))*', 8) ||
+          ' NULLS \w+\)(?: FILTER \(' || repeat('(?:[^()]|''[^'']*''|\(', 8) || repeat('\))*', 8) || '\))?',
+        '', 'g'),
+      '\b((?:list|array_agg|flatten)\()|\bNULL\b| AS [A-Z]+(?:\(.*?\))?|[\w"]+\((?:-?\d[\d.e+-]*\b)?|(?:\[|, )-?\d[\d.e+-]*\b',
+      '\1,', 'g')),
+    '[^\s,()\[\]](?:[^\n,)\[\]]*[^\s,)\[\]])?');
+
+-- The advice repeats the call where its lists are plain LISTs, as the result then runs.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_refusal(caller, spellings, is_history) AS
+  list_transform(
+    [{
+      'caller': CASE WHEN true THEN caller END,
+      'lists': CASE WHEN true THEN regexp_replace(spellings, '\((\w+(?: \w+)+)\)', '("\1")', 'g') END,
+      'is_history': CASE WHEN true THEN is_history END}],
+    lambda _dm_advice2: replace(
+      format(
+        CASE
+          WHEN regexp_matches(_dm_advice2['lists'], 'FILTER|ORDER BY|#|slice|\[\]') OR
+            split_part(_dm_advice2['lists'], '(', 1) NOT IN ('list', 'array_agg') THEN (
+            'the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY. ' ||
+              'With ds for the time, write LIST(... ORDER BY ds) for each list that the statement gathers')
+          WHEN _dm_advice2['is_history'] THEN ('the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY. '
+            || 'With ds for the time, write history := LIST({2} ORDER BY ds)')
+          ELSE ('the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY. ' ||
+            'With ds for the time, write {1}_agg({2}, order_by := ds) or {1}({3}, order_by := ' ||
+            'LIST(ds)), or give each LIST an ORDER BY ds') END,
+        split_part(_dm_advice2['lists'], chr(10), 1), _dm_advice2['caller'],
+        regexp_replace(_dm_advice2['lists'], '(?m)^\b(?:list|array_agg)\((.*)\)$', '\1', 'g'), _dm_advice2['lists']),
+      chr(10), ', '))[1];
+
 -- The order guard: a list whose order matters is scored only if it is shown to be in order.
 --
 -- 1. It is a LIST(... ORDER BY ...) or a constant, directly or under a name.
 -- 2. The statement gathers no list without an order.
 -- 3. One thread reads the rows in stored order.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_unordered(wanted, spellings, size) AS
-  CASE
-    WHEN len(_duckmetrics_names_in(spellings)) = 0 THEN false
-    WHEN size > 1 THEN list_transform(
-      [{
-        'facts': coalesce(_duckmetrics_statement(size)), 'names': coalesce(_duckmetrics_names_in(spellings)),
-        'size': size}],
-      lambda _dm: CASE
-        WHEN _dm['facts']['tidy'] OR list_has_all(_dm['facts']['ordered'], _dm['names']) THEN false
-        WHEN _dm['facts']['small'] AND _dm['size'] <= 122880 THEN false
-        ELSE true END)[1] END, (wanted "NULL", spellings, size) AS true;
-
--- The advice repeats the call where its lists are plain LISTs, as the result then runs.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_refusal(caller, spellings, is_history) AS
-  CASE
-    WHEN NOT (regexp_matches(spellings, '^\b(?:list|array_agg)\(') AND NOT
-      regexp_matches(spellings, 'FILTER|ORDER BY|#|slice|\[\]')) THEN format(
-      'the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY. ' ||
-        'With ds for the time, write LIST(... ORDER BY ds) for each list that the statement gathers',
-      split_part(spellings, chr(10), 1))
-    WHEN is_history THEN format(
-      'the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY. ' ||
-        'With ds for the time, write history := LIST({1} ORDER BY ds)',
-      split_part(spellings, chr(10), 1),
-      regexp_replace(
-        replace(regexp_replace(spellings, '\((\w+(?: \w+)+)\)', '("\1")', 'g'), chr(10), ', '),
-        '\b(?:list|array_agg)\((' || repeat('(?:[^()]|''[^'']*''|\(', 8) || repeat('\))*', 8) || ')\)', '\1', 'g'))
-    ELSE format(
-      'the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY. ' ||
-        'With ds for the time, write {1}_agg({2}, order_by := ds) or {1}({3}, order_by := ' ||
-        'LIST(ds)), or give each LIST an ORDER BY ds',
-      split_part(spellings, chr(10), 1), caller,
-      regexp_replace(
-        replace(regexp_replace(spellings, '\((\w+(?: \w+)+)\)', '("\1")', 'g'), chr(10), ', '),
-        '\b(?:list|array_agg)\((' || repeat('(?:[^()]|''[^'']*''|\(', 8) || repeat('\))*', 8) || ')\)', '\1', 'g'),
-      replace(regexp_replace(spellings, '\((\w+(?: \w+)+)\)', '("\1")', 'g'), chr(10), ', ')) END;
+CREATE OR REPLACE TEMP MACRO _duckmetrics_unordered(wanted, caller, spellings, size, arguments) AS
+  CASE WHEN CASE WHEN size > 1 THEN list_transform(
+    [{
+      'facts': coalesce(_duckmetrics_statement(size)), 'names': coalesce(_duckmetrics_names_in(spellings)),
+      'size': size}],
+    lambda _dm: CASE
+      WHEN _dm['facts']['tidy'] OR list_has_all(coalesce(_dm['facts']['ordered'], []), _dm['names']) THEN false
+      WHEN _dm['facts']['small'] AND _dm['size'] <= 122880 THEN false
+      ELSE true END)[1] END THEN _duckmetrics_refusal(caller, coalesce(arguments, spellings), arguments IS NULL) END, (wanted "NULL", caller, spellings, size, arguments) AS NULL::VARCHAR;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_as_times(x) AS
   CASE WHEN regexp_full_match(
@@ -2563,24 +2557,22 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('seasonal_period', typeof(seasonal_period)),
       _duckmetrics_not_numbers('history', typeof(history)), _duckmetrics_not_times('order_by', typeof(order_by)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      CASE
-        WHEN typeof(history) <> '"NULL"' THEN coalesce(
-          _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))),
-          _duckmetrics_unpaired(concat_ws(chr(10), alias(history), alias(order_by))))
-        ELSE _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by))) END,
-      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
-        [order_by],
+      _duckmetrics_unpaired(CASE
+        WHEN typeof(history) <> '"NULL"' THEN [
+          concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)),
+          concat_ws(chr(10), alias(history), alias(order_by))]
+        ELSE [concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by))] END),
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN _duckmetrics_unordered(
+        [order_by], caller,
         CASE
-          WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
+          WHEN typeof(history) <> '"NULL"' THEN alias(history)
           ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)) END,
         CASE
           WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
-          ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN _duckmetrics_refusal(
-        caller,
+          ELSE len(TRY_CAST(actual AS DOUBLE[])) END,
         CASE
-          WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
-          ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(seasonal_period)) END,
-        typeof(history) <> '"NULL"') END END),
+          WHEN typeof(history) <> '"NULL"' THEN NULL
+          ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(seasonal_period)) END) END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]),
     _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"',
     typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
@@ -2632,13 +2624,13 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_not_scales('seasonal_period', _duckmetrics_type_in_rows(seasonal_period)),
-    CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN
+    CASE WHEN typeof([first(history)]) <> '"NULL"[]' OR typeof([first(order_by)]) <> '"NULL"[]' THEN
       'history and order_by do not go with a scale, which is already made from them' END,
     _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_3_inputs(
       actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights))) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_absolute_scale_must_be_above_0(x1) AS
-  format('absolute_scale must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('absolute_scale must be above 0, got {}', CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE);
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_not_time(name, type) AS
   CASE WHEN NOT regexp_full_match(
@@ -2665,22 +2657,20 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_time('order_by', _duckmetrics_type_in_rows(order_by)),
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
       _duckmetrics_varying('seasonal_period', TRY_CAST(seasonal_period AS DOUBLE)),
-      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN
+      CASE WHEN typeof([first(history)]) <> '"NULL"[]' THEN
         _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
-      CASE WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
-        THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
-      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
-        CASE WHEN
-          _duckmetrics_unordered(history, concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[]))) THEN
-          _duckmetrics_refusal(caller, concat_ws(chr(10), alias(history)), true) END) END),
+      CASE WHEN NOT (typeof([first(history)]) <> '"NULL"[]' OR typeof([first(order_by)]) <> '"NULL"[]') THEN
+        format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
+      CASE WHEN typeof([first(history)]) <> '"NULL"[]' THEN
+        any_value(_duckmetrics_unordered(history, caller, alias(history), len(TRY_CAST(history AS DOUBLE[])), NULL)) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
-    CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN first(TRY_CAST(history AS DOUBLE[])) END,
-    CASE WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"')
-      THEN list(_duckmetrics_as_time(order_by)) END,
-    CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(history) <> '"NULL"',
-    _duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"',
-    _duckmetrics_type_in_rows(weights) <> '"NULL"',
+    CASE WHEN typeof([first(history)]) <> '"NULL"[]' THEN first(TRY_CAST(history AS DOUBLE[])) END,
+    CASE WHEN (typeof([first(order_by)]) <> '"NULL"[]' AND NOT typeof([first(history)]) <> '"NULL"[]') THEN
+      list(_duckmetrics_as_time(order_by)) END,
+    CASE WHEN typeof([first(weights)]) <> '"NULL"[]' THEN list(TRY_CAST(weights AS DOUBLE)) END,
+    typeof([first(history)]) <> '"NULL"[]',
+    typeof([first(order_by)]) <> '"NULL"[]' AND NOT typeof([first(history)]) <> '"NULL"[]',
+    typeof([first(weights)]) <> '"NULL"[]',
     {'seasonal_period': CASE WHEN true THEN nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_mase_agg(
@@ -2690,22 +2680,21 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     WHEN _duckmetrics_type_in_rows(seasonal_period) LIKE 'STRUCT%' THEN coalesce(
       CAST('ts_mase_agg: ' || _duckmetrics_check_rows_actual_predicted_weights_absolute_scale(
         actual, predicted, weights, seasonal_period, history, order_by) AS DOUBLE),
-      coalesce(
-        CAST('ts_mase_agg: ' || coalesce(
-          _duckmetrics_absolute_scale_must_be_above_0(min(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
-            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
-            _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END)),
-          _duckmetrics_absolute_scale_must_be_above_0(max(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
-            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
-            _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END))) AS DOUBLE),
-        nullif(
-          avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
+      list_transform(
+        [{
+          'mean': avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
             actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN (
-            _duckmetrics_weight(weights) * _duckmetrics_divide(
-              abs(actual::DOUBLE - predicted::DOUBLE), _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE)) END)
+            _duckmetrics_weight(weights) *
+              (abs(actual::DOUBLE - predicted::DOUBLE) / _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE)) END)
             / _duckmetrics_mean_weight_of_3_inputs(
             actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights),
-          'nan')))
+          'smallest_absolute_scale': CASE WHEN true THEN min(
+            CASE WHEN _duckmetrics_counts_3_inputs_weighted(
+              actual, predicted, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
+              _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END) END}],
+        lambda _dm2: coalesce(
+          CAST('ts_mase_agg: ' || _duckmetrics_absolute_scale_must_be_above_0(_dm2['smallest_absolute_scale']) AS DOUBLE),
+          nullif(_dm2['mean'], 'nan')))[1])
     ELSE _duckmetrics_ts_mase(
       'ts_mase_agg',
       _duckmetrics_rows_actual_predicted_seasonal_period_history_order_by_weights_absolute(
@@ -2798,24 +2787,22 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('seasonal_period', typeof(seasonal_period)),
       _duckmetrics_not_numbers('history', typeof(history)), _duckmetrics_not_times('order_by', typeof(order_by)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      CASE
-        WHEN typeof(history) <> '"NULL"' THEN coalesce(
-          _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))),
-          _duckmetrics_unpaired(concat_ws(chr(10), alias(history), alias(order_by))))
-        ELSE _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by))) END,
-      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
-        [order_by],
+      _duckmetrics_unpaired(CASE
+        WHEN typeof(history) <> '"NULL"' THEN [
+          concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)),
+          concat_ws(chr(10), alias(history), alias(order_by))]
+        ELSE [concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by))] END),
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN _duckmetrics_unordered(
+        [order_by], caller,
         CASE
-          WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
+          WHEN typeof(history) <> '"NULL"' THEN alias(history)
           ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)) END,
         CASE
           WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
-          ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN _duckmetrics_refusal(
-        caller,
+          ELSE len(TRY_CAST(actual AS DOUBLE[])) END,
         CASE
-          WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
-          ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(seasonal_period)) END,
-        typeof(history) <> '"NULL"') END END),
+          WHEN typeof(history) <> '"NULL"' THEN NULL
+          ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(seasonal_period)) END) END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]),
     _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"',
     typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
@@ -2840,13 +2827,13 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_not_scales('seasonal_period', _duckmetrics_type_in_rows(seasonal_period)),
-    CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN
+    CASE WHEN typeof([first(history)]) <> '"NULL"[]' OR typeof([first(order_by)]) <> '"NULL"[]' THEN
       'history and order_by do not go with a scale, which is already made from them' END,
     _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_3_inputs(
       actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), weights))) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_squared_scale_must_be_above_0(x1) AS
-  format('squared_scale must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('squared_scale must be above 0, got {}', CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE);
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_seasonal_period_history_order_by_weights_squared(
     caller, actual, predicted, seasonal_period, history, order_by, weights) AS
@@ -2861,22 +2848,20 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_time('order_by', _duckmetrics_type_in_rows(order_by)),
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
       _duckmetrics_varying('seasonal_period', TRY_CAST(seasonal_period AS DOUBLE)),
-      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN
+      CASE WHEN typeof([first(history)]) <> '"NULL"[]' THEN
         _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
-      CASE WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
-        THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
-      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
-        CASE WHEN
-          _duckmetrics_unordered(history, concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[]))) THEN
-          _duckmetrics_refusal(caller, concat_ws(chr(10), alias(history)), true) END) END),
+      CASE WHEN NOT (typeof([first(history)]) <> '"NULL"[]' OR typeof([first(order_by)]) <> '"NULL"[]') THEN
+        format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
+      CASE WHEN typeof([first(history)]) <> '"NULL"[]' THEN
+        any_value(_duckmetrics_unordered(history, caller, alias(history), len(TRY_CAST(history AS DOUBLE[])), NULL)) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
-    CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN first(TRY_CAST(history AS DOUBLE[])) END,
-    CASE WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"')
-      THEN list(_duckmetrics_as_time(order_by)) END,
-    CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(history) <> '"NULL"',
-    _duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"',
-    _duckmetrics_type_in_rows(weights) <> '"NULL"',
+    CASE WHEN typeof([first(history)]) <> '"NULL"[]' THEN first(TRY_CAST(history AS DOUBLE[])) END,
+    CASE WHEN (typeof([first(order_by)]) <> '"NULL"[]' AND NOT typeof([first(history)]) <> '"NULL"[]') THEN
+      list(_duckmetrics_as_time(order_by)) END,
+    CASE WHEN typeof([first(weights)]) <> '"NULL"[]' THEN list(TRY_CAST(weights AS DOUBLE)) END,
+    typeof([first(history)]) <> '"NULL"[]',
+    typeof([first(order_by)]) <> '"NULL"[]' AND NOT typeof([first(history)]) <> '"NULL"[]',
+    typeof([first(weights)]) <> '"NULL"[]',
     {'seasonal_period': CASE WHEN true THEN nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_msse_agg(
@@ -2886,22 +2871,20 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     WHEN _duckmetrics_type_in_rows(seasonal_period) LIKE 'STRUCT%' THEN coalesce(
       CAST('ts_msse_agg: ' || _duckmetrics_check_rows_actual_predicted_weights_squared_scale(
         actual, predicted, weights, seasonal_period, history, order_by) AS DOUBLE),
-      coalesce(
-        CAST('ts_msse_agg: ' || coalesce(
-          _duckmetrics_squared_scale_must_be_above_0(min(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
-            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights)) THEN
-            _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE END)),
-          _duckmetrics_squared_scale_must_be_above_0(max(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
-            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights)) THEN
-            _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE END))) AS DOUBLE),
-        nullif(
-          avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
+      list_transform(
+        [{
+          'mean': avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
             actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights)) THEN (
-            _duckmetrics_weight(weights) * _duckmetrics_divide(
-              _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE),
+            _duckmetrics_weight(weights) * (_duckmetrics_square(actual::DOUBLE - predicted::DOUBLE) /
               _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE)) END) / _duckmetrics_mean_weight_of_3_inputs(
             actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), weights),
-          'nan')))
+          'smallest_squared_scale': CASE WHEN true THEN min(CASE
+            WHEN _duckmetrics_counts_3_inputs_weighted(
+              actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights)) THEN
+              _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE END) END}],
+        lambda _dm2: coalesce(
+          CAST('ts_msse_agg: ' || _duckmetrics_squared_scale_must_be_above_0(_dm2['smallest_squared_scale']) AS DOUBLE),
+          nullif(_dm2['mean'], 'nan')))[1])
     ELSE _duckmetrics_ts_msse(
       'ts_msse_agg',
       _duckmetrics_rows_actual_predicted_seasonal_period_history_order_by_weights_squared(
@@ -2942,22 +2925,20 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     WHEN _duckmetrics_type_in_rows(seasonal_period) LIKE 'STRUCT%' THEN coalesce(
       CAST('ts_rmsse_agg: ' || _duckmetrics_check_rows_actual_predicted_weights_squared_scale(
         actual, predicted, weights, seasonal_period, history, order_by) AS DOUBLE),
-      coalesce(
-        CAST('ts_rmsse_agg: ' || coalesce(
-          _duckmetrics_squared_scale_must_be_above_0(min(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
-            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights)) THEN
-            _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE END)),
-          _duckmetrics_squared_scale_must_be_above_0(max(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
-            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights)) THEN
-            _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE END))) AS DOUBLE),
-        nullif(
-          _duckmetrics_sqrt(avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
+      list_transform(
+        [{
+          'mean': avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(
             actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights)) THEN (
-            _duckmetrics_weight(weights) * _duckmetrics_divide(
-              _duckmetrics_square(actual::DOUBLE - predicted::DOUBLE),
+            _duckmetrics_weight(weights) * (_duckmetrics_square(actual::DOUBLE - predicted::DOUBLE) /
               _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE)) END) / _duckmetrics_mean_weight_of_3_inputs(
-            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), weights)),
-          'nan')))
+            actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), weights),
+          'smallest_squared_scale': CASE WHEN true THEN min(CASE
+            WHEN _duckmetrics_counts_3_inputs_weighted(
+              actual, predicted, _duckmetrics_scale_in(seasonal_period, 'squared'), _duckmetrics_weight(weights)) THEN
+              _duckmetrics_scale_in(seasonal_period, 'squared')::DOUBLE END) END}],
+        lambda _dm2: coalesce(
+          CAST('ts_rmsse_agg: ' || _duckmetrics_squared_scale_must_be_above_0(_dm2['smallest_squared_scale']) AS DOUBLE),
+          nullif(_duckmetrics_sqrt(_dm2['mean']), 'nan')))[1])
     ELSE _duckmetrics_ts_rmsse(
       'ts_rmsse_agg',
       _duckmetrics_rows_actual_predicted_seasonal_period_history_order_by_weights_squared(
@@ -3042,10 +3023,10 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('history', typeof(history)),
       _duckmetrics_not_number('seasonal_period', typeof(seasonal_period)),
       _duckmetrics_not_times('order_by', typeof(order_by)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(history), alias(order_by))),
-      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN
-        _duckmetrics_unordered([order_by], concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[]))) THEN
-        _duckmetrics_refusal(caller, concat_ws(chr(10), alias(history), alias(seasonal_period)), false) END END),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(history), alias(order_by))]),
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN _duckmetrics_unordered(
+        [order_by], caller, concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[])),
+        concat_ws(chr(10), alias(history), alias(seasonal_period))) END),
     TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by), typeof(order_by) <> '"NULL"',
     {'seasonal_period': CASE WHEN true THEN nullif(TRY_CAST(seasonal_period AS DOUBLE), 'nan') END}) END;
 
@@ -3070,11 +3051,11 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('seasonal_period', _duckmetrics_type_in_rows(seasonal_period)),
       _duckmetrics_not_time('order_by', _duckmetrics_type_in_rows(order_by)),
       _duckmetrics_varying('seasonal_period', TRY_CAST(seasonal_period AS DOUBLE)),
-      CASE WHEN NOT (_duckmetrics_type_in_rows(order_by) <> '"NULL"') THEN
+      CASE WHEN NOT (typeof([first(order_by)]) <> '"NULL"[]') THEN
         format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END),
     list(TRY_CAST(y AS DOUBLE)),
-    CASE WHEN _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN list(_duckmetrics_as_time(order_by)) END,
-    _duckmetrics_type_in_rows(order_by) <> '"NULL"',
+    CASE WHEN typeof([first(order_by)]) <> '"NULL"[]' THEN list(_duckmetrics_as_time(order_by)) END,
+    typeof([first(order_by)]) <> '"NULL"[]',
     {'seasonal_period': CASE WHEN true THEN nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_scale_agg(
@@ -3158,10 +3139,10 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_times('order_by', typeof(order_by)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(order_by))),
-      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
-        [order_by], concat_ws(chr(10), alias(actual), alias(predicted)), len(TRY_CAST(actual AS DOUBLE[]))) THEN
-        _duckmetrics_refusal(caller, concat_ws(chr(10), alias(actual), alias(predicted)), false) END END),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(order_by))]),
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN _duckmetrics_unordered(
+        [order_by], caller, concat_ws(chr(10), alias(actual), alias(predicted)), len(TRY_CAST(actual AS DOUBLE[])),
+        concat_ws(chr(10), alias(actual), alias(predicted))) END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), _duckmetrics_as_times(order_by),
     typeof(order_by) <> '"NULL"', 0) END;
 
@@ -3185,11 +3166,11 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
       _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
       _duckmetrics_not_time('order_by', _duckmetrics_type_in_rows(order_by)),
-      CASE WHEN NOT (_duckmetrics_type_in_rows(order_by) <> '"NULL"') THEN
+      CASE WHEN NOT (typeof([first(order_by)]) <> '"NULL"[]') THEN
         format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
-    CASE WHEN _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN list(_duckmetrics_as_time(order_by)) END,
-    _duckmetrics_type_in_rows(order_by) <> '"NULL"', 0) END;
+    CASE WHEN typeof([first(order_by)]) <> '"NULL"[]' THEN list(_duckmetrics_as_time(order_by)) END,
+    typeof([first(order_by)]) <> '"NULL"[]', 0) END;
 
 CREATE OR REPLACE TEMP MACRO ts_directional_accuracy_agg(
     actual, predicted, order_by := NULL) AS
@@ -3329,7 +3310,7 @@ COMMENT ON MACRO ts_acf1_agg IS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lags_must_be_a_whole_number_from_1_up(x1) AS
   format(
     'lags must be a whole number from 1 up, got {}',
-    nullif(CASE WHEN (((1 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+    CASE WHEN (((1 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE);
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_stirling_error(x) AS CASE WHEN typeof([x]) <> '' THEN
   list_transform(
@@ -3467,10 +3448,10 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('lags', typeof(lags)), _duckmetrics_not_times('order_by', typeof(order_by)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(order_by))),
-      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
-        [order_by], concat_ws(chr(10), alias(actual), alias(predicted)), len(TRY_CAST(actual AS DOUBLE[]))) THEN
-        _duckmetrics_refusal(caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(lags)), false) END END),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(order_by))]),
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN _duckmetrics_unordered(
+        [order_by], caller, concat_ws(chr(10), alias(actual), alias(predicted)), len(TRY_CAST(actual AS DOUBLE[])),
+        concat_ws(chr(10), alias(actual), alias(predicted), alias(lags))) END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), _duckmetrics_as_times(order_by),
     typeof(order_by) <> '"NULL"', {'lags': CASE WHEN true THEN nullif(TRY_CAST(lags AS DOUBLE), 'nan') END}) END;
 
@@ -3498,11 +3479,11 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('lags', _duckmetrics_type_in_rows(lags)),
       _duckmetrics_not_time('order_by', _duckmetrics_type_in_rows(order_by)),
       _duckmetrics_varying('lags', TRY_CAST(lags AS DOUBLE)),
-      CASE WHEN NOT (_duckmetrics_type_in_rows(order_by) <> '"NULL"') THEN
+      CASE WHEN NOT (typeof([first(order_by)]) <> '"NULL"[]') THEN
         format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
-    CASE WHEN _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN list(_duckmetrics_as_time(order_by)) END,
-    _duckmetrics_type_in_rows(order_by) <> '"NULL"',
+    CASE WHEN typeof([first(order_by)]) <> '"NULL"[]' THEN list(_duckmetrics_as_time(order_by)) END,
+    typeof([first(order_by)]) <> '"NULL"[]',
     {'lags': CASE WHEN true THEN nullif(first(TRY_CAST(lags AS DOUBLE)), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_ljung_box_agg(
@@ -3517,10 +3498,10 @@ COMMENT ON MACRO ts_ljung_box_agg IS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_horizon_must_be_a_whole_number_from_1_up(x1) AS
   format(
     'horizon must be a whole number from 1 up, got {}',
-    nullif(CASE WHEN (((1 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+    CASE WHEN (((1 <= x1) AND (x1 < 'inf'::DOUBLE)) AND (x1 = floor(x1))) THEN NULL ELSE x1 END::DOUBLE);
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_power_must_be_above_0(x1) AS
-  format('power must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('power must be above 0, got {}', CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE);
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_t_tail(t, df) AS CASE WHEN typeof([t]) <> '' THEN
   list_transform(
@@ -3727,11 +3708,10 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('baseline', typeof(baseline)), _duckmetrics_not_number('horizon', typeof(horizon)),
       _duckmetrics_not_number('power', typeof(power)), _duckmetrics_not_times('order_by', typeof(order_by)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(order_by))),
-      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
-        [order_by], concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline)),
-        len(TRY_CAST(actual AS DOUBLE[]))) THEN
-        _duckmetrics_refusal(caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline)), false) END END),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(order_by))]),
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN _duckmetrics_unordered(
+        [order_by], caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline)),
+        len(TRY_CAST(actual AS DOUBLE[])), concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline))) END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[]),
     _duckmetrics_as_times(order_by), typeof(order_by) <> '"NULL"',
     {
@@ -3767,11 +3747,11 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_time('order_by', _duckmetrics_type_in_rows(order_by)),
       _duckmetrics_varying('horizon', TRY_CAST(horizon AS DOUBLE)),
       _duckmetrics_varying('power', TRY_CAST(power AS DOUBLE)),
-      CASE WHEN NOT (_duckmetrics_type_in_rows(order_by) <> '"NULL"') THEN
+      CASE WHEN NOT (typeof([first(order_by)]) <> '"NULL"[]') THEN
         format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)), list(TRY_CAST(baseline AS DOUBLE)),
-    CASE WHEN _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN list(_duckmetrics_as_time(order_by)) END,
-    _duckmetrics_type_in_rows(order_by) <> '"NULL"',
+    CASE WHEN typeof([first(order_by)]) <> '"NULL"[]' THEN list(_duckmetrics_as_time(order_by)) END,
+    typeof([first(order_by)]) <> '"NULL"[]',
     {
       'horizon': CASE WHEN true THEN nullif(first(TRY_CAST(horizon AS DOUBLE)), 'nan') END,
       'power': CASE WHEN true THEN nullif(first(TRY_CAST(power AS DOUBLE)), 'nan') END}) END;
@@ -3794,14 +3774,12 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('quantile', typeof(quantile)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'quantile': CASE WHEN true THEN nullif(TRY_CAST(quantile AS DOUBLE), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_quantile_must_be_between_0_and_1(x1) AS
-  format(
-    'quantile must be between 0 and 1, got {}',
-    nullif(CASE WHEN ((0 <= x1) AND (x1 <= 1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('quantile must be between 0 and 1, got {}', CASE WHEN ((0 <= x1) AND (x1 <= 1)) THEN NULL ELSE x1 END::DOUBLE);
 
 -- Pinball loss of a forecast of one quantile.
 -- mean max(q e, (q - 1) e)
@@ -3839,21 +3817,25 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_quantile_loss_agg: ' ||
       _duckmetrics_check_rows_actual_predicted_quantile_weights(actual, predicted, quantile, weights) AS DOUBLE),
-    coalesce(
-      CAST('ts_quantile_loss_agg: ' || coalesce(
-        _duckmetrics_quantile_must_be_between_0_and_1(min(CASE WHEN
-          _duckmetrics_counts_3_inputs_weighted(actual, predicted, quantile, _duckmetrics_weight(weights)) THEN
-          quantile::DOUBLE END)),
-        _duckmetrics_quantile_must_be_between_0_and_1(max(CASE WHEN
-          _duckmetrics_counts_3_inputs_weighted(actual, predicted, quantile, _duckmetrics_weight(weights)) THEN
-          quantile::DOUBLE END))) AS DOUBLE),
-      nullif(
-        avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(actual, predicted, quantile, _duckmetrics_weight(weights))
-          THEN (_duckmetrics_weight(weights) * greatest(
-          _duckmetrics_priced(quantile::DOUBLE, actual::DOUBLE - predicted::DOUBLE),
-          _duckmetrics_priced(quantile::DOUBLE - 1, actual::DOUBLE - predicted::DOUBLE))) END) /
+    list_transform(
+      [{
+        'mean': avg(CASE WHEN
+          _duckmetrics_counts_3_inputs_weighted(actual, predicted, quantile, _duckmetrics_weight(weights)) THEN (
+          _duckmetrics_weight(weights) * greatest(
+            _duckmetrics_priced(quantile::DOUBLE, actual::DOUBLE - predicted::DOUBLE),
+            _duckmetrics_priced(quantile::DOUBLE - 1, actual::DOUBLE - predicted::DOUBLE))) END) /
           _duckmetrics_mean_weight_of_3_inputs(actual, predicted, quantile, weights),
-        'nan'))) END;
+        'smallest_quantile': CASE WHEN true THEN min(CASE WHEN
+          _duckmetrics_counts_3_inputs_weighted(actual, predicted, quantile, _duckmetrics_weight(weights)) THEN
+          quantile::DOUBLE END) END,
+        'largest_quantile': CASE WHEN true THEN max(CASE WHEN
+          _duckmetrics_counts_3_inputs_weighted(actual, predicted, quantile, _duckmetrics_weight(weights)) THEN
+          quantile::DOUBLE END) END}],
+      lambda _dm2: coalesce(
+        CAST('ts_quantile_loss_agg: ' || coalesce(
+          _duckmetrics_quantile_must_be_between_0_and_1(_dm2['smallest_quantile']),
+          _duckmetrics_quantile_must_be_between_0_and_1(_dm2['largest_quantile'])) AS DOUBLE),
+        nullif(_dm2['mean'], 'nan')))[1]) END;
 COMMENT ON MACRO ts_quantile_loss_agg IS 'Over rows: Pinball loss of a forecast of one quantile. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_quantile_loss(
@@ -3989,23 +3971,25 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('actual', typeof(actual)),
       _duckmetrics_not_numbers_or_lists('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('quantiles', typeof(quantiles)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      CASE
-        WHEN regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') AND
+      CASE WHEN actual IS NOT NULL THEN CASE
+        WHEN regexp_matches(alias(actual), '^(CAST\()?\b(?:list|array_agg)\(') AND
           regexp_matches(alias(quantiles), '^(CAST\()?\b(?:list|array_agg)\(') AND
-          regexp_matches(alias(actual), '^(CAST\()?\b(?:list|array_agg)\(') THEN (
+          regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') THEN (
           'quantiles is gathered from the rows, so the lists do not pair up. With a row for each ' ||
             'level, write ts_quantile_loss_agg(y, f, q), or for one point ts_wis([y], LIST([f]), ' || 'LIST(q))')
         WHEN typeof(predicted) LIKE '%]%]' AND regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') AND
-          NOT (regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') AND
-          regexp_matches(alias(quantiles), '^(CAST\()?\b(?:list|array_agg)\(')) AND (
+          NOT (regexp_matches(alias(quantiles), '^(CAST\()?\b(?:list|array_agg)\(') AND
+          regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(')) AND (
           regexp_matches(alias(actual), '^(CAST\()?\b(?:list|array_agg)\(') OR
             regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(list_value[(][^()]*,')) THEN (
           'LIST([...]) holds a list for each point, which does not pair up with the levels. Write a ' ||
             'list for each level: [LIST(q10), LIST(q50), LIST(q90)]')
-        WHEN typeof(predicted) LIKE '%]%]' AND regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') THEN
-          _duckmetrics_unpaired(concat_ws(chr(10), alias(predicted), alias(quantiles)))
-        ELSE _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))) END),
-    TRY_CAST(actual AS DOUBLE[]), _duckmetrics_as_lists_by_level(predicted, quantiles),
+        ELSE _duckmetrics_unpaired(CASE
+          WHEN typeof(predicted) LIKE '%]%]' AND regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(')
+            THEN [concat_ws(chr(10), alias(predicted), alias(quantiles))]
+          ELSE [concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))] END) END END),
+    TRY_CAST(actual AS DOUBLE[]),
+    CASE WHEN actual IS NOT NULL THEN _duckmetrics_as_lists_by_level(predicted, quantiles) END,
     TRY_CAST(quantiles AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
 -- Pinball loss averaged over several quantiles.
@@ -4045,9 +4029,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_as_numbers_by_level(x, levels) AS
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_2_inputs_with_levels(x1, x2, x3) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN min(CASE
-      WHEN _duckmetrics_counts_2_inputs_with_levels_weighted(x1, x2, _duckmetrics_weight(x3)) THEN
-        _duckmetrics_weight(x3) END)
+    WHEN typeof([first(x3)]) <> '"NULL"[]' THEN min(CASE WHEN
+      _duckmetrics_counts_2_inputs_with_levels_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
     ELSE 1 END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_quantiles_weights(
@@ -4067,9 +4050,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_2_inputs_with_levels(x1, x2, x3) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN avg(CASE
-      WHEN _duckmetrics_counts_2_inputs_with_levels_weighted(x1, x2, _duckmetrics_weight(x3)) THEN
-        _duckmetrics_weight(x3) END)
+    WHEN typeof([first(x3)]) <> '"NULL"[]' THEN avg(CASE WHEN
+      _duckmetrics_counts_2_inputs_with_levels_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
     ELSE 1 END;
 
 CREATE OR REPLACE TEMP MACRO ts_mqloss_agg(
@@ -4078,8 +4060,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_mqloss_agg: ' ||
       _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
-    nullif(
-      avg(list_transform(
+    list_transform(
+      [{'mean': avg(list_transform(
         [{
           'actual': TRY_CAST(actual AS DOUBLE),
           'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
@@ -4095,8 +4077,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
               _duckmetrics_priced(_dm_row5 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4]))))})
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
-        actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights),
-      'nan')) END;
+        actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)}],
+      lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]) END;
 COMMENT ON MACRO ts_mqloss_agg IS 'Over rows: Pinball loss averaged over several quantiles. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_mqloss(
@@ -4139,8 +4121,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_wis_agg: ' ||
       _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
-    nullif(
-      2 * (avg(list_transform(
+    list_transform(
+      [{'mean': avg(list_transform(
         [{
           'actual': TRY_CAST(actual AS DOUBLE),
           'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
@@ -4156,8 +4138,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
               _duckmetrics_priced(_dm_row5 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4]))))})
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
-        actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)),
-      'nan')) END;
+        actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)}],
+      lambda _dm2: nullif(2 * _dm2['mean'], 'nan'))[1]) END;
 COMMENT ON MACRO ts_wis_agg IS 'Over rows: Weighted interval score, from a median and pairs of quantiles. (duckmetrics)';
 
 -- The part of the weighted interval score that comes of forecasts that are too high.
@@ -4191,8 +4173,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_overprediction_agg: ' ||
       _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
-    nullif(
-      avg(list_transform(
+    list_transform(
+      [{'mean': avg(list_transform(
         [{
           'actual': TRY_CAST(actual AS DOUBLE),
           'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
@@ -4210,8 +4192,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
               greatest(_dm_row2['predicted'][_dm_row4] - _dm_row2['actual'], 0))))})
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
-        actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights),
-      'nan')) END;
+        actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)}],
+      lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]) END;
 COMMENT ON MACRO ts_overprediction_agg IS
   'Over rows: The part of the weighted interval score that comes of forecasts that are too high. (duckmetrics)';
 
@@ -4246,8 +4228,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_underprediction_agg: ' ||
       _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
-    nullif(
-      avg(list_transform(
+    list_transform(
+      [{'mean': avg(list_transform(
         [{
           'actual': TRY_CAST(actual AS DOUBLE),
           'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
@@ -4265,8 +4247,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
               greatest(_dm_row2['actual'] - _dm_row2['predicted'][_dm_row4], 0))))})
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
-        actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights),
-      'nan')) END;
+        actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)}],
+      lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]) END;
 COMMENT ON MACRO ts_underprediction_agg IS
   'Over rows: The part of the weighted interval score that comes of forecasts that are too low. (duckmetrics)';
 
@@ -4302,8 +4284,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_dispersion_agg: ' ||
       _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
-    nullif(
-      2 * (avg(list_transform(
+    list_transform(
+      [{'mean': avg(list_transform(
         [{
           'actual': TRY_CAST(actual AS DOUBLE),
           'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
@@ -4321,15 +4303,15 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
               _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4])))})
       .list_transform(lambda _dm_row3:
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
-        actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)),
-      'nan')) END;
+        actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)}],
+      lambda _dm2: nullif(2 * _dm2['mean'], 'nan'))[1]) END;
 COMMENT ON MACRO ts_dispersion_agg IS
   'Over rows: The part of the weighted interval score that comes of the intervals'' width. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_quantiles_must_have_the_median_0_5_as_their_most_central_level(x1) AS
   format(
     'quantiles must have the median, 0.5, as their most central level, got {}',
-    nullif(CASE WHEN (x1 = '0.5'::DOUBLE) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+    CASE WHEN (x1 = '0.5'::DOUBLE) THEN NULL ELSE x1 END::DOUBLE);
 
 -- How far out among its quantiles an actual lies: positive when the forecast is too high.
 -- mean (1 - 2 q), where q is the highest level whose forecast is at most the actual (or 0) if the actual is below the
@@ -4469,30 +4451,31 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_wql_agg: ' ||
       _duckmetrics_check_rows_actual_predicted_quantiles_weights(actual, predicted, quantiles, weights) AS DOUBLE),
-    nullif(
-      (2 * (avg(list_transform(
-        [{
-          'actual': TRY_CAST(actual AS DOUBLE),
-          'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
-          'quantiles': TRY_CAST(quantiles AS DOUBLE[]), 'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END}],
-        lambda _dm_row2: {
-          'weights': _dm_row2['weights'],
-          'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
-            _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
-          'cell_mean': list_avg(list_transform(
-            _dm_row2['quantiles'],
-            lambda _dm_row5, _dm_row4: greatest(
-              _duckmetrics_priced(_dm_row5, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4]),
-              _duckmetrics_priced(_dm_row5 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4]))))})
-      .list_transform(lambda _dm_row3:
-        CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
-        actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights))) / nullif(
-        avg(CASE WHEN _duckmetrics_counts_2_inputs_with_levels_weighted(
+    list_transform(
+      [{
+        'mean': avg(list_transform(
+          [{
+            'actual': TRY_CAST(actual AS DOUBLE),
+            'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
+            'quantiles': TRY_CAST(quantiles AS DOUBLE[]),
+            'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END}],
+          lambda _dm_row2: {
+            'weights': _dm_row2['weights'],
+            'counts': _duckmetrics_counts_2_inputs_with_levels_weighted(
+              _dm_row2['actual'], _dm_row2['predicted'], _dm_row2['weights']),
+            'cell_mean': list_avg(list_transform(
+              _dm_row2['quantiles'],
+              lambda _dm_row5, _dm_row4: greatest(
+                _duckmetrics_priced(_dm_row5, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4]),
+                _duckmetrics_priced(_dm_row5 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4]))))})
+        .list_transform(lambda _dm_row3:
+          CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
+          actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights),
+        'mean_2': avg(CASE WHEN _duckmetrics_counts_2_inputs_with_levels_weighted(
           actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), _duckmetrics_weight(weights)) THEN
           (_duckmetrics_weight(weights) * abs(actual::DOUBLE)) END) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
-          actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights),
-        0),
-      'nan')) END;
+          actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)}],
+      lambda _dm2: nullif((2 * _dm2['mean']) / nullif(_dm2['mean_2'], 0), 'nan'))[1]) END;
 COMMENT ON MACRO ts_wql_agg IS
   'Over rows: Weighted quantile loss: pinball loss relative to the size of the actuals. (duckmetrics)';
 
@@ -4577,41 +4560,40 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('seasonal_period', typeof(seasonal_period)),
       _duckmetrics_not_numbers('history', typeof(history)), _duckmetrics_not_times('order_by', typeof(order_by)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      CASE
-        WHEN regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') AND
+      CASE WHEN actual IS NOT NULL THEN CASE
+        WHEN regexp_matches(alias(actual), '^(CAST\()?\b(?:list|array_agg)\(') AND
           regexp_matches(alias(quantiles), '^(CAST\()?\b(?:list|array_agg)\(') AND
-          regexp_matches(alias(actual), '^(CAST\()?\b(?:list|array_agg)\(') THEN (
+          regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') THEN (
           'quantiles is gathered from the rows, so the lists do not pair up. With a row for each ' ||
             'level, write ts_quantile_loss_agg(y, f, q), or for one point ts_wis([y], LIST([f]), ' || 'LIST(q))')
         WHEN typeof(predicted) LIKE '%]%]' AND regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') AND
-          NOT (regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') AND
-          regexp_matches(alias(quantiles), '^(CAST\()?\b(?:list|array_agg)\(')) AND (
+          NOT (regexp_matches(alias(quantiles), '^(CAST\()?\b(?:list|array_agg)\(') AND
+          regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(')) AND (
           regexp_matches(alias(actual), '^(CAST\()?\b(?:list|array_agg)\(') OR
             regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(list_value[(][^()]*,')) THEN (
           'LIST([...]) holds a list for each point, which does not pair up with the levels. Write a ' ||
             'list for each level: [LIST(q10), LIST(q50), LIST(q90)]')
-        WHEN typeof(predicted) LIKE '%]%]' AND regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(') THEN
-          _duckmetrics_unpaired(concat_ws(chr(10), alias(predicted), alias(quantiles)))
-        ELSE CASE
-          WHEN typeof(history) <> '"NULL"' THEN coalesce(
-            _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))),
-            _duckmetrics_unpaired(concat_ws(chr(10), alias(history), alias(order_by))))
-          ELSE
-            _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by))) END END,
-      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
-        [order_by],
+        ELSE _duckmetrics_unpaired(CASE
+          WHEN typeof(predicted) LIKE '%]%]' AND regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(')
+            THEN [concat_ws(chr(10), alias(predicted), alias(quantiles))]
+          ELSE CASE
+            WHEN typeof(history) <> '"NULL"' THEN [
+              concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)),
+              concat_ws(chr(10), alias(history), alias(order_by))]
+            ELSE [concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by))] END END) END END,
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN _duckmetrics_unordered(
+        [order_by], caller,
         CASE
-          WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
+          WHEN typeof(history) <> '"NULL"' THEN alias(history)
           ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)) END,
         CASE
           WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
-          ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN _duckmetrics_refusal(
-        caller,
+          ELSE len(TRY_CAST(actual AS DOUBLE[])) END,
         CASE
-          WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
-          ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(quantiles), alias(seasonal_period)) END,
-        typeof(history) <> '"NULL"') END END),
-    TRY_CAST(actual AS DOUBLE[]), _duckmetrics_as_lists_by_level(predicted, quantiles),
+          WHEN typeof(history) <> '"NULL"' THEN NULL
+          ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(quantiles), alias(seasonal_period)) END) END),
+    TRY_CAST(actual AS DOUBLE[]),
+    CASE WHEN actual IS NOT NULL THEN _duckmetrics_as_lists_by_level(predicted, quantiles) END,
     TRY_CAST(quantiles AS DOUBLE[]), TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by),
     TRY_CAST(weights AS DOUBLE[]), typeof(history) <> '"NULL"', typeof(order_by) <> '"NULL"',
     typeof(weights) <> '"NULL"',
@@ -4634,9 +4616,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_3_inputs_with_levels_weighted(x
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_3_inputs_with_levels(x1, x2, x3, x4) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x4) <> '"NULL"' THEN min(CASE
-      WHEN _duckmetrics_counts_3_inputs_with_levels_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN
-        _duckmetrics_weight(x4) END)
+    WHEN typeof([first(x4)]) <> '"NULL"[]' THEN min(CASE WHEN
+      _duckmetrics_counts_3_inputs_with_levels_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN
+      _duckmetrics_weight(x4) END)
     ELSE 1 END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_quantiles_weights_absolute_scale(
@@ -4649,7 +4631,7 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_varying('quantiles', TRY_CAST(quantiles AS DOUBLE[])),
     _duckmetrics_not_scales('seasonal_period', _duckmetrics_type_in_rows(seasonal_period)),
-    CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN
+    CASE WHEN typeof([first(history)]) <> '"NULL"[]' OR typeof([first(order_by)]) <> '"NULL"[]' THEN
       'history and order_by do not go with a scale, which is already made from them' END,
     _duckmetrics_check_quantiles(first(TRY_CAST(quantiles AS DOUBLE[]))),
     any_value(_duckmetrics_miscounted_levels(
@@ -4660,9 +4642,9 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_3_inputs_with_levels(x1, x2, x3, x4) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x4) <> '"NULL"' THEN avg(CASE
-      WHEN _duckmetrics_counts_3_inputs_with_levels_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN
-        _duckmetrics_weight(x4) END)
+    WHEN typeof([first(x4)]) <> '"NULL"[]' THEN avg(CASE WHEN
+      _duckmetrics_counts_3_inputs_with_levels_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN
+      _duckmetrics_weight(x4) END)
     ELSE 1 END;
 
 -- A list for each point, turned into a list for each level.
@@ -4692,25 +4674,23 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
       _duckmetrics_varying('quantiles', TRY_CAST(quantiles AS DOUBLE[])),
       _duckmetrics_varying('seasonal_period', TRY_CAST(seasonal_period AS DOUBLE)),
-      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN
+      CASE WHEN typeof([first(history)]) <> '"NULL"[]' THEN
         _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
-      CASE WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
-        THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
-      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
-        CASE WHEN
-          _duckmetrics_unordered(history, concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[]))) THEN
-          _duckmetrics_refusal(caller, concat_ws(chr(10), alias(history)), true) END) END),
+      CASE WHEN NOT (typeof([first(history)]) <> '"NULL"[]' OR typeof([first(order_by)]) <> '"NULL"[]') THEN
+        format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
+      CASE WHEN typeof([first(history)]) <> '"NULL"[]' THEN
+        any_value(_duckmetrics_unordered(history, caller, alias(history), len(TRY_CAST(history AS DOUBLE[])), NULL)) END),
     list(TRY_CAST(actual AS DOUBLE)),
     _duckmetrics_by_level(
       list(_duckmetrics_as_numbers_by_level(predicted, quantiles)), first(TRY_CAST(quantiles AS DOUBLE[]))),
     first(TRY_CAST(quantiles AS DOUBLE[])),
-    CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN first(TRY_CAST(history AS DOUBLE[])) END,
-    CASE WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"')
-      THEN list(_duckmetrics_as_time(order_by)) END,
-    CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(history) <> '"NULL"',
-    _duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"',
-    _duckmetrics_type_in_rows(weights) <> '"NULL"',
+    CASE WHEN typeof([first(history)]) <> '"NULL"[]' THEN first(TRY_CAST(history AS DOUBLE[])) END,
+    CASE WHEN (typeof([first(order_by)]) <> '"NULL"[]' AND NOT typeof([first(history)]) <> '"NULL"[]') THEN
+      list(_duckmetrics_as_time(order_by)) END,
+    CASE WHEN typeof([first(weights)]) <> '"NULL"[]' THEN list(TRY_CAST(weights AS DOUBLE)) END,
+    typeof([first(history)]) <> '"NULL"[]',
+    typeof([first(order_by)]) <> '"NULL"[]' AND NOT typeof([first(history)]) <> '"NULL"[]',
+    typeof([first(weights)]) <> '"NULL"[]',
     {'seasonal_period': CASE WHEN true THEN nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO ts_scaled_mqloss_agg(
@@ -4720,18 +4700,9 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     WHEN _duckmetrics_type_in_rows(seasonal_period) LIKE 'STRUCT%' THEN coalesce(
       CAST('ts_scaled_mqloss_agg: ' || _duckmetrics_check_rows_actual_predicted_quantiles_weights_absolute_scale(
         actual, predicted, quantiles, weights, seasonal_period, history, order_by) AS DOUBLE),
-      coalesce(
-        CAST('ts_scaled_mqloss_agg: ' || coalesce(
-          _duckmetrics_absolute_scale_must_be_above_0(min(CASE WHEN _duckmetrics_counts_3_inputs_with_levels_weighted(
-            actual, _duckmetrics_as_numbers_by_level(predicted, quantiles),
-            _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
-            _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END)),
-          _duckmetrics_absolute_scale_must_be_above_0(max(CASE WHEN _duckmetrics_counts_3_inputs_with_levels_weighted(
-            actual, _duckmetrics_as_numbers_by_level(predicted, quantiles),
-            _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
-            _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END))) AS DOUBLE),
-        nullif(
-          avg(list_transform(
+      list_transform(
+        [{
+          'mean': avg(list_transform(
             [{
               'actual': TRY_CAST(actual AS DOUBLE),
               'predicted': CASE WHEN true THEN _duckmetrics_as_numbers_by_level(predicted, quantiles) END,
@@ -4748,10 +4719,18 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
                   _duckmetrics_priced(_dm_row5, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4]),
                   _duckmetrics_priced(_dm_row5 - 1, _dm_row2['actual'] - _dm_row2['predicted'][_dm_row4]))))})
           .list_transform(lambda _dm_row3: CASE WHEN _dm_row3['counts'] THEN
-            (_dm_row3['weights'] * _duckmetrics_divide(_dm_row3['cell_mean'], _dm_row3['absolute_scale'])) END)[1]) / _duckmetrics_mean_weight_of_3_inputs_with_levels(
+            (_dm_row3['weights'] * (_dm_row3['cell_mean'] / _dm_row3['absolute_scale'])) END)[1]) / _duckmetrics_mean_weight_of_3_inputs_with_levels(
             actual, _duckmetrics_as_numbers_by_level(predicted, quantiles),
             _duckmetrics_scale_in(seasonal_period, 'absolute'), weights),
-          'nan')))
+          'smallest_absolute_scale': CASE WHEN true THEN min(
+            CASE WHEN _duckmetrics_counts_3_inputs_with_levels_weighted(
+              actual, _duckmetrics_as_numbers_by_level(predicted, quantiles),
+              _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN
+              _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END) END}],
+        lambda _dm2: coalesce(
+          CAST('ts_scaled_mqloss_agg: ' || _duckmetrics_absolute_scale_must_be_above_0(_dm2['smallest_absolute_scale'])
+            AS DOUBLE),
+          nullif(_dm2['mean'], 'nan')))[1])
     ELSE _duckmetrics_ts_scaled_mqloss(
       'ts_scaled_mqloss_agg',
       _duckmetrics_rows_actual_predicted_quantiles_seasonal_period_history_order_by_weights_absolute(
@@ -4787,12 +4766,12 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_calibration_agg: ' || _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS
       DOUBLE),
-    nullif(
-      avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights)) THEN (
-        _duckmetrics_weight(weights) * CASE
-          WHEN (actual::DOUBLE <= predicted::DOUBLE) THEN 1::DOUBLE
-          ELSE 0::DOUBLE END) END) / _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights),
-      'nan')) END;
+    list_transform(
+      [{'mean': avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(actual, predicted, _duckmetrics_weight(weights))
+        THEN (_duckmetrics_weight(weights) *
+        CASE WHEN (actual::DOUBLE <= predicted::DOUBLE) THEN 1::DOUBLE ELSE 0::DOUBLE END) END) /
+        _duckmetrics_mean_weight_of_2_inputs(actual, predicted, weights)}],
+      lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]) END;
 COMMENT ON MACRO ts_calibration_agg IS 'Over rows: Share of actuals at or below a quantile forecast. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_lower_upper_weights(
@@ -4834,7 +4813,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('lower', typeof(lower)),
       _duckmetrics_not_numbers('upper', typeof(upper)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
@@ -4850,7 +4829,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_lower_upper_weights
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('lower', typeof(lower)),
       _duckmetrics_not_numbers('upper', typeof(upper)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights))])),
     _duckmetrics_check_lengths_actual_lower_upper(
       TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[])));
 
@@ -4894,12 +4873,12 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_coverage_agg: ' || _duckmetrics_check_rows_actual_lower_upper_weights(actual, lower, upper, weights) AS
       DOUBLE),
-    nullif(
-      avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(actual, lower, upper, _duckmetrics_weight(weights)) THEN (
-        _duckmetrics_weight(weights) * CASE
-          WHEN ((lower::DOUBLE <= actual::DOUBLE) AND (actual::DOUBLE <= upper::DOUBLE)) THEN 1::DOUBLE
-          ELSE 0::DOUBLE END) END) / _duckmetrics_mean_weight_of_3_inputs(actual, lower, upper, weights),
-      'nan')) END;
+    list_transform(
+      [{'mean': avg(CASE WHEN _duckmetrics_counts_3_inputs_weighted(actual, lower, upper, _duckmetrics_weight(weights))
+        THEN (_duckmetrics_weight(weights) * CASE
+        WHEN ((lower::DOUBLE <= actual::DOUBLE) AND (actual::DOUBLE <= upper::DOUBLE)) THEN 1::DOUBLE
+        ELSE 0::DOUBLE END) END) / _duckmetrics_mean_weight_of_3_inputs(actual, lower, upper, weights)}],
+      lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]) END;
 COMMENT ON MACRO ts_coverage_agg IS 'Over rows: Share of actuals inside their interval, bounds included. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO anofox_fcst_ts_coverage(
@@ -4946,7 +4925,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_lower_upper_weights(caller, lowe
     coalesce(
       _duckmetrics_not_numbers('lower', typeof(lower)), _duckmetrics_not_numbers('upper', typeof(upper)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(lower), alias(upper), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(lower), alias(upper), alias(weights))])),
     TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', 0);
 
@@ -4960,7 +4939,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_lower_upper_weights(caller
     coalesce(
       _duckmetrics_not_numbers('lower', typeof(lower)), _duckmetrics_not_numbers('upper', typeof(upper)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(lower), alias(upper), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(lower), alias(upper), alias(weights))])),
     _duckmetrics_check_lengths_lower_upper(TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[])));
 
 -- Mean width of the intervals. Read it beside their coverage.
@@ -4997,11 +4976,11 @@ CREATE OR REPLACE TEMP MACRO ts_interval_width_agg(
 CASE WHEN typeof([first(lower)]) <> '' THEN
   coalesce(
     CAST('ts_interval_width_agg: ' || _duckmetrics_check_rows_lower_upper_weights(lower, upper, weights) AS DOUBLE),
-    nullif(
-      avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(lower, upper, _duckmetrics_weight(weights)) THEN
+    list_transform(
+      [{'mean': avg(CASE WHEN _duckmetrics_counts_2_inputs_weighted(lower, upper, _duckmetrics_weight(weights)) THEN
         (_duckmetrics_weight(weights) * abs(upper::DOUBLE - lower::DOUBLE)) END) /
-        _duckmetrics_mean_weight_of_2_inputs(lower, upper, weights),
-      'nan')) END;
+        _duckmetrics_mean_weight_of_2_inputs(lower, upper, weights)}],
+      lambda _dm2: nullif(_dm2['mean'], 'nan'))[1]) END;
 COMMENT ON MACRO ts_interval_width_agg IS
   'Over rows: Mean width of the intervals. Read it beside their coverage. (duckmetrics)';
 
@@ -5014,15 +4993,13 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('lower', typeof(lower)),
       _duckmetrics_not_numbers('upper', typeof(upper)), _duckmetrics_not_number('level', typeof(level)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"',
     {'level': CASE WHEN true THEN nullif(TRY_CAST(level AS DOUBLE), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_level_must_be_above_0_and_below_1(x1) AS
-  format(
-    'level must be above 0 and below 1, got {}',
-    nullif(CASE WHEN ((0 < x1) AND (x1 < 1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('level must be above 0 and below 1, got {}', CASE WHEN ((0 < x1) AND (x1 < 1)) THEN NULL ELSE x1 END::DOUBLE);
 
 -- Winkler score: an interval's width, plus a penalty for each actual outside it.
 -- mean (upper - lower + 2 / (1 - level) * distance outside the interval)
@@ -5144,25 +5121,22 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('seasonal_period', typeof(seasonal_period)),
       _duckmetrics_not_numbers('history', typeof(history)), _duckmetrics_not_times('order_by', typeof(order_by)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      CASE
-        WHEN typeof(history) <> '"NULL"' THEN coalesce(
-          _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights))),
-          _duckmetrics_unpaired(concat_ws(chr(10), alias(history), alias(order_by))))
-        ELSE _duckmetrics_unpaired(concat_ws(
-          chr(10), alias(actual), alias(lower), alias(upper), alias(weights), alias(order_by))) END,
-      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN CASE WHEN _duckmetrics_unordered(
-        [order_by],
+      _duckmetrics_unpaired(CASE
+        WHEN typeof(history) <> '"NULL"' THEN [
+          concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)),
+          concat_ws(chr(10), alias(history), alias(order_by))]
+        ELSE [concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights), alias(order_by))] END),
+      CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN _duckmetrics_unordered(
+        [order_by], caller,
         CASE
-          WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
+          WHEN typeof(history) <> '"NULL"' THEN alias(history)
           ELSE concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)) END,
         CASE
           WHEN typeof(history) <> '"NULL"' THEN len(TRY_CAST(history AS DOUBLE[]))
-          ELSE len(TRY_CAST(actual AS DOUBLE[])) END) THEN _duckmetrics_refusal(
-        caller,
+          ELSE len(TRY_CAST(actual AS DOUBLE[])) END,
         CASE
-          WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(history))
-          ELSE concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(level), alias(seasonal_period)) END,
-        typeof(history) <> '"NULL"') END END),
+          WHEN typeof(history) <> '"NULL"' THEN NULL
+          ELSE concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(level), alias(seasonal_period)) END) END),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]),
     TRY_CAST(history AS DOUBLE[]), _duckmetrics_as_times(order_by), TRY_CAST(weights AS DOUBLE[]),
     typeof(history) <> '"NULL"', typeof(order_by) <> '"NULL"', typeof(weights) <> '"NULL"',
@@ -5187,8 +5161,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_4_inputs_weighted(x1, x2, x3, x
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_4_inputs(x1, x2, x3, x4, x5) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x5) <> '"NULL"' THEN min(CASE
-      WHEN _duckmetrics_counts_4_inputs_weighted(x1, x2, x3, x4, _duckmetrics_weight(x5)) THEN _duckmetrics_weight(x5) END)
+    WHEN typeof([first(x5)]) <> '"NULL"[]' THEN min(CASE WHEN
+      _duckmetrics_counts_4_inputs_weighted(x1, x2, x3, x4, _duckmetrics_weight(x5)) THEN _duckmetrics_weight(x5) END)
     ELSE 1 END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_lower_upper_level_weights_absolute_scale(
@@ -5202,15 +5176,15 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_varying('level', TRY_CAST(level AS DOUBLE)),
     _duckmetrics_not_scales('seasonal_period', _duckmetrics_type_in_rows(seasonal_period)),
-    CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"' THEN
+    CASE WHEN typeof([first(history)]) <> '"NULL"[]' OR typeof([first(order_by)]) <> '"NULL"[]' THEN
       'history and order_by do not go with a scale, which is already made from them' END,
     _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_4_inputs(
       actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights))) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_4_inputs(x1, x2, x3, x4, x5) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x5) <> '"NULL"' THEN avg(CASE
-      WHEN _duckmetrics_counts_4_inputs_weighted(x1, x2, x3, x4, _duckmetrics_weight(x5)) THEN _duckmetrics_weight(x5) END)
+    WHEN typeof([first(x5)]) <> '"NULL"[]' THEN avg(CASE WHEN
+      _duckmetrics_counts_4_inputs_weighted(x1, x2, x3, x4, _duckmetrics_weight(x5)) THEN _duckmetrics_weight(x5) END)
     ELSE 1 END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_lower_upper_level_seasonal_period_history_order_by_weights_absolute(
@@ -5229,22 +5203,20 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
       _duckmetrics_varying('level', TRY_CAST(level AS DOUBLE)),
       _duckmetrics_varying('seasonal_period', TRY_CAST(seasonal_period AS DOUBLE)),
-      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN
+      CASE WHEN typeof([first(history)]) <> '"NULL"[]' THEN
         _duckmetrics_varying('history', TRY_CAST(history AS DOUBLE[])) END,
-      CASE WHEN NOT (_duckmetrics_type_in_rows(history) <> '"NULL"' OR _duckmetrics_type_in_rows(order_by) <> '"NULL"')
-        THEN format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
-      CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN any_value(
-        CASE WHEN
-          _duckmetrics_unordered(history, concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[]))) THEN
-          _duckmetrics_refusal(caller, concat_ws(chr(10), alias(history)), true) END) END),
+      CASE WHEN NOT (typeof([first(history)]) <> '"NULL"[]' OR typeof([first(order_by)]) <> '"NULL"[]') THEN
+        format('order_by is needed, such as a date column: {}(..., order_by := ds)', caller) END,
+      CASE WHEN typeof([first(history)]) <> '"NULL"[]' THEN
+        any_value(_duckmetrics_unordered(history, caller, alias(history), len(TRY_CAST(history AS DOUBLE[])), NULL)) END),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(lower AS DOUBLE)), list(TRY_CAST(upper AS DOUBLE)),
-    CASE WHEN _duckmetrics_type_in_rows(history) <> '"NULL"' THEN first(TRY_CAST(history AS DOUBLE[])) END,
-    CASE WHEN (_duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"')
-      THEN list(_duckmetrics_as_time(order_by)) END,
-    CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(history) <> '"NULL"',
-    _duckmetrics_type_in_rows(order_by) <> '"NULL"' AND NOT _duckmetrics_type_in_rows(history) <> '"NULL"',
-    _duckmetrics_type_in_rows(weights) <> '"NULL"',
+    CASE WHEN typeof([first(history)]) <> '"NULL"[]' THEN first(TRY_CAST(history AS DOUBLE[])) END,
+    CASE WHEN (typeof([first(order_by)]) <> '"NULL"[]' AND NOT typeof([first(history)]) <> '"NULL"[]') THEN
+      list(_duckmetrics_as_time(order_by)) END,
+    CASE WHEN typeof([first(weights)]) <> '"NULL"[]' THEN list(TRY_CAST(weights AS DOUBLE)) END,
+    typeof([first(history)]) <> '"NULL"[]',
+    typeof([first(order_by)]) <> '"NULL"[]' AND NOT typeof([first(history)]) <> '"NULL"[]',
+    typeof([first(weights)]) <> '"NULL"[]',
     {
       'level': CASE WHEN true THEN nullif(first(TRY_CAST(level AS DOUBLE)), 'nan') END,
       'seasonal_period': CASE WHEN true THEN nullif(first(TRY_CAST(seasonal_period AS DOUBLE)), 'nan') END}) END;
@@ -5261,28 +5233,21 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
           'level': CASE WHEN true THEN nullif(first(TRY_CAST(level AS DOUBLE)), 'nan') END,
           'mean': avg(CASE WHEN _duckmetrics_counts_4_inputs_weighted(
             actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights)) THEN (
-            _duckmetrics_weight(weights) * _duckmetrics_divide(
-              (upper::DOUBLE - lower::DOUBLE) + ((2 *
-                (greatest(lower::DOUBLE - actual::DOUBLE, 0) + greatest(actual::DOUBLE - upper::DOUBLE, 0))) /
-                nullif(1 - nullif(TRY_CAST(level AS DOUBLE), 'nan'), 0)),
+            _duckmetrics_weight(weights) * (((upper::DOUBLE - lower::DOUBLE) + (
+              (2 * (greatest(lower::DOUBLE - actual::DOUBLE, 0) + greatest(actual::DOUBLE - upper::DOUBLE, 0))) /
+                nullif(1 - nullif(TRY_CAST(level AS DOUBLE), 'nan'), 0))) /
               _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE)) END) / _duckmetrics_mean_weight_of_4_inputs(
             actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights),
           'smallest_absolute_scale': CASE WHEN true THEN min(
             CASE WHEN _duckmetrics_counts_4_inputs_weighted(
               actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights))
-              THEN _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END) END,
-          'largest_absolute_scale': CASE WHEN true THEN max(CASE
-            WHEN _duckmetrics_counts_4_inputs_weighted(
-              actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), _duckmetrics_weight(weights))
               THEN _duckmetrics_scale_in(seasonal_period, 'absolute')::DOUBLE END) END}],
-        lambda _dm2: {
-          'level': _dm2['level'], 'mean': _dm2['mean'], 'smallest_absolute_scale': _dm2['smallest_absolute_scale'],
-          'largest_absolute_scale': _dm2['largest_absolute_scale']})
+        lambda _dm2:
+          {'level': _dm2['level'], 'mean': _dm2['mean'], 'smallest_absolute_scale': _dm2['smallest_absolute_scale']})
       .list_transform(lambda _dm3: coalesce(
         CAST('ts_msis_agg: ' || coalesce(
           _duckmetrics_level_must_be_above_0_and_below_1(_dm3['level']),
-          _duckmetrics_absolute_scale_must_be_above_0(_dm3['smallest_absolute_scale']),
-          _duckmetrics_absolute_scale_must_be_above_0(_dm3['largest_absolute_scale'])) AS DOUBLE),
+          _duckmetrics_absolute_scale_must_be_above_0(_dm3['smallest_absolute_scale'])) AS DOUBLE),
         nullif(CASE WHEN (_dm3['level'] <= 'inf'::DOUBLE) THEN _dm3['mean'] END, 'nan')))[1])
     ELSE _duckmetrics_ts_msis(
       'ts_msis_agg',
@@ -5359,7 +5324,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_lists('samples', typeof(samples)),
       _duckmetrics_not_numbers('weights', typeof(weights)), _duckmetrics_not_number('fair', typeof(fair)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(samples), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(samples), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(samples AS DOUBLE[][]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'fair': CASE WHEN true THEN nullif(TRY_CAST(fair AS DOUBLE), 'nan') END}) END;
 
@@ -5367,8 +5332,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_sorted_draws(draws) AS
   list_sort(list_filter(draws, lambda _dm_draw1: _dm_draw1 <= 'inf'::DOUBLE), 'ASC', 'NULLS LAST');
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_fair_must_be_true_or_false(x1) AS
-  format(
-    'fair must be true or false, got {}', nullif(CASE WHEN ((x1 = 0) OR (x1 = 1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('fair must be true or false, got {}', CASE WHEN ((x1 = 0) OR (x1 = 1)) THEN NULL ELSE x1 END::DOUBLE);
 
 -- Continuous ranked probability score of draws from the forecast distribution.
 -- mean (E|X - actual| - E|X - X'| / 2), over all M² pairs of a point's M draws
@@ -5407,9 +5371,8 @@ COMMENT ON MACRO ts_crps IS 'Continuous ranked probability score of draws from t
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_2_inputs_with_draws(x1, x2, x3) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN min(CASE
-      WHEN _duckmetrics_counts_2_inputs_with_draws_weighted(x1, x2, _duckmetrics_weight(x3)) THEN
-        _duckmetrics_weight(x3) END)
+    WHEN typeof([first(x3)]) <> '"NULL"[]' THEN min(CASE WHEN
+      _duckmetrics_counts_2_inputs_with_draws_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
     ELSE 1 END;
 
 -- NULL for too many draws, which are refused once the group is complete.
@@ -5431,9 +5394,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_2_inputs_with_draws(x1, x2, x3) AS
   CASE
-    WHEN _duckmetrics_type_in_rows(x3) <> '"NULL"' THEN avg(CASE
-      WHEN _duckmetrics_counts_2_inputs_with_draws_weighted(x1, x2, _duckmetrics_weight(x3)) THEN
-        _duckmetrics_weight(x3) END)
+    WHEN typeof([first(x3)]) <> '"NULL"[]' THEN avg(CASE WHEN
+      _duckmetrics_counts_2_inputs_with_draws_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
     ELSE 1 END;
 
 CREATE OR REPLACE TEMP MACRO ts_crps_agg(
@@ -5442,42 +5404,42 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_crps_agg: ' || _duckmetrics_check_rows_actual_samples_weights_fair(actual, samples, weights, fair) AS
       DOUBLE),
-    coalesce(
-      CAST('ts_crps_agg: ' || _duckmetrics_fair_must_be_true_or_false(nullif(first(TRY_CAST(fair AS DOUBLE)), 'nan')) AS
-        DOUBLE),
-      nullif(
-        CASE WHEN (nullif(first(TRY_CAST(fair AS DOUBLE)), 'nan') <= 'inf'::DOUBLE) THEN (
-          2 * (avg(list_transform(
-            [{
-              'actual': TRY_CAST(actual AS DOUBLE),
-              'samples': CASE WHEN true THEN _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])) END,
-              'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END,
-              'fair': CASE WHEN true THEN nullif(TRY_CAST(fair AS DOUBLE), 'nan') END}],
-            lambda _dm_row2: {
-              'actual': _dm_row2['actual'], 'samples': _duckmetrics_sorted_draws(_dm_row2['samples']),
-              'weights': _dm_row2['weights'], 'fair': _dm_row2['fair'],
-              'counts': _duckmetrics_counts_2_inputs_with_draws_weighted(
-                _dm_row2['actual'], _dm_row2['samples'], _dm_row2['weights'])})
-          .list_transform(lambda _dm_row3: {
-            'actual': _dm_row3['actual'], 'samples': _dm_row3['samples'], 'weights': _dm_row3['weights'],
-            'fair': _dm_row3['fair'], 'counts': _dm_row3['counts'],
-            'cell_count_samples': len(_dm_row3['samples'])::DOUBLE})
-          .list_transform(lambda _dm_row4: {
-            'weights': _dm_row4['weights'], 'counts': _dm_row4['counts'],
-            'cell_mean': list_avg(list_transform(
-              _dm_row4['samples'],
-              lambda _dm_row7, _dm_row6: {
-                'samples': _dm_row7,
-                'part': _duckmetrics_divide(
-                  _dm_row6::DOUBLE - ((1 + _dm_row4['fair']) / 2), _dm_row4['cell_count_samples'] - _dm_row4['fair'])})
-            .list_transform(lambda _dm_row8: greatest(
-              coalesce(_duckmetrics_priced(_dm_row8['part'], _dm_row4['actual'] - _dm_row8['samples']), 'nan'::DOUBLE),
-              coalesce(
-                _duckmetrics_priced(_dm_row8['part'] - 1, _dm_row4['actual'] - _dm_row8['samples']), 'nan'::DOUBLE))))})
-          .list_transform(lambda _dm_row5:
-            CASE WHEN _dm_row5['counts'] THEN (_dm_row5['weights'] * _dm_row5['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_draws(
-            actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights))) END,
-        'nan'))) END;
+    list_transform(
+      [{
+        'fair': CASE WHEN true THEN nullif(first(TRY_CAST(fair AS DOUBLE)), 'nan') END,
+        'mean': avg(list_transform(
+          [{
+            'actual': TRY_CAST(actual AS DOUBLE),
+            'samples': CASE WHEN true THEN _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])) END,
+            'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END,
+            'fair': CASE WHEN true THEN nullif(TRY_CAST(fair AS DOUBLE), 'nan') END}],
+          lambda _dm_row2: {
+            'actual': _dm_row2['actual'], 'samples': _duckmetrics_sorted_draws(_dm_row2['samples']),
+            'weights': _dm_row2['weights'], 'fair': _dm_row2['fair'],
+            'counts': _duckmetrics_counts_2_inputs_with_draws_weighted(
+              _dm_row2['actual'], _dm_row2['samples'], _dm_row2['weights'])})
+        .list_transform(lambda _dm_row3: {
+          'actual': _dm_row3['actual'], 'samples': _dm_row3['samples'], 'weights': _dm_row3['weights'],
+          'fair': _dm_row3['fair'], 'counts': _dm_row3['counts'],
+          'cell_count_samples': len(_dm_row3['samples'])::DOUBLE})
+        .list_transform(lambda _dm_row4: {
+          'weights': _dm_row4['weights'], 'counts': _dm_row4['counts'],
+          'cell_mean': list_avg(list_transform(
+            _dm_row4['samples'],
+            lambda _dm_row7, _dm_row6: {
+              'samples': _dm_row7,
+              'part': _duckmetrics_divide(
+                _dm_row6::DOUBLE - ((1 + _dm_row4['fair']) / 2), _dm_row4['cell_count_samples'] - _dm_row4['fair'])})
+          .list_transform(lambda _dm_row8: greatest(
+            coalesce(_duckmetrics_priced(_dm_row8['part'], _dm_row4['actual'] - _dm_row8['samples']), 'nan'::DOUBLE),
+            coalesce(
+              _duckmetrics_priced(_dm_row8['part'] - 1, _dm_row4['actual'] - _dm_row8['samples']), 'nan'::DOUBLE))))})
+        .list_transform(lambda _dm_row5:
+          CASE WHEN _dm_row5['counts'] THEN (_dm_row5['weights'] * _dm_row5['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_draws(
+          actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights)}],
+      lambda _dm2: coalesce(
+        CAST('ts_crps_agg: ' || _duckmetrics_fair_must_be_true_or_false(_dm2['fair']) AS DOUBLE),
+        nullif(CASE WHEN (_dm2['fair'] <= 'inf'::DOUBLE) THEN (2 * _dm2['mean']) END, 'nan')))[1]) END;
 COMMENT ON MACRO ts_crps_agg IS
   'Over rows: Continuous ranked probability score of draws from the forecast distribution. (duckmetrics)';
 
@@ -5489,7 +5451,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_lists('samples', typeof(samples)),
       _duckmetrics_not_number('level', typeof(level)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(samples), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(samples), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(samples AS DOUBLE[][]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'level': CASE WHEN true THEN nullif(TRY_CAST(level AS DOUBLE), 'nan') END}) END;
 
@@ -5557,55 +5519,55 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     CAST('ts_sample_coverage_agg: ' ||
       _duckmetrics_check_rows_actual_samples_level_weights(actual, samples, level, weights) AS DOUBLE),
-    coalesce(
-      CAST('ts_sample_coverage_agg: ' ||
-        _duckmetrics_level_must_be_above_0_and_below_1(nullif(first(TRY_CAST(level AS DOUBLE)), 'nan')) AS DOUBLE),
-      nullif(
-        CASE WHEN (nullif(first(TRY_CAST(level AS DOUBLE)), 'nan') <= 'inf'::DOUBLE) THEN (
-          avg(list_transform(
-            [{
-              'actual': TRY_CAST(actual AS DOUBLE),
-              'samples': CASE WHEN true THEN _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])) END,
-              'level': CASE WHEN true THEN nullif(TRY_CAST(level AS DOUBLE), 'nan') END,
-              'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END}],
-            lambda _dm_row2: {
-              'actual': _dm_row2['actual'], 'samples': _duckmetrics_sorted_draws(_dm_row2['samples']),
-              'level': _dm_row2['level'], 'weights': _dm_row2['weights'],
-              'counts': _duckmetrics_counts_2_inputs_with_draws_weighted(
-                _dm_row2['actual'], _dm_row2['samples'], _dm_row2['weights'])})
-          .list_transform(lambda _dm_row3: {
-            'actual': _dm_row3['actual'], 'samples': _dm_row3['samples'], 'level': _dm_row3['level'],
-            'weights': _dm_row3['weights'], 'counts': _dm_row3['counts'],
-            'cell_count_samples': len(_dm_row3['samples'])::DOUBLE})
-          .list_transform(lambda _dm_row4: {
-            'actual': _dm_row4['actual'], 'samples': _dm_row4['samples'], 'level': _dm_row4['level'],
-            'weights': _dm_row4['weights'], 'counts': _dm_row4['counts'],
-            'cell_count_samples': _dm_row4['cell_count_samples'],
-            'part': floor(floor(((_dm_row4['cell_count_samples'] - 1) * ((1 - _dm_row4['level']) * 500000000)) +
-              '0.5'::DOUBLE) / '1000000000.0'::DOUBLE)})
-          .list_transform(lambda _dm_row5: {
-            'actual': _dm_row5['actual'], 'weights': _dm_row5['weights'], 'counts': _dm_row5['counts'],
-            'part_2': (floor(((_dm_row5['cell_count_samples'] - 1) * ((1 - _dm_row5['level']) * 500000000)) +
-              '0.5'::DOUBLE) / '1000000000.0'::DOUBLE) - _dm_row5['part'],
-            'nth': _dm_row5['samples'][TRY_CAST((_dm_row5['part'] + 1) AS BIGINT)],
-            'nth_2': _dm_row5['samples'][TRY_CAST((_dm_row5['part'] + 2) AS BIGINT)],
-            'nth_3': _dm_row5['samples'][TRY_CAST((_dm_row5['cell_count_samples'] - _dm_row5['part']) AS BIGINT)],
-            'nth_4': _dm_row5['samples'][TRY_CAST(((_dm_row5['cell_count_samples'] - _dm_row5['part']) - 1) AS BIGINT)]})
-          .list_transform(lambda _dm_row6: CASE WHEN _dm_row6['counts'] THEN (
-            _dm_row6['weights'] * CASE
-              WHEN ((CASE
-                WHEN ((0 < nullif(_dm_row6['part_2'], 'nan')) AND (abs(_dm_row6['nth']) < 'inf'::DOUBLE)) THEN coalesce(
-                  _dm_row6['nth'] + (_dm_row6['part_2'] * (_dm_row6['nth_2'] - _dm_row6['nth'])), 'nan'::DOUBLE)
-                ELSE coalesce(_dm_row6['nth'], 'nan'::DOUBLE) END <= _dm_row6['actual']) AND (
-                _dm_row6['actual'] <= nullif(
-                  CASE
-                    WHEN ((0 < nullif(_dm_row6['part_2'], 'nan')) AND (abs(_dm_row6['nth_3']) < 'inf'::DOUBLE)) THEN coalesce(
-                      _dm_row6['nth_3'] + (_dm_row6['part_2'] * (_dm_row6['nth_4'] - _dm_row6['nth_3'])), 'nan'::DOUBLE)
-                    ELSE coalesce(_dm_row6['nth_3'], 'nan'::DOUBLE) END,
-                  'nan'))) THEN 1::DOUBLE
-              ELSE 0::DOUBLE END) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_draws(
-            actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights)) END,
-        'nan'))) END;
+    list_transform(
+      [{
+        'level': CASE WHEN true THEN nullif(first(TRY_CAST(level AS DOUBLE)), 'nan') END,
+        'mean': avg(list_transform(
+          [{
+            'actual': TRY_CAST(actual AS DOUBLE),
+            'samples': CASE WHEN true THEN _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])) END,
+            'level': CASE WHEN true THEN nullif(TRY_CAST(level AS DOUBLE), 'nan') END,
+            'weights': CASE WHEN true THEN _duckmetrics_weight(weights) END}],
+          lambda _dm_row2: {
+            'actual': _dm_row2['actual'], 'samples': _duckmetrics_sorted_draws(_dm_row2['samples']),
+            'level': _dm_row2['level'], 'weights': _dm_row2['weights'],
+            'counts': _duckmetrics_counts_2_inputs_with_draws_weighted(
+              _dm_row2['actual'], _dm_row2['samples'], _dm_row2['weights'])})
+        .list_transform(lambda _dm_row3: {
+          'actual': _dm_row3['actual'], 'samples': _dm_row3['samples'], 'level': _dm_row3['level'],
+          'weights': _dm_row3['weights'], 'counts': _dm_row3['counts'],
+          'cell_count_samples': len(_dm_row3['samples'])::DOUBLE})
+        .list_transform(lambda _dm_row4: {
+          'actual': _dm_row4['actual'], 'samples': _dm_row4['samples'], 'level': _dm_row4['level'],
+          'weights': _dm_row4['weights'], 'counts': _dm_row4['counts'],
+          'cell_count_samples': _dm_row4['cell_count_samples'],
+          'part': floor(floor(((_dm_row4['cell_count_samples'] - 1) * ((1 - _dm_row4['level']) * 500000000)) +
+            '0.5'::DOUBLE) / '1000000000.0'::DOUBLE)})
+        .list_transform(lambda _dm_row5: {
+          'actual': _dm_row5['actual'], 'weights': _dm_row5['weights'], 'counts': _dm_row5['counts'],
+          'part_2': (floor(((_dm_row5['cell_count_samples'] - 1) * ((1 - _dm_row5['level']) * 500000000)) +
+            '0.5'::DOUBLE) / '1000000000.0'::DOUBLE) - _dm_row5['part'],
+          'nth': _dm_row5['samples'][TRY_CAST((_dm_row5['part'] + 1) AS BIGINT)],
+          'nth_2': _dm_row5['samples'][TRY_CAST((_dm_row5['part'] + 2) AS BIGINT)],
+          'nth_3': _dm_row5['samples'][TRY_CAST((_dm_row5['cell_count_samples'] - _dm_row5['part']) AS BIGINT)],
+          'nth_4': _dm_row5['samples'][TRY_CAST(((_dm_row5['cell_count_samples'] - _dm_row5['part']) - 1) AS BIGINT)]})
+        .list_transform(lambda _dm_row6: CASE WHEN _dm_row6['counts'] THEN (
+          _dm_row6['weights'] * CASE
+            WHEN ((CASE
+              WHEN ((0 < nullif(_dm_row6['part_2'], 'nan')) AND (abs(_dm_row6['nth']) < 'inf'::DOUBLE)) THEN
+                coalesce(_dm_row6['nth'] + (_dm_row6['part_2'] * (_dm_row6['nth_2'] - _dm_row6['nth'])), 'nan'::DOUBLE)
+              ELSE coalesce(_dm_row6['nth'], 'nan'::DOUBLE) END <= _dm_row6['actual']) AND (
+              _dm_row6['actual'] <= nullif(
+                CASE
+                  WHEN ((0 < nullif(_dm_row6['part_2'], 'nan')) AND (abs(_dm_row6['nth_3']) < 'inf'::DOUBLE)) THEN coalesce(
+                    _dm_row6['nth_3'] + (_dm_row6['part_2'] * (_dm_row6['nth_4'] - _dm_row6['nth_3'])), 'nan'::DOUBLE)
+                  ELSE coalesce(_dm_row6['nth_3'], 'nan'::DOUBLE) END,
+                'nan'))) THEN 1::DOUBLE
+            ELSE 0::DOUBLE END) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_draws(
+          actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights)}],
+      lambda _dm2: coalesce(
+        CAST('ts_sample_coverage_agg: ' || _duckmetrics_level_must_be_above_0_and_below_1(_dm2['level']) AS DOUBLE),
+        nullif(CASE WHEN (_dm2['level'] <= 'inf'::DOUBLE) THEN _dm2['mean'] END, 'nan')))[1]) END;
 COMMENT ON MACRO ts_sample_coverage_agg IS
   'Over rows: Share of actuals inside the central interval of their draws. (duckmetrics)';
 
@@ -5643,7 +5605,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_normal_crps(miss, sd) AS CASE WHEN typ
       '0.5641895835477563'::DOUBLE)))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sd_must_be_at_least_0(x1) AS
-  format('sd must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('sd must be at least 0, got {}', CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE);
 
 -- mean sd (z (2Φ(z) - 1) + 2φ(z) - 1/√π), where z = (actual - mean) / sd
 CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_crps_normal(caller, series) AS
@@ -5696,7 +5658,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
       _duckmetrics_not_numbers('sd', typeof(sd)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(mean), alias(sd), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(mean), alias(sd), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(sd AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', 0) END;
 
@@ -5711,7 +5673,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_mean_sd_weights(cal
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
       _duckmetrics_not_numbers('sd', typeof(sd)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(mean), alias(sd), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(mean), alias(sd), alias(weights))])),
     _duckmetrics_check_lengths_actual_mean_sd(
       TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(sd AS DOUBLE[])));
 
@@ -5752,8 +5714,8 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('sd', _duckmetrics_type_in_rows(sd)),
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights))),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(mean AS DOUBLE)), list(TRY_CAST(sd AS DOUBLE)),
-    CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(weights) <> '"NULL"', 0) END;
+    CASE WHEN typeof([first(weights)]) <> '"NULL"[]' THEN list(TRY_CAST(weights AS DOUBLE)) END,
+    typeof([first(weights)]) <> '"NULL"[]', 0) END;
 
 CREATE OR REPLACE TEMP MACRO ts_crps_normal_agg(
     actual, mean, sd, weights := NULL) AS
@@ -5799,7 +5761,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lognormal_crps(y, meanlog, sdlog) AS C
           0) END END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sdlog_must_be_at_least_0(x1) AS
-  format('sdlog must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('sdlog must be at least 0, got {}', CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE);
 
 -- mean (actual (2Φ(z) - 1) + 2 exp(meanlog + sdlog²/2) (Φ(-sdlog/√2) - Φ(z - sdlog))), where z = (ln actual - meanlog)
 -- / sdlog
@@ -5855,7 +5817,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('meanlog', typeof(meanlog)),
       _duckmetrics_not_numbers('sdlog', typeof(sdlog)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(meanlog), alias(sdlog), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(meanlog), alias(sdlog), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(meanlog AS DOUBLE[]), TRY_CAST(sdlog AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
@@ -5871,7 +5833,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_meanlog_sdlog_weigh
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('meanlog', typeof(meanlog)),
       _duckmetrics_not_numbers('sdlog', typeof(sdlog)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(meanlog), alias(sdlog), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(meanlog), alias(sdlog), alias(weights))])),
     _duckmetrics_check_lengths_actual_meanlog_sdlog(
       TRY_CAST(actual AS DOUBLE[]), TRY_CAST(meanlog AS DOUBLE[]), TRY_CAST(sdlog AS DOUBLE[])));
 
@@ -5917,8 +5879,8 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('sdlog', _duckmetrics_type_in_rows(sdlog)),
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights))),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(meanlog AS DOUBLE)), list(TRY_CAST(sdlog AS DOUBLE)),
-    CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(weights) <> '"NULL"', 0) END;
+    CASE WHEN typeof([first(weights)]) <> '"NULL"[]' THEN list(TRY_CAST(weights AS DOUBLE)) END,
+    typeof([first(weights)]) <> '"NULL"[]', 0) END;
 
 CREATE OR REPLACE TEMP MACRO ts_crps_lognormal_agg(
     actual, meanlog, sdlog, weights := NULL) AS
@@ -6078,7 +6040,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_poisson_log_score(y, mu) AS CASE WHEN 
     ELSE CASE WHEN (_dm_pls3['y'] = 0) THEN _dm_pls3['mu'] ELSE 'inf'::DOUBLE END END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_must_be_at_least_0(x1) AS
-  format('mean must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('mean must be at least 0, got {}', CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE);
 
 -- mean (mean - actual ln mean + ln actual!)
 CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_poisson(caller, series) AS
@@ -6125,7 +6087,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_mean_weights(caller, actu
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(mean), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(mean), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', 0);
 
@@ -6139,7 +6101,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_mean_weights(caller
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(mean), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(mean), alias(weights))])),
     _duckmetrics_check_lengths_actual_mean(TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[])));
 
 -- Log score of a Poisson forecast of counts: lower is better.
@@ -6178,8 +6140,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_mean_weights(caller, actua
       _duckmetrics_not_number('mean', _duckmetrics_type_in_rows(mean)),
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights))),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(mean AS DOUBLE)),
-    CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(weights) <> '"NULL"', 0);
+    CASE WHEN typeof([first(weights)]) <> '"NULL"[]' THEN list(TRY_CAST(weights AS DOUBLE)) END,
+    typeof([first(weights)]) <> '"NULL"[]', 0);
 
 CREATE OR REPLACE TEMP MACRO ts_log_score_poisson_agg(
     actual, mean, weights := NULL) AS
@@ -6227,7 +6189,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_negbin_log_score(y, mu, size) AS CASE 
       ELSE 'inf'::DOUBLE END END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_size_must_be_above_0(x1) AS
-  format('size must be above 0, got {}', nullif(CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('size must be above 0, got {}', CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE);
 
 -- mean -ln(Γ(actual + size) / (Γ(size) actual!) (1 - p)^actual p^size), where p = size / (size + mean)
 CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_negbin(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
@@ -6287,7 +6249,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
       _duckmetrics_not_numbers('size', typeof(size)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(mean), alias(size), alias(weights)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(mean), alias(size), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(size AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
@@ -6315,8 +6277,8 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_number('size', _duckmetrics_type_in_rows(size)),
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights))),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(mean AS DOUBLE)), list(TRY_CAST(size AS DOUBLE)),
-    CASE WHEN _duckmetrics_type_in_rows(weights) <> '"NULL"' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    _duckmetrics_type_in_rows(weights) <> '"NULL"', 0) END;
+    CASE WHEN typeof([first(weights)]) <> '"NULL"[]' THEN list(TRY_CAST(weights AS DOUBLE)) END,
+    typeof([first(weights)]) <> '"NULL"[]', 0) END;
 
 CREATE OR REPLACE TEMP MACRO ts_log_score_negbin_agg(
     actual, mean, size, weights := NULL) AS
@@ -6400,10 +6362,12 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers_or_lists('y_true', typeof(y_true)),
       _duckmetrics_not_numbers_or_lists('y_pred', typeof(y_pred)),
       _duckmetrics_not_numbers('argvals', typeof(argvals)),
-      CASE
-        WHEN typeof(y_true) LIKE '%]%]' THEN _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred)))
-        ELSE _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(argvals))) END),
-    _duckmetrics_as_curves(y_true), _duckmetrics_as_curves(y_pred), TRY_CAST(argvals AS DOUBLE[]), 0) END;
+      CASE WHEN argvals IS NOT NULL THEN _duckmetrics_unpaired(
+        CASE
+          WHEN typeof(y_true) LIKE '%]%]' THEN [concat_ws(chr(10), alias(y_true), alias(y_pred))]
+          ELSE [concat_ws(chr(10), alias(y_true), alias(y_pred), alias(argvals))] END) END),
+    CASE WHEN argvals IS NOT NULL THEN _duckmetrics_as_curves(y_true) END,
+    CASE WHEN argvals IS NOT NULL THEN _duckmetrics_as_curves(y_pred) END, TRY_CAST(argvals AS DOUBLE[]), 0) END;
 
 -- Simpson's rule on an uneven grid, with a trapezoid for an odd last interval.
 --
@@ -6461,7 +6425,7 @@ COMMENT ON MACRO functional_mse IS 'Integrated squared error. (duckmetrics)';
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_stay_away_from_zero(x1) AS
   format(
     'y_true must stay away from zero: above 1e-10 of its curve''s largest value, got {}',
-    nullif(CASE WHEN (x1 = 'inf'::DOUBLE) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+    CASE WHEN (x1 = 'inf'::DOUBLE) THEN NULL ELSE x1 END::DOUBLE);
 
 -- Integrated relative error, as a fraction.
 -- mean over curves of ∫|e / y_true| dt
@@ -6491,10 +6455,10 @@ CREATE OR REPLACE TEMP MACRO functional_mape(y_true, y_pred, argvals) AS CASE WH
 COMMENT ON MACRO functional_mape IS 'Integrated relative error, as a fraction. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_above_minus_1(x1) AS
-  format('y_true must be above -1, got {}', nullif(CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('y_true must be above -1, got {}', CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE);
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_pred_must_be_above_minus_1(x1) AS
-  format('y_pred must be above -1, got {}', nullif(CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('y_pred must be above -1, got {}', CASE WHEN (-1 < x1) THEN NULL ELSE x1 END::DOUBLE);
 
 -- Integrated squared logarithmic error.
 -- mean over curves of ∫(ln(1 + y_true) - ln(1 + y_pred))² dt
@@ -6598,7 +6562,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_y_true_y_pred_sample_wei
     _duckmetrics_unequal_lengths('y_true', 'sample_weight', len(y_true), len(sample_weight))) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sample_weight_must_be_at_least_0(x1) AS
-  format('sample_weight must be at least 0, got {}', nullif(CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('sample_weight must be at least 0, got {}', CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE);
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred_sample_weight(
     caller, problem, y_true, y_pred, sample_weight, has_sample_weight, settings) AS
@@ -6629,7 +6593,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_sample_weight(call
     coalesce(
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight))])),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
     typeof(sample_weight) <> '"NULL"', 0);
 
@@ -6644,7 +6608,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_y_true_y_pred_sample_weigh
     coalesce(
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight))])),
     _duckmetrics_check_lengths_y_true_y_pred(TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[])));
 
 -- Mean absolute error.
@@ -6745,7 +6709,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_y_true_y_pred(caller, y_tr
   coalesce(
     coalesce(
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(y_true), alias(y_pred))])),
     _duckmetrics_check_lengths_y_true_y_pred(TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[])));
 
 -- Largest absolute error.
@@ -6844,14 +6808,12 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_number('alpha', typeof(alpha)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight))])),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
     typeof(sample_weight) <> '"NULL"', {'alpha': CASE WHEN true THEN nullif(TRY_CAST(alpha AS DOUBLE), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_alpha_must_be_between_0_and_1(x1) AS
-  format(
-    'alpha must be between 0 and 1, got {}',
-    nullif(CASE WHEN ((0 <= x1) AND (x1 <= 1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+  format('alpha must be between 0 and 1, got {}', CASE WHEN ((0 <= x1) AND (x1 <= 1)) THEN NULL ELSE x1 END::DOUBLE);
 
 -- Pinball loss of a forecast of the alpha quantile.
 -- mean max(alpha e, (alpha - 1) e)
@@ -6882,19 +6844,18 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_number('power', typeof(power)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight))])),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
     typeof(sample_weight) <> '"NULL"', {'power': CASE WHEN true THEN nullif(TRY_CAST(power AS DOUBLE), 'nan') END}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and(x1, x2) AS
   format(
     'y_true must be at least 0 from power 1 (Poisson) and above 0 from power 2 (gamma), got {}',
-    nullif(CASE WHEN (((x1 < 1) OR (0 < x2)) OR ((x1 < 2) AND (0 <= x2))) THEN NULL ELSE x2 END::DOUBLE, 'nan'));
+    CASE WHEN (((x1 < 1) OR (0 < x2)) OR ((x1 < 2) AND (0 <= x2))) THEN NULL ELSE x2 END::DOUBLE);
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_pred_must_be_above_0_unless_power_is_0(x1, x2) AS
   format(
-    'y_pred must be above 0 unless power is 0, got {}',
-    nullif(CASE WHEN ((x1 = 0) OR (0 < x2)) THEN NULL ELSE x2 END::DOUBLE, 'nan'));
+    'y_pred must be above 0 unless power is 0, got {}', CASE WHEN ((x1 = 0) OR (0 < x2)) THEN NULL ELSE x2 END::DOUBLE);
 
 -- Mean Tweedie deviance.
 -- that of ts_tweedie_deviance, with its domains
@@ -6955,12 +6916,11 @@ COMMENT ON MACRO mean_tweedie_deviance IS 'Mean Tweedie deviance. (duckmetrics)'
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_2(x1) AS
   format(
     'y_true must be at least 0 from power 1 (Poisson) and above 0 from power 2 (gamma), got {}',
-    nullif(CASE WHEN (((1 < 1) OR (0 < x1)) OR ((1 < 2) AND (0 <= x1))) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+    CASE WHEN (((1 < 1) OR (0 < x1)) OR ((1 < 2) AND (0 <= x1))) THEN NULL ELSE x1 END::DOUBLE);
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_2(x1) AS
   format(
-    'y_pred must be above 0 unless power is 0, got {}',
-    nullif(CASE WHEN ((1 = 0) OR (0 < x1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+    'y_pred must be above 0 unless power is 0, got {}', CASE WHEN ((1 = 0) OR (0 < x1)) THEN NULL ELSE x1 END::DOUBLE);
 
 -- Mean Poisson deviance.
 -- mean 2 (y_true ln(y_true / y_pred) - e)
@@ -7003,12 +6963,11 @@ COMMENT ON MACRO mean_poisson_deviance IS 'Mean Poisson deviance. (duckmetrics)'
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_true_must_be_at_least_0_from_power_1_poisson_and_3(x1) AS
   format(
     'y_true must be at least 0 from power 1 (Poisson) and above 0 from power 2 (gamma), got {}',
-    nullif(CASE WHEN (((2 < 1) OR (0 < x1)) OR ((2 < 2) AND (0 <= x1))) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+    CASE WHEN (((2 < 1) OR (0 < x1)) OR ((2 < 2) AND (0 <= x1))) THEN NULL ELSE x1 END::DOUBLE);
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_y_pred_must_be_above_0_unless_power_is_0_3(x1) AS
   format(
-    'y_pred must be above 0 unless power is 0, got {}',
-    nullif(CASE WHEN ((2 = 0) OR (0 < x1)) THEN NULL ELSE x1 END::DOUBLE, 'nan'));
+    'y_pred must be above 0 unless power is 0, got {}', CASE WHEN ((2 = 0) OR (0 < x1)) THEN NULL ELSE x1 END::DOUBLE);
 
 -- Mean gamma deviance.
 -- mean 2 (ln(y_pred / y_true) + y_true / y_pred - 1)
@@ -7056,7 +7015,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_number('force_finite', typeof(force_finite)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
-      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
+      _duckmetrics_unpaired([concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight))])),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
     typeof(sample_weight) <> '"NULL"',
     {'force_finite': CASE WHEN true THEN nullif(TRY_CAST(force_finite AS DOUBLE), 'nan') END}) END;

@@ -169,7 +169,7 @@ class Metric:
     def _with_valid_values(self, score: Expr) -> Expr:
         for p in self.parameters:
             if p.valid and p.kind is Kind.POINTS:  # the rule of a column is a range
-                for end in (smallest(p.expr), largest(p.expr)):
+                for end in [smallest(p.expr)] + [largest(p.expr)] * (p.part is not Part.SCALE):
                     score = require(score, p.valid(end), p.complaint, end)
             if p.valid and p.kind is Kind.NUMBER:
                 score = require(score, p.valid(p.expr), p.complaint, p.expr)

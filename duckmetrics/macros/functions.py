@@ -7,7 +7,7 @@ from ..language.metric import Metric
 from ..language.parameters import HISTORY, ORDER_BY, PERIOD, Kind, Parameter
 from ..metrics import METRICS
 from ..quoting import literal
-from .checks import order
+from .checks import order, pairing
 from .checks.types import IN_LIST_FORM, Shape, as_double, is_passed, type_problem
 from .engines import Engine, score_lists
 from .plain import plain_score
@@ -65,7 +65,8 @@ def _score_lists(
     values = cast_values(passed, IN_LIST_FORM)
     flags = {p: is_passed(p) for p in metric.parameters if p.omissible}
     problems = [type_problem(held, IN_LIST_FORM[p.kind]) for p, held in passed.items()]
-    problems += order.in_list_form(metric, passed)
+    problems += [pairing.legible(pairing.problem(passed), passed), *order.in_list_form(passed)]
+    values |= {p: pairing.legible(values[p], passed) for p in passed if p.kind in pairing.STACKED}
     names = [held.name for held in passed.values()]
     problem = first_of(problems)
     score = score_lists(engine, metric, caller, "lists", names, problem, values, flags)

@@ -41,7 +41,7 @@ def pack(
     metrics = list(METRICS.values() if metrics is None else metrics)
     forms = {metric: _forms(metric, engine, taken) for metric in metrics}
     others = catalogue.macros(metrics)
-    written = [*arithmetic.HELPERS, *order.helpers(engine), *others]
+    written = [*arithmetic.HELPERS, order.guard(engine), *others]
     helpers = HELPERS | {macro.name: macro for macro in written if not macro.comment}
     public = [macro for metric in metrics if metric.builtin for macro in forms[metric]]
     public += (macro for macro in others if macro.comment)

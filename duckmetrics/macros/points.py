@@ -58,7 +58,7 @@ def at_point(
 ) -> tuple[list[Step[Expr]], Callable[[Known], str]]:
     """The steps to a term at a point whose nested arguments are lists of cells, and the term."""
     if x is not None and unless is not None and unless.op is ops.NEGLIGIBLE:
-        x = _dividing_plainly(x, unless.args[0])
+        x = rewrite(x, dividing_plainly(unless.args[0]))
     roots = [expr for expr in (x, unless) if expr is not None]
     nodes = list(walk(roots, stop_at=ops.REDUCTIONS))
     integrands = {expr.args[0] for expr in nodes if expr.op is ops.INTEGRAL}
@@ -75,14 +75,14 @@ def at_point(
     return steps, term
 
 
-def _dividing_plainly(x: Expr, *nonzero: Expr) -> Expr:
-    """Without the guard against a zero, where the divisor is one of these or has its size."""
+def dividing_plainly(*nonzero: Expr) -> Callable[[Expr], Expr]:
+    """A rule that drops the guard against a zero if the divisor is one of these, or its size."""
 
     def unguarded(expr: Expr) -> Expr:
         plain = expr.op is ops.DIVIDE and not {expr.args[1], abs(expr.args[1])}.isdisjoint(nonzero)
         return node(PLAIN_DIVIDE, *expr.args) if plain else expr
 
-    return rewrite(x, unguarded)
+    return unguarded
 
 
 @shared
@@ -130,7 +130,7 @@ def simpson(heights: str, grid: str, signed: str) -> str:
         argument(name, Per.CELL) for name in ("left", "right", "first", "middle", "last")
     )
     first, middle, last = (w * h for w, h in zip(simpson_weights(left, right), points, strict=True))
-    area = _dividing_plainly(first + middle + last, left, right)
+    area = rewrite(first + middle + last, dividing_plainly(left, right))
     lower, upper = trapezoid(left, *points[:2]), trapezoid(right, *points[1:])
 
     # The lists are named inside a lambda, so callers pass values that they have already bound.

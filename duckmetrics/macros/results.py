@@ -7,6 +7,7 @@ from ..language import operations as ops
 from ..language.expression import Expr
 from ..language.metric import Metric
 from ..language.program import Check, Program
+from ..language.undefined import can_be_nan
 from .arithmetic import Known, defined, render
 from .scope import packed
 from .text import helper, message, unless_problem
@@ -38,7 +39,8 @@ def result_type(metric: Metric) -> str:
 def problem_with(check: Check, known: Known) -> str:
     """A call of the private macro that is named after the rule."""
     read = {expr: f"x{at}" for at, expr in enumerate(_read_by(check.offender, known), 1)}
-    body = message(check.message, defined(f"{render(check.offender, read)}::DOUBLE"))
+    got = f"{render(check.offender, read)}::DOUBLE"
+    body = message(check.message, defined(got) if can_be_nan(check.offender) else got)
     words = re.findall(r"[a-z0-9]+", check.rule.lower().split(":")[0].replace(" -", " minus "))
     return helper("_".join(words[:12]), read.values(), body)(*(known[expr] for expr in read))
 

@@ -10,13 +10,13 @@ from ..language.parameters import Kind, Parameter, Part
 from ..language.program import Program
 from ..language.vocabulary import given
 from .arithmetic import Known, defined
-from .checks.types import is_passed, type_in_rows
-from .points import at_point, counted, lettered, shape_of, term_of
+from .checks.types import is_passed
+from .points import at_point, counted, dividing_plainly, lettered, shape_of, term_of
 from .results import problem_with, result
 from .scope import Scope, slot
 from .steps import steps_of
 from .text import UNTYPED, case, helper, shared
-from .weights import program_of, reduced, weights_check
+from .weights import program_of, reduced, rewritten, weights_check
 
 _COUNTS = slot("counts")
 
@@ -31,7 +31,8 @@ class Stream:
         groups: Mapping[Parameter, str],
         flags: Mapping[Parameter, str],
     ) -> None:
-        self.metric, self.program = metric, program_of(metric)
+        scales = (p.expr for p in rows if p.part is Part.SCALE)  # one of 0 is a missing one
+        self.metric, self.program = metric, rewritten(program_of(metric), dividing_plainly(*scales))
         self.row = {p.expr: _in_row(p, value) for p, value in rows.items()}
         self.row |= {given(p.expr): f"({is_passed(p)})" for p in flags}
         self.group = {p.expr: defined(v) for p, v in groups.items() if p.kind is Kind.NUMBER}
@@ -50,13 +51,12 @@ class Stream:
         def finish(known: Known) -> str:
             return result(caller, self.metric, self.program, known)
 
-        # An aggregate cannot stand inside a lambda, so all of them come before the first.
+        # An aggregate cannot stand inside a lambda, so all of them come before the first. Named
+        # there, each is also planned only once.
         reductions = outermost(self.program.roots, ops.REDUCTIONS)
         start = self.group | {expr: self._reduce(expr, {}) for expr in reductions}
         steps = steps_of(self.program.roots, Per.SERIES, (), self._reduce)
-        named = Scope().let(start, finish, steps)
-        # DuckDB computes an aggregate once however often it is spelled out.
-        return named if steps else min(finish(start), named, key=len)
+        return Scope().let(start, finish, steps)
 
     def _reduce(self, expr: Expr, _: Known) -> str:
         program = self.program
@@ -66,7 +66,7 @@ class Stream:
 def _of_weights(expr: Expr, program: Program) -> Callable[..., str]:
     """A reduction that is the same for all metrics with such inputs."""
     names = lettered(program)
-    is_weighted = f"{type_in_rows(names[expr.args[0]])} <> '{UNTYPED}'"
+    is_weighted = is_passed(Parameter(Kind.POINTS, name=names[expr.args[0]]), aggregate=True)
     body = case((is_weighted, _aggregate(expr, program, names)), otherwise="1")
     name = f"{expr.op.name}_weight_of_{shape_of(program).removesuffix('_weighted')}"
     return helper(name, names.values(), body, aggregate=True)

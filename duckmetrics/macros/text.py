@@ -31,7 +31,7 @@ class Macro:
     aggregate: bool = False  # whether the first parameter has a value for each row of a group
     notes: str = ""  # what stands above it in the script
     owner: str | None = None  # the user's metric that it belongs to
-    # If so, a temporary one is `true`, and its body is never planned, when its first argument is
+    # If so, a temporary one is NULL, and its body is never planned, when its first argument is
     # left out or holds an aggregate. That takes an overload by type, which old files cannot hold.
     skippable: bool = False
 
@@ -54,7 +54,7 @@ class Macro:
         plain = ", ".join(self.parameters)
         if temporary and self.skippable:
             typed = ", ".join([f"{self.parameters[0]} {UNTYPED}", *self.parameters[1:]])
-            return f"{head}({plain}) AS", self.body, f", ({typed}) AS true"
+            return f"{head}({plain}) AS", self.body, f", ({typed}) AS NULL::VARCHAR"
         head += f"({plain}) AS{' TABLE' * self.table}"
         is_simple = PRIVATE not in self.body or (temporary and len(self.body) < _SHORT)
         if self.table or not self.parameters or (is_simple and not self.comment):

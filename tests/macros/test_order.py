@@ -279,7 +279,9 @@ def test_safe_spelling_is_neither_refused_nor_warned_about(db, query):
         "ts_mase(LIST(y), LIST(f ORDER BY ds), 7)",
         "ts_mase(LIST(y ORDER BY ds), LIST(f ORDER BY ds), 7, order_by := LIST(ds))",
         on_2("ts_mase(LIST(y), LIST(f), 7, order_by := LIST(ds ORDER BY ds))"),
-        on_2("ts_mqloss(LIST(y ORDER BY ds), [LIST(f ORDER BY ds), LIST(f)], [0.1, 0.9])"),
+        "ts_mqloss(LIST(y ORDER BY ds), [LIST(f ORDER BY ds), LIST(f)], [0.1, 0.9])",
+        "ts_wis{0}, ts_wql{0}".format("(LIST(y), [LIST(f), LIST(f ORDER BY ds)], [0.1, 0.9])"),
+        "functional_mae([LIST(y ORDER BY ds)], [LIST(f)], LIST(ds ORDER BY ds))",
     ],
 )
 def test_lists_of_which_only_some_are_ordered_are_refused(db, call):
@@ -390,14 +392,28 @@ def test_each_run_of_a_prepared_statement_is_judged_afresh(db, accepted):
         db.execute("EXECUTE score").fetchall()
 
 
+@on_one_engine
 @pytest.mark.parametrize("before", [0, 60, 122_880])
-def test_rows_added_in_an_open_transaction_are_never_scrambled(db, before):
+@pytest.mark.parametrize("groups", ["", "GROUP BY ds // 9000"])
+def test_rows_added_in_an_open_transaction_are_never_scrambled(db, before, groups):
+    if duckdb.__version__ < "2" and before == 122_880 and groups:
+        pytest.skip("the limit that the manual states")
     db.execute(f"CREATE OR REPLACE TABLE open AS {ROWS.format(before)}")
-    db.execute(f"BEGIN; INSERT INTO open {ROWS.format(500_000)} WHERE i >= {before}")
+    db.execute(f"BEGIN; INSERT INTO open {ROWS.format(900_000)} WHERE i >= {before}")
     try:
-        assert run(lambda: db.execute(f"SELECT {BARE} FROM open"))[0] == [RIGHT]
+        assert run(lambda: db.execute(f"SELECT {BARE} FROM open {groups}"))[0] == [RIGHT]
+        assert duckdb.__version__ < "2", "2.0 reads the new rows on several threads"
     except duckdb.Error as error:
         assert "may reorder" in str(error)
+    finally:
+        db.rollback()
+
+
+@pytest.mark.skipif(duckdb.__version__ < "2", reason="1.x counts no uncommitted rows")
+def test_a_small_table_that_is_not_yet_committed_is_scored(db, accepted):
+    db.execute("BEGIN; CREATE TABLE fresh AS FROM small")
+    try:
+        assert run(lambda: db.execute(f"SELECT {BARE} FROM fresh")) == accepted
     finally:
         db.rollback()
 

@@ -9,9 +9,10 @@ from collections.abc import Mapping
 
 from ...language.metric import Metric
 from ...language.parameters import HISTORY, ORDER_BY, PAIRED, Parameter
+from ...quoting import literal
 from ..engines import Engine
-from ..text import CALLER, PRIVATE, Macro, call, case, message, private, shared
-from . import pairing, statement
+from ..text import CALLER, PRIVATE, Macro, Scope, call, case, private, shared
+from . import statement
 from .pairing import BALANCED, LIST, spellings
 from .statement import ROW_GROUP
 from .types import is_passed
@@ -30,57 +31,59 @@ _IN_THE_CALL = _REFUSAL + (
     "write {1}_agg({2}, order_by := ds) or {1}({3}, order_by := LIST(ds)),"
     " or give each LIST an ORDER BY ds"
 )
-_OF_HISTORY = _REFUSAL + "write history := LIST({1} ORDER BY ds)"
+_OF_HISTORY = _REFUSAL + "write history := LIST({2} ORDER BY ds)"
 _ELSEWHERE = _REFUSAL + "write LIST(... ORDER BY ds) for each list that the statement gathers"
 
 
-def in_list_form(metric: Metric, passed: Mapping[Parameter, Parameter]) -> list[str]:
+def _size(parameter: Parameter) -> str:
+    return f"len(TRY_CAST({parameter.name} AS DOUBLE[]))"
+
+
+_OF_A_HISTORY = [f"alias({HISTORY.name})", _size(HISTORY), "NULL"]
+
+
+def in_list_form(passed: Mapping[Parameter, Parameter]) -> list[str]:
     """`passed` names the macro's parameter that holds each of the metric's."""
-    found = pairing.problems(passed)
     if ORDER_BY not in passed:
-        return found
+        return []
     points = [p for p in passed if p.kind in PAIRED]
-    texts = [spellings(points), spellings(p for p in passed if p.required), _size(points[0])]
-    has_history = is_passed(HISTORY) if HISTORY in passed else "false"
+    seen = [spellings(points), _size(points[0]), spellings(p for p in passed if p.required)]
     if HISTORY in passed:
-        others = [spellings([HISTORY]), spellings([HISTORY]), _size(HISTORY)]
-        texts = [case((has_history, a), otherwise=b) for a, b in zip(others, texts, strict=True)]
-    lists, arguments, size = texts
+        pairs = zip(_OF_A_HISTORY, seen, strict=True)
+        seen = [case((is_passed(HISTORY), a), otherwise=b) for a, b in pairs]
     # In brackets, order_by is never left out, so only a LIST(ds) in the call skips the guard.
-    is_unordered = private("unordered", f"[{ORDER_BY.name}]", lists, size)
-    unordered = case((is_unordered, refusal(CALLER, arguments, has_history)))
-    return [*found, case((f"NOT {is_passed(ORDER_BY)}", unordered))]
+    problem = private("unordered", f"[{ORDER_BY.name}]", CALLER, *seen)
+    return [case((f"NOT {is_passed(ORDER_BY)}", problem))]
 
 
 def in_aggregate_form(metric: Metric) -> list[str]:
     if HISTORY not in metric.parameters:
         return []
     # Inside an aggregate, a subquery does not keep the caller from reusing the score's alias.
-    history = spellings([HISTORY])
-    unordered = private("unordered", HISTORY.name, history, _size(HISTORY))
-    problem = call("any_value", case((unordered, refusal(CALLER, history, "true"))))
+    problem = call("any_value", private("unordered", HISTORY.name, CALLER, *_OF_A_HISTORY))
     return [case((is_passed(HISTORY, aggregate=True), problem))]
 
 
-def helpers(engine: Engine) -> list[Macro]:
+def guard(engine: Engine) -> Macro:
+    """Its `arguments` are those that the advice repeats, or NULL if the list is a history."""
     warned = "false"
     if engine == "numpy":
         once = "current_query_id() || ' ' || get_current_timestamp()"
         warned = f"{call(WARN_UDF, once)} IS NOT NULL"
+    is_named = "list_has_all(coalesce(_dm['facts']['ordered'], []), _dm['names'])"
     verdict = case(
-        ("_dm['facts']['tidy'] OR list_has_all(_dm['facts']['ordered'], _dm['names'])", "false"),
-        # The size of a table leaves out rows that are not yet committed, so the list's counts too.
+        (f"_dm['facts']['tidy'] OR {is_named}", "false"),
+        # DuckDB 1.x leaves uncommitted rows out of a table's size, so the list's counts too.
         (f"_dm['facts']['small'] AND _dm['size'] <= {ROW_GROUP}", warned),
         otherwise="true",
     )
-    names = names_in("spellings")
     # In a correlated subquery, DuckDB 1.x loses the name of a field that is just a macro's call.
-    facts = statement.facts("size")
+    facts, names = statement.facts("size"), names_in("spellings")
     seen = f"{{'facts': coalesce({facts}), 'names': coalesce({names}), 'size': size}}"
-    judged = f"list_transform([{seen}], lambda _dm: {verdict})[1]"
-    unordered = case((f"len({names}) = 0", "false"), ("size > 1", judged))
-    parameters = ["wanted", "spellings", "size"]
-    return [Macro(PRIVATE + "unordered", parameters, unordered, notes=__doc__, skippable=True)]
+    judged = case(("size > 1", f"list_transform([{seen}], lambda _dm: {verdict})[1]"))
+    body = case((judged, refusal(CALLER, "coalesce(arguments, spellings)", "arguments IS NULL")))
+    parameters = ["wanted", CALLER, "spellings", "size", "arguments"]
+    return Macro(PRIVATE + "unordered", parameters, body, notes=__doc__, skippable=True)
 
 
 @shared
@@ -97,18 +100,21 @@ def names_in(spellings: str) -> str:
 @shared
 def refusal(caller: str, spellings: str, is_history: str) -> str:
     """The advice repeats the call where its lists are plain LISTs, as the result then runs."""
-    first = f"split_part({spellings}, chr(10), 1)"
+
+    def advice(known: dict[str, str]) -> str:
+        lists = known["lists"]
+        is_odd = rf"regexp_matches({lists}, 'FILTER|ORDER BY|#|slice|\[\]')"
+        is_odd += f" OR split_part({lists}, '(', 1) NOT IN ('list', 'array_agg')"
+        words = case(
+            (is_odd, literal(_ELSEWHERE)),
+            (known["is_history"], literal(_OF_HISTORY)),
+            otherwise=literal(_IN_THE_CALL),
+        )
+        columns = rf"regexp_replace({lists}, '(?m)^{LIST}(.*)\)$', '\1', 'g')"
+        first = f"split_part({lists}, chr(10), 1)"
+        text = call("format", words, first, known["caller"], columns, lists)
+        return f"replace({text}, chr(10), ', ')"
+
     quoted = rf"""regexp_replace({spellings}, '\((\w+(?: \w+)+)\)', '("\1")', 'g')"""
-    lists = f"replace({quoted}, chr(10), ', ')"
-    columns = rf"regexp_replace({lists}, '{LIST}({BALANCED})\)', '\1', 'g')"
-    is_plain = f"regexp_matches({spellings}, '^{LIST}')"
-    is_plain += rf" AND NOT regexp_matches({spellings}, 'FILTER|ORDER BY|#|slice|\[\]')"
-    return case(
-        (f"NOT ({is_plain})", message(_ELSEWHERE, first)),
-        (is_history, message(_OF_HISTORY, first, columns)),
-        otherwise=message(_IN_THE_CALL, first, caller, columns, lists),
-    )
-
-
-def _size(parameter: Parameter) -> str:
-    return f"len(TRY_CAST({parameter.name} AS DOUBLE[]))"
+    values = {"caller": caller, "lists": quoted, "is_history": is_history}
+    return Scope("_advice").let(values, advice)

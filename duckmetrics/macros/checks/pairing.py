@@ -1,7 +1,8 @@
 """Lists that are gathered in a call must hold the same rows in the same order.
 
 `alias(argument)` gives an argument as DuckDB spells it, with its DISTINCT, ORDER BY and FILTER. A
-window is spelled # and a number. So, on DuckDB 1.x, is any expression around a list.
+window is spelled # and a number. So, on DuckDB 1.x, is an expression that the plan works out once
+for several uses.
 """
 
 from collections.abc import Iterable, Mapping
@@ -11,6 +12,7 @@ from ...quoting import literal
 from ..text import call, case, message, shared
 from .types import is_passed, type_of
 
+STACKED = (Kind.FORECASTS, Kind.CURVES)  # may be written as a list of LISTs
 _DEEPEST = 8  # pairs of brackets within one LIST
 
 DISTINCT = "LIST(DISTINCT ...) drops values, so the lists do not pair up: leave out DISTINCT"
@@ -43,40 +45,48 @@ def spellings(parameters: Iterable[Parameter]) -> str:
 
 
 @shared
-def ways_gathered(spellings: str) -> str:
-    """For each LIST its ORDER BY, or else its FILTER.
+def unpaired(groups: str) -> str:
+    """The problem with lists that may not hold the same rows in the same order.
 
-    A filter that only drops NULLs, as Ibis writes, shifts the pairs even under an ORDER BY.
+    Each group has the spellings of the lists that must pair up.
     """
-    order = r"( ORDER BY .*? NULLS \w+\))( FILTER \(WHERE \([^()]* IS NOT NULL\)\))?"
-    way = rf"'(?s)^.*?(?:{order}|( FILTER \({BALANCED}\))|\n|$).*'"
-    lists = f"string_split_regex({spellings}, '{LIST}')[2:]"
-    return rf"list_transform({lists}, lambda _dm: regexp_replace(_dm, {way}, '\1\2\3'))"
-
-
-@shared
-def unpaired(spellings: str) -> str:
-    """The problem with lists that may not hold the same rows in the same order."""
     # DuckDB 1.x respells LIST(x ORDER BY x), which then tells no more than a window does.
-    unknown = r"(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*"
-    known = f"regexp_replace({spellings}, '{unknown}', '', 'g')"
-    shown = f"replace(replace({spellings}, chr(10) || 'NULL', ''), chr(10), ', ')"
-    plain = r"'(list\(\w+\)\s*)+(NULL\s*)*'"  # the usual case, at once
-    others = f"regexp_replace({known}, '.*{LIST}.*|\\n', '', 'g')"
-    return case(
-        (f"regexp_full_match({spellings}, {plain})", "NULL"),
-        (f"NOT regexp_matches({known}, '{LIST}')", "NULL"),
-        (f"contains(replace({known}, 'array_agg', 'list'), 'list(DISTINCT ')", literal(DISTINCT)),
-        (f"list_unique({ways_gathered(known)}) > 1", message(UNLIKE, shown)),
-        (f"NOT contains({known}, ' ORDER BY ') AND {others} <> ''", message(UNGATHERED, shown)),
+    unknown = r"(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*\n?"
+    known = f"regexp_replace(regexp_replace(_dm, '{unknown}', '', 'g'), '{LIST}', 'LIST(', 'g')"
+    # The way of a LIST is its ORDER BY, or else its FILTER. A filter that only drops NULLs, as Ibis
+    # writes, shifts the pairs even under an ORDER BY.
+    order = r"( ORDER BY .*? NULLS \w+\))( FILTER \(WHERE \([^()]* IS NOT NULL\)\))?"
+    way = rf"(?s)^.*?(?:{order}|( FILTER \({BALANCED}\))|\n|$).*"
+    way = rf"regexp_replace(_dm_list, '{way}', '\1\2\3')"
+    ways = f"list_transform(string_split(_dm, 'LIST(')[2:], lambda _dm_list: {way})"
+    has_other = r"regexp_replace(_dm, '.*LIST\(.*|\n', '', 'g') <> ''"
+    shown = "replace(rtrim(_dm, chr(10)), chr(10), ', ')"
+    problem = case(
+        ("NOT contains(_dm, 'LIST(')", "NULL"),
+        ("contains(_dm, 'LIST(DISTINCT ')", literal(DISTINCT)),
+        (f"list_unique({ways}) > 1", message(UNLIKE, shown)),
+        (f"NOT contains(_dm, ' ORDER BY ') AND {has_other}", message(UNGATHERED, shown)),
     )
+    each = f"list_transform({groups}, lambda _dm: {known}).list_transform(lambda _dm: {problem})"
+    return f"list_max({each})"
 
 
-def problems(passed: Mapping[Parameter, Parameter]) -> list[str]:
+def legible(sql: str, passed: Mapping[Parameter, Parameter]) -> str:
+    """SQL that names a list of lists, kept so that DuckDB 1.x still spells [LIST(a), LIST(b)] out.
+
+    It shares no work between the branches of a CASE. With no flat list, a call has no points.
+    """
+    if not any(p.kind in STACKED for p in passed):
+        return sql
+    flat = next(p for p in passed if p.kind not in STACKED)
+    return case((f"{flat.name} IS NOT NULL", sql))
+
+
+def problem(passed: Mapping[Parameter, Parameter]) -> str:
     """`passed` names the macro's parameter that holds each of the metric's."""
 
-    def among(*parameters: Parameter) -> str:
-        return unpaired(spellings(passed[p] for p in parameters))
+    def groups(*each: Iterable[Parameter]) -> str:
+        return f"[{', '.join(spellings(passed[p] for p in group) for group in each)}]"
 
     def is_nested(parameter: Parameter) -> str:
         return f"{type_of(parameter)} LIKE '%]%]'"
@@ -86,23 +96,20 @@ def problems(passed: Mapping[Parameter, Parameter]) -> list[str]:
 
     points = [p for p in passed if p.kind in PAIRED]
     lead, kinds = points[0], {p.kind: p for p in passed}
-    if grid := kinds.get(Kind.GRID):
-        return [case((is_nested(lead), among(*points)), otherwise=among(*points, grid))]
+    alike = groups([*points, *(p for p in passed if p.kind in (Kind.GRID, Kind.TIMES))])
+    if Kind.GRID in kinds:
+        alike = case((is_nested(lead), groups(points)), otherwise=alike)
     if HISTORY in passed:
-        apart = f"coalesce({among(*points)}, {among(HISTORY, ORDER_BY)})"
-        found = case((is_passed(HISTORY), apart), otherwise=among(*points, ORDER_BY))
-    else:
-        found = among(*points, *passed.keys() & {ORDER_BY})
-    if levels := kinds.get(Kind.QUANTILES):
-        forecasts = kinds[Kind.FORECASTS]
-        # One LIST of lists runs over the levels.
-        by_level = f"{is_nested(forecasts)} AND {is_gathered(forecasts)}"
-        by_point = f"{is_gathered(lead)} OR {is_gathered(forecasts, 'list_value[(][^()]*,')}"
-        by_row = " AND ".join(map(is_gathered, (forecasts, levels)))
-        found = case(
-            (f"{by_row} AND {is_gathered(lead)}", literal(ROW_FOR_EACH_LEVEL)),
-            (f"{by_level} AND NOT ({by_row}) AND ({by_point})", literal(LIST_FOR_EACH_POINT)),
-            (by_level, among(forecasts, levels)),
-            otherwise=found,
-        )
-    return [found]
+        alike = case((is_passed(HISTORY), groups(points, [HISTORY, ORDER_BY])), otherwise=alike)
+    if not (levels := kinds.get(Kind.QUANTILES)):
+        return unpaired(alike)
+    forecasts = kinds[Kind.FORECASTS]
+    # One LIST of lists runs over the levels.
+    by_level = f"{is_nested(forecasts)} AND {is_gathered(forecasts)}"
+    by_point = f"{is_gathered(lead)} OR {is_gathered(forecasts, 'list_value[(][^()]*,')}"
+    by_row = " AND ".join(map(is_gathered, (levels, forecasts)))
+    return case(
+        (f"{is_gathered(lead)} AND {by_row}", literal(ROW_FOR_EACH_LEVEL)),
+        (f"{by_level} AND NOT ({by_row}) AND ({by_point})", literal(LIST_FOR_EACH_POINT)),
+        otherwise=unpaired(case((by_level, groups([forecasts, levels])), otherwise=alike)),
+    )

@@ -2,7 +2,7 @@
 
 from ...quoting import literal
 from ..text import helper
-from .trees import has_order, hides_sql, plan_gathers, tree
+from .trees import has_fewer_rows, has_order, hides_sql, plan_gathers, tree
 
 ROW_GROUP = 122_880
 
@@ -25,6 +25,8 @@ _REORDERS = literal(
     '"type":"(join|set_operation_node|recursive_cte_node|pivot|distinct_modifier)"'
     r'|"class":"(subquery|window)"|"sample":|cte_materialize_always|"group_sets":\[\[[^]]*\],'
 )
+# Rows that fill a row group are read by one thread only if all of them are committed.
+_FITS = has_fewer_rows("t.path", f"{ROW_GROUP} + (t.size = {ROW_GROUP})::INT")
 
 _FACTS = rf"""(
 WITH RECURSIVE _dm_texts(name, text) AS MATERIALIZED (
@@ -65,7 +67,7 @@ _dm_totals AS (
     flatten(list(names) FILTER (in_order)) AS ordered_names,
     string_agg(concat(CASE WHEN NOT in_order THEN to_json(names) END,
       to_json(from_json(node, '{_RENAMES}')))) AS other_names,
-    list(DISTINCT node->>'function_name') FILTER (kind IN ('function', 'window_aggregate')) calls,
+    list(node->>'function_name') FILTER (kind IN ('function', 'window_aggregate')) calls,
     list(node->>'$.function.function_name') AS table_calls,
     list(node->>'table_name') AS tables,
     list(coalesce(node->>'key', if(contains(tree, '"arrow_scan"'), NULL, name))) AS views_and_ctes,
@@ -79,20 +81,24 @@ _dm_totals AS (
       json_extract_string(node, '$..function_name') NOT IN (['range'], ['generate_series'])
       OR regexp_matches(node, '"class":"parameter"|"(value|text)":"?-?\d{{6}}'))) AS scans
   FROM _dm_values),
-_dm_small AS (
+_dm_stored AS (
   -- A name is small if every table of that name is. Other kinds of database read on many threads.
-  SELECT coalesce(list(name), []) AS small_tables FROM (
-    SELECT lower(table_name) AS name
-    FROM duckdb_tables() JOIN duckdb_databases() d USING (database_name) GROUP BY ALL
-    HAVING bool_and(coalesce(estimated_size, 0) BETWEEN 1 AND {ROW_GROUP}
-      AND d.type = 'duckdb' AND NOT contains(d::VARCHAR, 'row_group_size')))),
+  SELECT *, list_filter(tables, lambda name: name IS NOT NULL AND list_bool_and(list_transform(
+    stored, lambda t: CASE WHEN t.name = name
+    THEN t.is_usual AND {_FITS} END)) IS NOT TRUE) AS sources
+  FROM _dm_totals, (
+    SELECT list({{'name': lower(table_name), 'size': estimated_size, 'path': concat_ws('.',
+      to_json(database_name), to_json(schema_name), to_json(table_name)),
+      'is_usual': d.type = 'duckdb' AND NOT contains(d::VARCHAR, 'row_group_size')
+        AND (estimated_size > 0 OR version() NOT LIKE 'v1.%')}}) AS stored
+    FROM duckdb_tables() JOIN duckdb_databases() d USING (database_name))),
 _dm_unseen AS (
-  SELECT *, list_filter(tables, lambda name: NOT list_contains(small_tables, name)) AS sources,
-    list_filter(calls, lambda name: {hides_sql("name")}) AS macros,
+  SELECT *,
+    list_filter(list_distinct(calls), lambda name: {hides_sql("name")}) AS macros,
     len(list_filter(sources, lambda name: CASE
       WHEN NOT list_contains(views_and_ctes, name) AND NOT contains(name, '.')
       THEN {plan_gathers("'FROM ' || to_json(name)")} END)) > 0 AS bare_relation
-  FROM _dm_totals, _dm_small)
+  FROM _dm_stored)
 SELECT {{
   'ordered': CASE WHEN NOT (unread OR bare_relation OR list_has_any(macros, table_calls)
       OR regexp_matches(trees, '"type":"pivot"|"columns":true') OR contains(other_names, '"star"'))

@@ -3,7 +3,7 @@
 from ...metrics import METRICS
 from ...quoting import literal
 from ..marks import ANOFOX_PREFIX
-from ..text import case, shared
+from ..text import case, message, shared
 
 _COMMENT = r"--[^\n]*|/\*.*?\*/"
 _NAME = r'(?:"[^"]*"|[^\s"(;])+'
@@ -45,10 +45,15 @@ def plan_gathers(statement: str) -> str:
         "coalesce(node->>'name', node->>'$.qname.path[#-1]') IN ('list', 'array_agg')"
         f" AND NOT {has_order('node')} AND NOT contains(node->'return_type', 'VARCHAR')"
     )
-    lists = f"list_filter(json_extract(plan, '$..expressions[*]'), lambda node: {bare})"
-    found = case(("json_exists(plan, '$.plans[0]')", f"len({lists}) > 0"))
     plan = f"json_serialize_plan({statement}::VARCHAR, {_COMPACT})"
-    return f"list_transform([{plan}], lambda plan: {found})[1]"
+    nodes = f"json_extract({plan}, '$..expressions[*]')"
+    return f"list_bool_or(list_transform({nodes}, lambda node: ({bare}) IS TRUE))"
+
+
+def has_fewer_rows(table: str, count: str) -> str:
+    """Unlike the catalogue, 2.0's planner counts uncommitted rows. Its larger side comes first."""
+    product = message("SELECT 1 FROM {}, range({})", table, count)
+    return f"""json_serialize_plan({product}, optimize := true) LIKE '%"value":%"seq_scan"%'"""
 
 
 @shared

@@ -70,7 +70,9 @@ def type_in_rows(x: str) -> str:
 
 
 def is_passed(parameter: Parameter, aggregate: bool = False) -> str:
-    return f"{type_of(parameter, aggregate)} <> {literal(UNTYPED)}"
+    if aggregate:  # as in `type_in_rows`, with less to plan
+        return f"typeof([first({parameter.name})]) <> '{UNTYPED}[]'"
+    return f"typeof({parameter.name}) <> '{UNTYPED}'"
 
 
 @cache
