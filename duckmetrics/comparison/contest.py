@@ -11,7 +11,7 @@ from ..backtest.asking.requests import MetricSpecs
 from ..backtest.reading import Backtest
 from ..backtest.rows.grouping import sorted_order
 from ..backtest.rows.key_codes import codes_of, number_rows
-from ..inputs.arrow_types import whole
+from ..inputs.chunks import whole
 from ..kernels.lists import Array
 from .rules import Rules, rules_for
 from .standings import Units

@@ -1,15 +1,14 @@
 """Arrow columns in the forms that grouping and the kernels need."""
 
 from collections.abc import Callable, Sequence
-from itertools import compress, pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import DTypeLike
 
-from ..kernels.lists import BLOCK, Array, blocks, cores, run_all
+from ..kernels.lists import BLOCK, Array, blocks, run_all
 
-CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 TEXT_LIMIT = 2**31 - 1  # bytes in one array of plain strings
 
 
@@ -24,66 +23,9 @@ def is_text(kind: pa.DataType) -> bool:
     return kind in (pa.string(), pa.large_string(), pa.string_view())
 
 
-def whole(column: pa.ChunkedArray) -> pa.Array:
-    """The column as one array."""
-    if column.num_chunks == 1:
-        return column.chunk(0)
-    if pa.types.is_dictionary(column.type):
-        return one_dictionary(column)
-    if column.type == pa.string() and column.nbytes >= TEXT_LIMIT:
-        column = column.cast(pa.large_string())
-    return column.combine_chunks()
-
-
-def coded(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Text as codes and dictionaries."""
-    if pa.types.is_dictionary(text.type):
-        return text.cast(pa.dictionary(pa.int32(), pa.large_string()))
-    return text.cast(pa.large_string()).dictionary_encode()
-
-
-def renumber(codes: Sequence[Array], dictionaries: Sequence[pa.Array]) -> pa.Array:
-    """One dictionary for all, with each value once. `codes` are changed to suit; NULL is -1."""
-    # Neighbours often have the same dictionary, which is then looked up once.
-    is_new = [True, *(not ours.equals(before) for before, ours in pairwise(dictionaries))]
-    kind = pa.large_string() if is_text(dictionaries[0].type) else dictionaries[0].type
-    different = [each.cast(kind) for each in compress(dictionaries, is_new)]
-    encoded = pa.concat_arrays(different).dictionary_encode()
-    ends = np.cumsum(list(map(len, different)))
-    tables = np.split(encoded.indices.fill_null(-1).to_numpy(), ends[:-1])
-    table_of = np.cumsum(is_new) - 1
-
-    def change(at: int) -> None:
-        old, table = codes[at], tables[table_of[at]]
-        if not len(table):
-            old[:] = -1
-        elif table[0] < 0 or (np.diff(table) != 1).any():
-            for part in blocks(len(old)):
-                old[part] = table.take(old[part], mode="clip")
-        elif table[0]:  # as in a table that is stored series by series
-            old += table[0]
-
-    run_all(change, range(len(codes)), cores() if sum(map(len, codes)) > BLOCK else 1)
-    return encoded.dictionary
-
-
-def one_dictionary(column: pa.ChunkedArray) -> pa.DictionaryArray:
-    """Arrow lets a dictionary hold a value twice, or NULL, and each chunk have its own."""
-    chunks = column.chunks or [pa.nulls(0, column.type)]
-    first = chunks[0].dictionary
-    is_plain = first.type != pa.string_view() and not first.null_count
-    if len(chunks) == 1 and is_plain and len(first.unique()) == len(first):
-        return chunks[0]
-    indices = pa.concat_arrays([chunk.indices.cast(pa.int32()) for chunk in chunks])
-    codes = np.array(indices.fill_null(0) if indices.null_count else indices)
-    ends = np.cumsum([len(chunk) for chunk in chunks])
-    values = renumber(np.split(codes, ends[:-1]), [chunk.dictionary for chunk in chunks])
-    missing = None
-    if indices.null_count or any(chunk.dictionary.null_count for chunk in chunks):
-        missing = (codes < 0) | indices.is_null().to_numpy(zero_copy_only=False)
-    return pa.DictionaryArray.from_arrays(
-        pa.array(codes, mask=missing), narrowed(values), safe=False
-    )
+def allocate(size: int, kind: DTypeLike = np.float64) -> Array:
+    """An empty array from Arrow's pool. NumPy would fault a large one in afresh every time."""
+    return np.frombuffer(pa.allocate_buffer(int(size) * np.dtype(kind).itemsize), kind)
 
 
 def narrowed(values: pa.Array) -> pa.Array:

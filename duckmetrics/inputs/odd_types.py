@@ -5,7 +5,7 @@ from uuid import UUID
 import numpy as np
 import pyarrow as pa
 
-from .arrow_types import one_dictionary, whole
+from .chunks import one_dictionary, whole
 
 
 def computable(table: pa.Table) -> pa.Table:

@@ -10,7 +10,8 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from .arrow_types import coded, is_text, plain_type
+from .arrow_types import is_text, plain_type
+from .chunks import coded
 from .pieces import PIECE_ROWS, Piece, Stored, gathered
 from .source import Folder, Source
 from .spellings import INTEGER, all_match
@@ -116,6 +117,12 @@ class _File:
                     )
         return size
 
+    def _has_dictionary(self, name: str, group: int) -> bool:
+        """Text that was stored plain is read plain, as `coded` numbers it faster than Arrow."""
+        chunks = map(self.metadata.row_group(group).column, range(self.metadata.num_columns))
+        own = (chunk for chunk in chunks if chunk.path_in_schema == name)
+        return is_text(self.own.field(name).type) and bool(next(own).has_dictionary_page)
+
     def _column(self, schema: pa.Schema, groups: range, rows: int, name: str) -> pa.ChunkedArray:
         kind = schema.field(name).type
         if name not in self.own.names or pa.types.is_null(kind):
@@ -123,7 +130,7 @@ class _File:
             value = coded(pa.chunked_array([value])).chunk(0) if is_text(kind) else value
             return pa.chunked_array([value.take(pa.repeat(pa.scalar(0, pa.int8()), rows))])
         try:
-            as_codes = [name] if is_text(self.own.field(name).type) else None
+            as_codes = [name] if self._has_dictionary(name, groups[0]) else None
             with self._open(
                 metadata=self.metadata, read_dictionary=as_codes, pre_buffer=False
             ) as file:

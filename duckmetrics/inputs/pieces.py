@@ -1,6 +1,5 @@
 """Rows that are read a piece at a time, and the pieces joined into one table."""
 
-import mmap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from ..kernels.lists import Array, cores, offsets_of, run_all
-from .arrow_types import CODED_TEXT, coded, is_text, narrowed, renumber, whole
+from .arrow_types import allocate, is_text, narrowed
+from .chunks import coded, renumber, whole
 
 PIECE_ROWS = 2**19
 
@@ -98,10 +98,7 @@ class _Chunks:
 class _Numbers:
     def __init__(self, kind: pa.DataType, size: int) -> None:
         self.kind = kind
-        # Not np.empty, which asks for huge pages. A virtual machine hands idle ones back to its
-        # host, and getting them again can take longer than all of the reading.
-        memory = mmap.mmap(-1, size * kind.byte_width + 1, access=mmap.ACCESS_COPY)
-        self.values: Array = np.frombuffer(memory, f"i{kind.byte_width}", size)
+        self.values = allocate(size, f"i{kind.byte_width}")
         self.valid: dict[int, Array] = {}  # of the chunks that have a NULL
 
     def put(self, start: int, chunk: pa.Array) -> None:
@@ -131,11 +128,12 @@ class _Text:
 
     def finished(self) -> pa.Array:
         if not self.dictionaries:
-            return pa.array([], CODED_TEXT)
+            return pa.array([], pa.dictionary(pa.int32(), pa.string()))
         spans = sorted(self.dictionaries)
         values = renumber(
             [self.codes.values[start:stop] for start, stop in spans],
             [self.dictionaries[span] for span in spans],
+            "mask",
         )
         return pa.DictionaryArray.from_arrays(self.codes.finished(), narrowed(values), safe=False)
 

@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from ..backtest.rows.grouping import by_code
 from ..backtest.rows.key_codes import number_rows
-from ..inputs.arrow_types import as_label, pick, whole
+from ..inputs.arrow_types import as_label, pick
+from ..inputs.chunks import whole
 from ..kernels.lists import Array
 
 BUCKET, PARCEL = "bucket", "parcel"

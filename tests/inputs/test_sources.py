@@ -19,6 +19,7 @@ import pytest
 from duckmetrics import evaluate
 from duckmetrics.backtest.rows import grouping, partitions
 from duckmetrics.inputs import arrow_types as columns
+from duckmetrics.inputs.chunks import whole
 from support.backtests import DATA, FLAT, HISTORY, SERIES, assert_same, replaced, shuffled
 
 
@@ -217,7 +218,7 @@ def test_pooling_by_pandas_bins():
 
 def test_contiguous_series_are_read_in_place():
     values = np.arange(6.0)
-    assert np.shares_memory(columns.numbers(columns.whole(pa.chunked_array([values]))), values)
+    assert np.shares_memory(columns.numbers(whole(pa.chunked_array([values]))), values)
     assert grouping.group_rows([pa.array(list("bbbaaa"))], 6, threads=1).order is None
 
 
@@ -286,8 +287,9 @@ def test_a_dictionary_with_a_value_twice_or_null(values, chunks):
 
 def test_text_beyond_the_size_of_a_plain_array(monkeypatch):
     expected = evaluate(DATA, "mae", by="store")
-    monkeypatch.setattr(columns, "TEXT_LIMIT", 50)
-    assert columns.whole(in_chunks(DATA)["store"]).type == pa.large_string()
+    for module in ("arrow_types", "chunks"):
+        monkeypatch.setattr(f"duckmetrics.inputs.{module}.TEXT_LIMIT", 50)
+    assert whole(in_chunks(DATA)["store"]).type == pa.large_string()
     assert_same(evaluate(in_chunks(shuffled(DATA)), "mae", by="store"), expected)
 
 

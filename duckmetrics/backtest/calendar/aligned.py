@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...inputs.arrow_types import is_numeric, is_text, whole
+from ...inputs.arrow_types import is_numeric, is_text
+from ...inputs.chunks import whole
 from ...kernels.lists import Array
 from ..columns.layout import HistoryLayout
 from ..rows.arranging import timelines_of

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...inputs.arrow_types import is_text, whole
+from ...inputs.arrow_types import is_text
+from ...inputs.chunks import whole
 from ...inputs.spellings import all_match
 from ...kernels.lists import Array, offsets_of
 from ..rows.clock import Clock, ordinal, refuse_unlike

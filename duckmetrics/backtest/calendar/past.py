@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...inputs.arrow_types import as_label, is_numeric, whole
+from ...inputs.arrow_types import as_label, is_numeric
+from ...inputs.chunks import whole
 from ...kernels.lists import Array, blocks, run_all
 from ..rows.key_codes import codes_of
 from ..rows.timelines import Timelines, values_at

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...inputs.arrow_types import pick, whole
+from ...inputs.arrow_types import pick
+from ...inputs.chunks import whole
 from ...inputs.usual_names import named
 from ...kernels.lists import Array, cores
 from ..rows.arranging import without_empty_rows

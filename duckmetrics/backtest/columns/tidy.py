@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...inputs.arrow_types import is_text, numbers, pick, whole
+from ...inputs.arrow_types import is_text, numbers, pick
+from ...inputs.chunks import whole
 from ...inputs.usual_names import listed
 from ...kernels.lists import Array, blocks, run_all
 from ..rows.arranging import without_empty_rows

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...inputs.arrow_types import is_text, pick, whole
+from ...inputs.arrow_types import is_text, pick
+from ...inputs.chunks import whole
 from ...inputs.usual_names import listed
 from ...kernels.lists import Array
 from .clock import Clock, ordinal

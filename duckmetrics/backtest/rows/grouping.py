@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...inputs.arrow_types import pick, rows_where
+from ...inputs.arrow_types import allocate, pick, rows_where
 from ...kernels.lists import BLOCK, Array, Lists, blocks, distinct, run_all
 from ...kernels.ordering import in_order
 from .groups import Groups, place
@@ -47,7 +47,7 @@ def group_in_time_order(
 
 def by_code(codes: Array, threads: int = 1) -> Groups:
     # Sorting one integer that packs the code and the row is several times faster than an argsort.
-    packed = np.empty(len(codes), np.int64)
+    packed = allocate(len(codes), np.int64)
 
     def pack(part: slice) -> None:
         np.left_shift(codes[part], 32, out=packed[part], dtype=np.int64)
@@ -79,8 +79,10 @@ def _runs_or_keys(keys: Sequence[pa.Array], size: int, threads: int) -> Groups |
         return Groups(np.array([0, size] if size else [0]))
     if (starts := _run_starts(keys, threads)) is None:
         return keys
-    codes, offsets = codes_of([_comparable(key, starts) for key in keys]), np.append(starts, size)
-    if codes.max() + 1 == len(starts):
+    codes = codes_of([_comparable(key, starts) for key in keys])
+    is_new = np.diff(codes, prepend=-1) != 0
+    codes, offsets = codes[is_new], np.append(starts[is_new], size)
+    if codes.max() + 1 == len(codes):
         return Groups(offsets)
     return [pa.array(codes.repeat(np.diff(offsets)))]
 
@@ -104,7 +106,7 @@ def _run_starts(keys: Sequence[pa.Array], threads: int) -> Array | None:
 
 
 def _changes(key: pa.Array, threads: int) -> Array:
-    """The rows whose key differs from the one before."""
+    """The rows whose key differs from the one before, and perhaps a few more."""
     if key.type == pa.string_view() and not key.null_count and len(key) > BLOCK:
         # Polars' text is 16 bytes a row, the same throughout a run unless it is long and copied.
         words = np.frombuffer(key.buffers()[1], np.uint64, 2 * len(key), 16 * key.offset)
@@ -116,7 +118,5 @@ def _changes(key: pa.Array, threads: int) -> Array:
 
         parts = blocks(len(words), 2, 2 * BLOCK)
         if len(differing(parts[0])) < BLOCK // 16:
-            rows = distinct(*run_all(differing, parts, threads))
-            differ = pc.not_equal(pick(key, rows), pick(key, rows - 1))
-            return rows.compress(differ.to_numpy(zero_copy_only=False))
+            return distinct(*run_all(differing, parts, threads))
     return rows_where(pc.not_equal, key, threads)

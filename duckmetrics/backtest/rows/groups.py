@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...inputs.arrow_types import allocate
 from ...kernels.lists import BLOCK, Array, blocks, distinct, offsets_of, run_all
 
 SLOTS_PER_ROW = 4  # a calendar that is emptier than this is sorted instead
@@ -34,9 +35,9 @@ class Groups:
         """A column's values, group by group."""
         if (order := self.order) is None:
             return values
-        found = np.empty(len(order), values.dtype)
+        found = allocate(len(order), values.dtype)
         parts = blocks(len(order))
-        run_all(lambda part: values.take(order[part], out=found[part], mode="clip"), parts, threads)
+        run_all(lambda part: values.take(order[part], out=found[part], mode="wrap"), parts, threads)
         return found
 
 
@@ -56,7 +57,7 @@ class Placed(Groups):
         return self._firsts
 
     def arranged(self, values: Array, threads: int) -> Array:
-        found = np.empty_like(values)
+        found = allocate(len(values), values.dtype)
 
         def move(part: slice) -> None:  # scattered writes overlap, where scattered reads wait
             found[self._places[part].astype(np.intp)] = values[part]
@@ -84,7 +85,8 @@ def place(numbers: Array, count: int, ticks: Array, threads: int) -> tuple[Group
         return None
     offsets = offsets_of(lengths)
     origins, firsts = offsets[:-1] - first_step, np.empty(count, np.int64)
-    slots, placed = np.empty(size, np.int32), np.full(offsets[-1], empty, ticks.dtype)
+    slots, placed = allocate(size, np.int32), allocate(offsets[-1], ticks.dtype)
+    run_all(lambda part: placed[part].fill(empty), blocks(len(placed)), threads)
 
     def fill(part: slice) -> None:
         groups, times = numbers[part].astype(np.intp), ticks[part]

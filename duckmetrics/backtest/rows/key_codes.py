@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from ...inputs.arrow_types import allocate
+from ...inputs.chunks import encode, renumber
 from ...kernels.lists import BLOCK, Array, blocks, run_all
 
 TABLE_PER_ROW = 4  # numbers in a wider range than this are hashed
@@ -62,7 +64,7 @@ def _numbered(key: pa.Array, threads: int) -> tuple[Array, int]:
 
 
 def _appended(numbers: Array, digits: Array, base: int, kind: type, threads: int) -> Array:
-    found: Array = np.empty(len(numbers), kind)
+    found = allocate(len(numbers), kind)
 
     def append(part: slice) -> None:
         np.multiply(numbers[part], base, out=found[part], dtype=kind, casting="unsafe")
@@ -86,18 +88,21 @@ def _compacted(numbers: Array, count: int, threads: int) -> tuple[Array, int]:
     run_all(mark, parts, threads)
     if used.all():
         return numbers.astype(np.int32, copy=False), count
-    table, codes = used.cumsum(dtype=np.int32) - 1, np.empty(len(numbers), np.int32)
+    table, codes = used.cumsum(dtype=np.int32) - 1, allocate(len(numbers), np.int32)
     run_all(lambda part: table.take(numbers[part], out=codes[part], mode="clip"), parts, threads)
     return codes, int(table[-1]) + 1
 
 
 def _hashed(key: pa.Array, threads: int) -> Array:
-    parts = blocks(len(key), 0, max(len(key) // threads + 1, 4 * BLOCK)) or [slice(0)]
-    encoded = run_all(lambda part: key[part].dictionary_encode("encode"), parts, threads, least=1)
-    codes = [each.indices.to_numpy() for each in encoded]
+    codes = allocate(len(key), np.int32)
+    parts = blocks(len(key), 0, max(len(key) // threads + 1, 4 * BLOCK))
+
+    def dictionary_of(part: slice) -> pa.Array:
+        encoded = encode(key[part], "encode")
+        codes[part] = encoded.indices.to_numpy()
+        return encoded.dictionary
+
+    dictionaries = run_all(dictionary_of, parts, threads, least=1)
     if len(parts) > 1:  # each part has numbered the keys in its own way
-        found = [each.dictionary for each in encoded]
-        ends = np.cumsum([len(values) for values in found])
-        common = np.split(_hashed(pa.concat_arrays(found), 1), ends[:-1])
-        codes[1:] = map(np.take, common[1:], codes[1:])
-    return np.concatenate(codes)
+        renumber([codes[part] for part in parts], dictionaries, "encode")
+    return codes

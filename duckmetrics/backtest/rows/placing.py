@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...inputs.arrow_types import as_label, pick, rows_where, whole
+from ...inputs.arrow_types import as_label, pick, rows_where
+from ...inputs.chunks import whole
 from ...inputs.pieces import Piece
 from ...kernels.lists import Array, distinct
 

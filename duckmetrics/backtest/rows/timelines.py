@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from ...inputs.arrow_types import numbers, pick, whole
+from ...inputs.arrow_types import numbers, pick
+from ...inputs.chunks import whole
 from ...kernels.calendar import Spacing, spacing
 from ...kernels.lists import Array, offsets_of
 from .clock import Clock

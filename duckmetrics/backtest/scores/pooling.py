@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from ...inputs.arrow_types import whole
+from ...inputs.chunks import whole
 from ...kernels.cells import Scattered
 from ...kernels.lists import BLOCK, Array, distinct
 from ...kernels.scoring import Batch, score, score_pooled

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from ...backtest.asking.requests import MetricSpecs, parse_metrics
 from ...backtest.scores.level import Level
 from ...backtest.scores.results import MODEL
-from ...inputs.arrow_types import is_numeric, is_text, numbers, whole
+from ...inputs.arrow_types import is_numeric, is_text, numbers
+from ...inputs.chunks import whole
 from ...inputs.usual_names import HORIZON
 from ...kernels.lists import Array
 from ..contest import Contest, in_order
