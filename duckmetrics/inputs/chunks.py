@@ -59,10 +59,11 @@ def renumber(codes: Sequence[Array], dictionaries: Sequence[pa.Array], nulls: st
     With `nulls` as "mask" the code of NULL is -1, and as "encode" it is a value like others.
     """
     kind = pa.large_string() if is_text(dictionaries[0].type) else dictionaries[0].type
-    tables, values = _encode_each([each.cast(kind) for each in dictionaries], nulls)
+    found, values = _encode_each([each.cast(kind) for each in dictionaries], nulls)
+    tables = [(each.fill_null(-1) if each.null_count else each).to_numpy() for each in found]
 
     def change(at: int) -> None:
-        old, table = codes[at], tables[at].fill_null(-1).to_numpy()
+        old, table = codes[at], tables[at]
         if not len(table):
             old[:] = -1
         elif table[0] < 0 or (np.diff(table) != 1).any():

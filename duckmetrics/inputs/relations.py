@@ -26,19 +26,25 @@ class Relation(Source):
         self, rows: duckdb.DuckDBPyRelation, con: duckdb.DuckDBPyConnection | None = None
     ) -> None:
         self._con = con  # on DuckDB 1.x a relation does not keep its connection open
-        self._rows, self.schema, self.memory_limit = rows, _schema(rows), memory_limit(rows)
+        self._rows, self.schema, self.memory_limit = rows, schema_of(rows), memory_limit(rows)
 
     def has_rows(self) -> bool:
         return bool(self._rows.limit(1).project("1").fetchall())
 
     def fetch(self, columns: Sequence[str], room: float, folder: Folder) -> pa.Table | Stored:
-        chosen = self._rows.project(", ".join(map(identifier, columns)))
-        try:
-            if room == math.inf:  # a stream is slower, as DuckDB's threads wait for its reader
-                return computable(chosen.to_arrow_table(BATCH_ROWS))
-            return _within(room, _batches(chosen), folder)
-        except (duckdb.InvalidInputException, duckdb.ConversionException, OSError) as error:
-            raise ValueError(plain_fault(error)) from None
+        return fetch(self._rows, columns, room, folder)
+
+
+def fetch(
+    rows: duckdb.DuckDBPyRelation, columns: Sequence[str], room: float, folder: Folder
+) -> pa.Table | Stored:
+    chosen = rows.project(", ".join(map(identifier, columns)))
+    try:
+        if room == math.inf:  # a stream is slower, as DuckDB's threads wait for its reader
+            return computable(chosen.to_arrow_table(BATCH_ROWS))
+        return _within(room, _batches(chosen), folder)
+    except (duckdb.InvalidInputException, duckdb.ConversionException, OSError) as error:
+        raise ValueError(plain_fault(error)) from None
 
 
 def _within(room: float, batches: Iterator[pa.Table], folder: Folder) -> pa.Table | Stored:
@@ -101,10 +107,10 @@ def _no_rows(reader: pa.RecordBatchReader) -> pa.Table:
     return computable(pa.table(columns, reader.schema.names))
 
 
-def _schema(rows: duckdb.DuckDBPyRelation) -> pa.Schema:
+def schema_of(rows: duckdb.DuckDBPyRelation) -> pa.Schema:
     try:
         return _no_rows(rows.limit(0).arrow()).schema
     except (duckdb.NotImplementedException, pa.ArrowException, OSError):
         if len(rows.columns) == 1:
             return pa.schema([(rows.columns[0], unusable(str(rows.types[0])))])
-        return pa.schema([_schema(rows.project(identifier(name)))[0] for name in rows.columns])
+        return pa.schema([schema_of(rows.project(identifier(name)))[0] for name in rows.columns])

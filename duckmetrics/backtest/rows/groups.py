@@ -77,7 +77,7 @@ def place(numbers: Array, count: int, ticks: Array, threads: int) -> tuple[Group
         return None
     gaps = np.diff(distinct(ticks[:: size // 4093 + 1]).astype(np.int64))
     step = max(int(gaps.min()) if len(gaps) else 1, 1)
-    first, last = _ends(numbers, count, ticks, threads)
+    first, last = _ends(numbers, count, ticks)
     used = first <= last
     first_step = first.astype(np.int64) // step
     lengths = np.where(used, last.astype(np.int64) // step - first_step + 1, 0)
@@ -109,17 +109,12 @@ def place(numbers: Array, count: int, ticks: Array, threads: int) -> tuple[Group
     return Placed(offsets, slots, firsts[used]), placed[filled]
 
 
-def _ends(numbers: Array, count: int, ticks: Array, threads: int) -> tuple[Array, Array]:
-    """Each group's first and last time."""
+def _ends(numbers: Array, count: int, ticks: Array) -> tuple[Array, Array]:
+    """Each group's first and last time. These steps hold the GIL, so threads would not help."""
     limits = np.iinfo(ticks.dtype)
-
-    def of_share(share: int) -> tuple[Array, Array]:
-        first, last = (np.full(count, limit, ticks.dtype) for limit in (limits.max, limits.min))
-        for part in blocks(len(numbers))[share::threads]:
-            groups = numbers[part].astype(np.intp)
-            np.minimum.at(first, groups, ticks[part])
-            np.maximum.at(last, groups, ticks[part])
-        return first, last
-
-    firsts, lasts = zip(*run_all(of_share, range(threads), threads, least=1), strict=True)
-    return np.minimum.reduce(firsts), np.maximum.reduce(lasts)
+    first, last = (np.full(count, limit, ticks.dtype) for limit in (limits.max, limits.min))
+    for part in blocks(len(numbers)):
+        groups = numbers[part].astype(np.intp)
+        np.minimum.at(first, groups, ticks[part])
+        np.maximum.at(last, groups, ticks[part])
+    return first, last

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ..files import escaped
 from ..pieces import Stored
-from ..relations import Relation, memory_limit
+from ..relations import fetch, memory_limit, schema_of
 from ..source import Folder, Source
 from .cells import Header, find_header, text_query
 from .samples import Sample
@@ -43,17 +43,17 @@ class CsvFiles(Source):
                 self.schema = self._table.schema
                 return
         self._select = self._with_text(lambda whole: self._typed(whole, sample.settled(whole)))
-        self.schema = Relation(text.project(self._select)).schema
+        self.schema = schema_of(text.project(self._select))
 
     def has_rows(self) -> bool:
-        return Relation(self._text(parallel=False)).has_rows()
+        return bool(self._text(parallel=False).limit(1).fetchall())
 
     def fetch(self, columns: Sequence[str], room: float, folder: Folder) -> pa.Table | Stored:
         if self._table is not None:
             return self._table.select(columns)
         room = math.inf if self._is_small else room
         return self._with_text(
-            lambda text: Relation(text.project(self._select)).fetch(columns, room, folder)
+            lambda text: fetch(text.project(self._select), columns, room, folder)
         )
 
     def _with_text(self, work: Callable[[duckdb.DuckDBPyRelation], Done]) -> Done:
