@@ -17,10 +17,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_unequal_lengths(name, other_name, leng
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted_weights(
     actual, predicted, weights, has_weights) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE WHEN actual IS NOT NULL AND predicted IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
     _duckmetrics_too_many_points('actual', len(actual)),
     _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted)),
-    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_no_gaps(x) AS
   list_count(x) = len(x) AND NOT list_contains(x, 'nan'::DOUBLE);
@@ -107,7 +108,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_unpaired(groups) AS
         'LIST an ORDER BY, or gather them all in the call',
       replace(rtrim(_dm, chr(10)), chr(10), ', ')) END));
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_weights(caller, actual, predicted, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_weights(
+    caller, actual, predicted, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_actual_predicted_weights(
     caller,
     coalesce(
@@ -115,7 +118,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_weights(caller,
       _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"', 0);
+    typeof(weights) <> '"NULL"', 0) END;
 
 -- The number of points that count: those with an actual, a forecast and a weight above 0.
 -- count of points
@@ -143,18 +146,22 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_type_in_rows(x) AS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_weight(weights) AS
   CASE WHEN typeof(weights) = '"NULL"' THEN 1 ELSE TRY_CAST(weights AS DOUBLE) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_2_inputs(x1, x2, x3) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_2_inputs(
+    x1, x2, x3) AS
+CASE WHEN typeof([first(x1)]) <> '' THEN
   CASE
     WHEN typeof([first(x3)]) <> '"NULL"[]' THEN min(CASE WHEN
       _duckmetrics_counts_2_inputs_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
-    ELSE 1 END;
+    ELSE 1 END END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_weights(actual, predicted, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_weights(
+    actual, predicted, weights) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
-    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs(actual, predicted, weights)));
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs(actual, predicted, weights))) END;
 
 CREATE OR REPLACE TEMP MACRO ts_n_agg(
     actual, predicted, weights := NULL) AS
@@ -168,22 +175,26 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
 COMMENT ON MACRO ts_n_agg IS
   'Over rows: The number of points that count: those with an actual, a forecast and a weight above 0. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted(actual, predicted) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted(
+    actual, predicted) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE WHEN actual IS NOT NULL AND predicted IS NOT NULL THEN coalesce(
     _duckmetrics_too_many_points('actual', len(actual)),
-    _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted))) END;
+    _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted))) END END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_predicted_weights(caller, actual, predicted, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_predicted_weights(
+    caller, actual, predicted, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   coalesce(
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))])),
-    _duckmetrics_check_lengths_actual_predicted(TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[])));
+    _duckmetrics_check_lengths_actual_predicted(TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]))) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_places_of_2_inputs(x1, x2) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_places_of_2_inputs(x1, x2) AS CASE WHEN typeof([x1]) <> '' THEN
   CASE WHEN len(TRY_CAST(x1 AS DOUBLE[])) <= 1000000000 THEN
-    list_zip(_duckmetrics_zippable(TRY_CAST(x1 AS DOUBLE[])), _duckmetrics_zippable(TRY_CAST(x2 AS DOUBLE[]))) END;
+    list_zip(_duckmetrics_zippable(TRY_CAST(x1 AS DOUBLE[])), _duckmetrics_zippable(TRY_CAST(x2 AS DOUBLE[]))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_inputs(x1, x2) AS
   TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x2 AS DOUBLE) <= 'inf'::DOUBLE;
@@ -210,11 +221,13 @@ CREATE OR REPLACE TEMP MACRO ts_mae(actual, predicted, weights := NULL) AS CASE 
         lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_mae IS 'Mean absolute error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_2_inputs(x1, x2, x3) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_2_inputs(
+    x1, x2, x3) AS
+CASE WHEN typeof([first(x1)]) <> '' THEN
   CASE
     WHEN typeof([first(x3)]) <> '"NULL"[]' THEN avg(CASE WHEN
       _duckmetrics_counts_2_inputs_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
-    ELSE 1 END;
+    ELSE 1 END END;
 
 CREATE OR REPLACE TEMP MACRO ts_mae_agg(
     actual, predicted, weights := NULL) AS
@@ -399,7 +412,9 @@ CREATE OR REPLACE TEMP MACRO ts_medae(actual, predicted, weights := NULL) AS CAS
     'ts_medae', _duckmetrics_lists_actual_predicted_weights('ts_medae', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_medae IS 'Median absolute error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_weights(caller, actual, predicted, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_weights(
+    caller, actual, predicted, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_actual_predicted_weights(
     caller,
     coalesce(
@@ -408,7 +423,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_predicted_weights(caller, 
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights))),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(predicted AS DOUBLE)),
     CASE WHEN typeof([first(weights)]) <> '"NULL"[]' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    typeof([first(weights)]) <> '"NULL"[]', 0);
+    typeof([first(weights)]) <> '"NULL"[]', 0) END;
 
 CREATE OR REPLACE TEMP MACRO ts_medae_agg(
     actual, predicted, weights := NULL) AS
@@ -417,12 +432,14 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     'ts_medae_agg', _duckmetrics_rows_actual_predicted_weights('ts_medae_agg', actual, predicted, weights)) END;
 COMMENT ON MACRO ts_medae_agg IS 'Over rows: Median absolute error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_predicted(caller, actual, predicted) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_predicted(
+    caller, actual, predicted) AS
+CASE WHEN typeof([caller]) <> '' THEN
   coalesce(
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted))])),
-    _duckmetrics_check_lengths_actual_predicted(TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[])));
+    _duckmetrics_check_lengths_actual_predicted(TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]))) END;
 
 -- Largest absolute error.
 -- max |e|
@@ -437,10 +454,12 @@ CREATE OR REPLACE TEMP MACRO ts_max_error(actual, predicted) AS CASE WHEN typeof
       lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END;
 COMMENT ON MACRO ts_max_error IS 'Largest absolute error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted(actual, predicted) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted(
+    actual, predicted) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
-    _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)));
+    _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted))) END;
 
 CREATE OR REPLACE TEMP MACRO ts_max_error_agg(actual, predicted) AS CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
@@ -627,12 +646,13 @@ COMMENT ON MACRO ts_tracking_signal_agg IS
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted_baseline_weights(
     actual, predicted, baseline, weights, has_weights) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE WHEN actual IS NOT NULL AND predicted IS NOT NULL AND baseline IS NOT NULL AND
     (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
     _duckmetrics_too_many_points('actual', len(actual)),
     _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted)),
     _duckmetrics_unequal_lengths('actual', 'baseline', len(actual), len(baseline)),
-    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_3_inputs_weighted(x1, x2, x3, x4) AS
   TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x2 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x3 AS DOUBLE) <=
@@ -687,26 +707,29 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted_baseline(actual, predicted, baseline) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted_baseline(
+    actual, predicted, baseline) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE WHEN actual IS NOT NULL AND predicted IS NOT NULL AND baseline IS NOT NULL THEN coalesce(
     _duckmetrics_too_many_points('actual', len(actual)),
     _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted)),
-    _duckmetrics_unequal_lengths('actual', 'baseline', len(actual), len(baseline))) END;
+    _duckmetrics_unequal_lengths('actual', 'baseline', len(actual), len(baseline))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_predicted_baseline_weights(
     caller, actual, predicted, baseline, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   coalesce(
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('baseline', typeof(baseline)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(weights))])),
     _duckmetrics_check_lengths_actual_predicted_baseline(
-      TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[])));
+      TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[]))) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_places_of_3_inputs(x1, x2, x3) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_places_of_3_inputs(x1, x2, x3) AS CASE WHEN typeof([x1]) <> '' THEN
   CASE WHEN len(TRY_CAST(x1 AS DOUBLE[])) <= 1000000000 THEN list_zip(
     _duckmetrics_zippable(TRY_CAST(x1 AS DOUBLE[])), _duckmetrics_zippable(TRY_CAST(x2 AS DOUBLE[])),
-    _duckmetrics_zippable(TRY_CAST(x3 AS DOUBLE[]))) END;
+    _duckmetrics_zippable(TRY_CAST(x3 AS DOUBLE[]))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_3_inputs(x1, x2, x3) AS
   TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x2 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x3 AS DOUBLE) <=
@@ -747,27 +770,32 @@ CASE WHEN typeof([actual]) <> '' THEN
 COMMENT ON MACRO ts_rmae IS
   'MAE relative to a baseline forecast''s, on the same points: below 1 beats the baseline. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_3_inputs(x1, x2, x3, x4) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_3_inputs(
+    x1, x2, x3, x4) AS
+CASE WHEN typeof([first(x1)]) <> '' THEN
   CASE
     WHEN typeof([first(x4)]) <> '"NULL"[]' THEN min(CASE WHEN
       _duckmetrics_counts_3_inputs_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN _duckmetrics_weight(x4) END)
-    ELSE 1 END;
+    ELSE 1 END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_baseline_weights(
     actual, predicted, baseline, weights) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
     _duckmetrics_not_number('baseline', _duckmetrics_type_in_rows(baseline)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_3_inputs(
-      actual, predicted, baseline, weights)));
+      actual, predicted, baseline, weights))) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_3_inputs(x1, x2, x3, x4) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_3_inputs(
+    x1, x2, x3, x4) AS
+CASE WHEN typeof([first(x1)]) <> '' THEN
   CASE
     WHEN typeof([first(x4)]) <> '"NULL"[]' THEN avg(CASE WHEN
       _duckmetrics_counts_3_inputs_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN _duckmetrics_weight(x4) END)
-    ELSE 1 END;
+    ELSE 1 END END;
 
 CREATE OR REPLACE TEMP MACRO ts_rmae_agg(
     actual, predicted, baseline, weights := NULL) AS
@@ -908,7 +936,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mdape(caller, series) AS CASE WHEN 
 CREATE OR REPLACE TEMP MACRO ts_mdape(actual, predicted, weights := NULL) AS CASE WHEN typeof([actual]) <> '' THEN
   _duckmetrics_ts_mdape(
     'ts_mdape', _duckmetrics_lists_actual_predicted_weights('ts_mdape', actual, predicted, weights)) END;
-COMMENT ON MACRO ts_mdape IS 'Median absolute percentage error, over the points whose actual is not zero. (duckmetrics)';
+COMMENT ON MACRO ts_mdape IS
+  'Median absolute percentage error, over the points whose actual is not zero. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_mdape_agg(
     actual, predicted, weights := NULL) AS
@@ -1433,13 +1462,14 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_varying(name, x) AS
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_delta_weights(
     actual, predicted, delta, weights) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
     _duckmetrics_not_number('delta', _duckmetrics_type_in_rows(delta)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_varying('delta', TRY_CAST(delta AS DOUBLE)),
-    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs(actual, predicted, weights)));
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs(actual, predicted, weights))) END;
 
 CREATE OR REPLACE TEMP MACRO ts_huber_agg(
     actual, predicted, delta := 1, weights := NULL) AS
@@ -1504,14 +1534,16 @@ CASE WHEN typeof([actual]) <> '' THEN
 COMMENT ON MACRO ts_linex IS
   'Linear-exponential loss: with a above 0, a forecast that is too low costs more. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_a_weights(actual, predicted, a, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_a_weights(
+    actual, predicted, a, weights) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
     _duckmetrics_not_number('a', _duckmetrics_type_in_rows(a)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_varying('a', TRY_CAST(a AS DOUBLE)),
-    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs(actual, predicted, weights)));
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs(actual, predicted, weights))) END;
 
 CREATE OR REPLACE TEMP MACRO ts_linex_agg(
     actual, predicted, a := 1, weights := NULL) AS
@@ -2032,20 +2064,22 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_model_metrics(caller, series) AS CASE 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_finite_inputs(x1, x2) AS
   isfinite(TRY_CAST(x1 AS DOUBLE)) AND isfinite(TRY_CAST(x2 AS DOUBLE));
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_finite_inputs(x1, x2) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_finite_inputs(x1, x2) AS CASE WHEN typeof([x1]) <> '' THEN
   CASE
     WHEN len(x1) > 1000000000 THEN NULL
     ELSE list_filter(
       list_zip(_duckmetrics_zippable(x1), _duckmetrics_zippable(x2)),
-      lambda _dm_point1: _duckmetrics_counts_2_finite_inputs(_dm_point1[1], _dm_point1[2])) END;
+      lambda _dm_point1: _duckmetrics_counts_2_finite_inputs(_dm_point1[1], _dm_point1[2])) END END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted(caller, problem, actual, predicted, settings) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted(
+    caller, problem, actual, predicted, settings) AS
+CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     [{
       'settings': CASE WHEN true THEN settings END,
       'problem': coalesce(problem, _duckmetrics_check_lengths_actual_predicted(actual, predicted)),
       'points': CASE WHEN true THEN _duckmetrics_points_of_2_finite_inputs(actual, predicted) END}],
-    lambda _dm_s2: {'points': _dm_s2['points'], 'problem': _dm_s2['problem'], 'settings': _dm_s2['settings']});
+    lambda _dm_s2: {'points': _dm_s2['points'], 'problem': _dm_s2['problem'], 'settings': _dm_s2['settings']}) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_train_mean_n_predictors(
     caller, actual, predicted, train_mean, n_predictors) AS
@@ -2146,13 +2180,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_mase(caller, series) AS CASE WHEN t
       DOUBLE),
     nullif(CASE WHEN (_dm2['seasonal_period'] <= 'inf'::DOUBLE) THEN _dm2['mean'] END, 'nan')))[1] END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs(x1, x2) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs(x1, x2) AS CASE WHEN typeof([x1]) <> '' THEN
   CASE
     WHEN len(x1) > 1000000000 THEN NULL
     WHEN _duckmetrics_no_gaps(x1) AND _duckmetrics_no_gaps(x2) THEN list_zip(x1, x2)
     ELSE list_filter(
       list_zip(_duckmetrics_zippable(x1), _duckmetrics_zippable(x2)),
-      lambda _dm_point1: _duckmetrics_counts_2_inputs(_dm_point1[1], _dm_point1[2])) END;
+      lambda _dm_point1: _duckmetrics_counts_2_inputs(_dm_point1[1], _dm_point1[2])) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_absolute_scale(history, period) AS CASE WHEN typeof([history]) <> '' THEN
   list_transform(
@@ -2177,8 +2211,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_absolute_scale(history, period) AS CAS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_neighbours(x) AS
   list_zip(x[:], x[2:]);
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_first_repeat(ordered) AS
-  list_filter(_duckmetrics_neighbours(ordered), lambda _dm_repeat1: _dm_repeat1[1] = _dm_repeat1[2])[1][1];
+CREATE OR REPLACE TEMP MACRO _duckmetrics_first_repeat(ordered) AS CASE WHEN typeof([ordered]) <> '' THEN
+  list_filter(_duckmetrics_neighbours(ordered), lambda _dm_repeat1: _dm_repeat1[1] = _dm_repeat1[2])[1][1] END;
 
 -- The places of the keys from the lowest up. Only keys that are out of order are sorted.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sorting(caller, name, keys) AS CASE WHEN typeof([caller]) <> '' THEN
@@ -2228,12 +2262,12 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_tick(moment) AS
           ELSE 'TIMESTAMP' END)))) END;
 
 -- For each tick but the last: its weekday, from 0 on Monday, and the days to the next one.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_day_pairs(ticks, ticks_in_day, hours) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_day_pairs(ticks, ticks_in_day, hours) AS CASE WHEN typeof([ticks]) <> '' THEN
   list_transform(
     [list_transform(ticks, lambda _dm_days1: floor((_dm_days1 + hours * ticks_in_day / 24) / ticks_in_day) + 3)],
     lambda _dm_days2: list_transform(
       _duckmetrics_neighbours(_dm_days2)[:-2],
-      lambda _dm_days3: {'weekday': (_dm_days3[1] % 7 + 7) % 7, 'days': _dm_days3[2] - _dm_days3[1]}))[1];
+      lambda _dm_days3: {'weekday': (_dm_days3[1] % 7 + 7) % 7, 'days': _dm_days3[2] - _dm_days3[1]}))[1] END;
 
 -- The place before the gap that makes ascending dates or timestamps uneven; NULL if even.
 --
@@ -2449,7 +2483,7 @@ _dm_totals AS (
     list(node->>'function_name') FILTER (kind IN ('function', 'window_aggregate')) calls,
     list(node->>'$.function.function_name') AS table_calls,
     list(node->>'table_name') AS tables,
-    list(coalesce(node->>'key', if(contains(tree, '"arrow_scan"'), NULL, name))) AS views_and_ctes,
+    list(coalesce(node->>'key', CASE WHEN contains(tree, '"arrow_scan"') THEN NULL ELSE name END)) AS views_and_ctes,
     -- Lists are gathered at two levels, or an inner query groups the rows, or sorts unnested ones.
     count(*) FILTER (selects_list) > 1 OR count(*) FILTER (is_inner AND (json_exists(node,
       'group_sets') OR (node->>'aggregate_handling') = 'force_aggregates')) > 0
@@ -2531,7 +2565,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_refusal(caller, spellings, is_history)
 -- 1. It is a LIST(... ORDER BY ...) or a constant, directly or under a name.
 -- 2. The statement gathers no list without an order.
 -- 3. One thread reads the rows in stored order.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_unordered(wanted, caller, spellings, size, arguments) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_unordered(
+    wanted, caller, spellings, size, arguments) AS
+CASE WHEN typeof([wanted]) <> '' THEN
   CASE WHEN CASE WHEN size > 1 THEN list_transform(
     [{
       'facts': coalesce(_duckmetrics_statement(size)), 'names': coalesce(_duckmetrics_names_in(spellings)),
@@ -2539,7 +2575,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_unordered(wanted, caller, spellings, s
     lambda _dm: CASE
       WHEN _dm['facts']['tidy'] OR list_has_all(coalesce(_dm['facts']['ordered'], []), _dm['names']) THEN false
       WHEN _dm['facts']['small'] AND _dm['size'] <= 122880 THEN false
-      ELSE true END)[1] END THEN _duckmetrics_refusal(caller, coalesce(arguments, spellings), arguments IS NULL) END, (wanted "NULL", caller, spellings, size, arguments) AS NULL::VARCHAR;
+      ELSE true END)[1] END THEN _duckmetrics_refusal(caller, coalesce(arguments, spellings), arguments IS NULL) END END,
+(wanted "NULL", caller, spellings, size, arguments) AS NULL::VARCHAR;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_as_times(x) AS
   CASE WHEN regexp_full_match(
@@ -2947,8 +2984,8 @@ COMMENT ON MACRO ts_rmsse_agg IS
   'Over rows: Root mean squared scaled error, the measure of the M5 competition. (duckmetrics)';
 
 -- Each value moved so many places on. Steps that are not valid are refused elsewhere.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_shifted(x, steps) AS
-  list_resize(list_concat(_duckmetrics_repeated(NULL, least(greatest(steps, 1), len(x))::BIGINT), x), len(x));
+CREATE OR REPLACE TEMP MACRO _duckmetrics_shifted(x, steps) AS CASE WHEN typeof([x]) <> '' THEN
+  list_resize(list_concat(_duckmetrics_repeated(NULL, least(greatest(steps, 1), len(x))::BIGINT), x), len(x)) END;
 
 -- absolute = mean |d|, squared = mean d²
 CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_scale(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
@@ -2983,10 +3020,12 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_scale(caller, series) AS CASE WHEN 
           ELSE _dm4['mean_2'] END END,
         'nan')}))[1] END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_history_order_by(history, order_by, has_order_by) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_history_order_by(
+    history, order_by, has_order_by) AS
+CASE WHEN typeof([history]) <> '' THEN
   CASE WHEN history IS NOT NULL AND (order_by IS NOT NULL OR NOT has_order_by) THEN coalesce(
     _duckmetrics_too_many_points('history', len(history)),
-    _duckmetrics_unequal_lengths('history', 'order_by', len(history), len(order_by))) END;
+    _duckmetrics_unequal_lengths('history', 'order_by', len(history), len(order_by))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_history_order_by(
     caller, problem, history, order_by, has_order_by, settings) AS
@@ -3066,13 +3105,13 @@ CASE WHEN typeof([first(y)]) <> '' THEN
 COMMENT ON MACRO ts_scale_agg IS
   'Over rows: The scale of a history, which a scaled aggregate takes in place of its period. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_3_inputs(x1, x2, x3) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_3_inputs(x1, x2, x3) AS CASE WHEN typeof([x1]) <> '' THEN
   CASE
     WHEN len(x1) > 1000000000 THEN NULL
     WHEN _duckmetrics_no_gaps(x1) AND _duckmetrics_no_gaps(x2) AND _duckmetrics_no_gaps(x3) THEN list_zip(x1, x2, x3)
     ELSE list_filter(
       list_zip(_duckmetrics_zippable(x1), _duckmetrics_zippable(x2), _duckmetrics_zippable(x3)),
-      lambda _dm_point1: _duckmetrics_counts_3_inputs(_dm_point1[1], _dm_point1[2], _dm_point1[3])) END;
+      lambda _dm_point1: _duckmetrics_counts_3_inputs(_dm_point1[1], _dm_point1[2], _dm_point1[3])) END END;
 
 -- share of sign(actual - previous actual) = sign(predicted - previous actual)
 CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_directional_accuracy(
@@ -3096,10 +3135,11 @@ CASE WHEN typeof([caller]) <> '' THEN
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted_order_by(
     actual, predicted, order_by, has_order_by) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE WHEN actual IS NOT NULL AND predicted IS NOT NULL AND (order_by IS NOT NULL OR NOT has_order_by) THEN coalesce(
     _duckmetrics_too_many_points('actual', len(actual)),
     _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted)),
-    _duckmetrics_unequal_lengths('actual', 'order_by', len(actual), len(order_by))) END;
+    _duckmetrics_unequal_lengths('actual', 'order_by', len(actual), len(order_by))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_order_by(
     caller, problem, actual, predicted, order_by, has_order_by, settings) AS
@@ -3659,12 +3699,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_dm(caller, series) AS CASE WHEN typ
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_predicted_baseline_order_by(
     actual, predicted, baseline, order_by, has_order_by) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE WHEN actual IS NOT NULL AND predicted IS NOT NULL AND baseline IS NOT NULL AND
     (order_by IS NOT NULL OR NOT has_order_by) THEN coalesce(
     _duckmetrics_too_many_points('actual', len(actual)),
     _duckmetrics_unequal_lengths('actual', 'predicted', len(actual), len(predicted)),
     _duckmetrics_unequal_lengths('actual', 'baseline', len(actual), len(baseline)),
-    _duckmetrics_unequal_lengths('actual', 'order_by', len(actual), len(order_by))) END;
+    _duckmetrics_unequal_lengths('actual', 'order_by', len(actual), len(order_by))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_predicted_baseline_order_by(
     caller, problem, actual, predicted, baseline, order_by, has_order_by, settings) AS
@@ -3803,13 +3844,14 @@ COMMENT ON MACRO ts_quantile_loss IS 'Pinball loss of a forecast of one quantile
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_quantile_weights(
     actual, predicted, quantile, weights) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number('predicted', _duckmetrics_type_in_rows(predicted)),
     _duckmetrics_not_number('quantile', _duckmetrics_type_in_rows(quantile)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
     _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_3_inputs(
-      actual, predicted, quantile, weights)));
+      actual, predicted, quantile, weights))) END;
 
 CREATE OR REPLACE TEMP MACRO ts_quantile_loss_agg(
     actual, predicted, quantile, weights := NULL) AS
@@ -3890,14 +3932,16 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_inputs_with_levels_weighted(x
   TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND list_count(x2) = len(x2) AND list_max(x2) <= 'inf'::DOUBLE AND
     TRY_CAST(x3 AS DOUBLE) <= 'inf'::DOUBLE AND x3 <> 0;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_with_levels_weighted(x1, x2, x3, has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_with_levels_weighted(
+    x1, x2, x3, has_weights) AS
+CASE WHEN typeof([x1]) <> '' THEN
   CASE
     WHEN len(x1) > 1000000000 THEN NULL
     ELSE list_filter(
       list_zip(
         _duckmetrics_zippable(x1), list_append(x2, NULL),
         _duckmetrics_zippable(CASE WHEN has_weights THEN x3 ELSE _duckmetrics_repeated(1, len(x1)) END)),
-      lambda _dm_point1: _duckmetrics_counts_2_inputs_with_levels_weighted(_dm_point1[1], _dm_point1[2], _dm_point1[3])) END;
+      lambda _dm_point1: _duckmetrics_counts_2_inputs_with_levels_weighted(_dm_point1[1], _dm_point1[2], _dm_point1[3])) END END;
 
 -- A list for each level, turned into a list for each point.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_by_point(forecasts) AS
@@ -4027,11 +4071,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_as_numbers_by_level(x, levels) AS
       [TRY_CAST(x AS DOUBLE)],
       CASE WHEN len(TRY_CAST(levels AS DOUBLE[])) <= 10000000 THEN len(TRY_CAST(levels AS DOUBLE[])) ELSE 0 END) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_2_inputs_with_levels(x1, x2, x3) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_2_inputs_with_levels(
+    x1, x2, x3) AS
+CASE WHEN typeof([first(x1)]) <> '' THEN
   CASE
     WHEN typeof([first(x3)]) <> '"NULL"[]' THEN min(CASE WHEN
       _duckmetrics_counts_2_inputs_with_levels_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
-    ELSE 1 END;
+    ELSE 1 END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_quantiles_weights(
     actual, predicted, quantiles, weights) AS
@@ -4048,11 +4094,13 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs_with_levels(
       actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights))) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_2_inputs_with_levels(x1, x2, x3) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_2_inputs_with_levels(
+    x1, x2, x3) AS
+CASE WHEN typeof([first(x1)]) <> '' THEN
   CASE
     WHEN typeof([first(x3)]) <> '"NULL"[]' THEN avg(CASE WHEN
       _duckmetrics_counts_2_inputs_with_levels_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
-    ELSE 1 END;
+    ELSE 1 END END;
 
 CREATE OR REPLACE TEMP MACRO ts_mqloss_agg(
     actual, predicted, quantiles, weights := NULL) AS
@@ -4140,7 +4188,8 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
         CASE WHEN _dm_row3['counts'] THEN (_dm_row3['weights'] * _dm_row3['cell_mean']) END)[1]) / _duckmetrics_mean_weight_of_2_inputs_with_levels(
         actual, _duckmetrics_as_numbers_by_level(predicted, quantiles), weights)}],
       lambda _dm2: nullif(2 * _dm2['mean'], 'nan'))[1]) END;
-COMMENT ON MACRO ts_wis_agg IS 'Over rows: Weighted interval score, from a median and pairs of quantiles. (duckmetrics)';
+COMMENT ON MACRO ts_wis_agg IS
+  'Over rows: Weighted interval score, from a median and pairs of quantiles. (duckmetrics)';
 
 -- The part of the weighted interval score that comes of forecasts that are too high.
 -- mean over points and quantiles of max(-e, 0), times 2 if q < 0.5, 1 if q = 0.5, and else 0
@@ -4614,12 +4663,14 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_3_inputs_with_levels_weighted(x
   TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND list_count(x2) = len(x2) AND list_max(x2) <= 'inf'::DOUBLE AND
     TRY_CAST(x3 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x4 AS DOUBLE) <= 'inf'::DOUBLE AND x4 <> 0;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_3_inputs_with_levels(x1, x2, x3, x4) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_3_inputs_with_levels(
+    x1, x2, x3, x4) AS
+CASE WHEN typeof([first(x1)]) <> '' THEN
   CASE
     WHEN typeof([first(x4)]) <> '"NULL"[]' THEN min(CASE WHEN
       _duckmetrics_counts_3_inputs_with_levels_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN
       _duckmetrics_weight(x4) END)
-    ELSE 1 END;
+    ELSE 1 END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_predicted_quantiles_weights_absolute_scale(
     actual, predicted, quantiles, weights, seasonal_period, history, order_by) AS
@@ -4640,12 +4691,14 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
       actual, _duckmetrics_as_numbers_by_level(predicted, quantiles),
       _duckmetrics_scale_in(seasonal_period, 'absolute'), weights))) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_3_inputs_with_levels(x1, x2, x3, x4) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_3_inputs_with_levels(
+    x1, x2, x3, x4) AS
+CASE WHEN typeof([first(x1)]) <> '' THEN
   CASE
     WHEN typeof([first(x4)]) <> '"NULL"[]' THEN avg(CASE WHEN
       _duckmetrics_counts_3_inputs_with_levels_weighted(x1, x2, x3, _duckmetrics_weight(x4)) THEN
       _duckmetrics_weight(x4) END)
-    ELSE 1 END;
+    ELSE 1 END END;
 
 -- A list for each point, turned into a list for each level.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_by_level(points, levels) AS
@@ -4776,12 +4829,13 @@ COMMENT ON MACRO ts_calibration_agg IS 'Over rows: Share of actuals at or below 
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_lower_upper_weights(
     actual, lower, upper, weights, has_weights) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE WHEN actual IS NOT NULL AND lower IS NOT NULL AND upper IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights)
     THEN coalesce(
     _duckmetrics_too_many_points('actual', len(actual)),
     _duckmetrics_unequal_lengths('actual', 'lower', len(actual), len(lower)),
     _duckmetrics_unequal_lengths('actual', 'upper', len(actual), len(upper)),
-    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_lower_upper_weights(
     caller, problem, actual, lower, upper, weights, has_weights, settings) AS
@@ -4817,21 +4871,24 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_lower_upper(actual, lower, upper) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_lower_upper(
+    actual, lower, upper) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE WHEN actual IS NOT NULL AND lower IS NOT NULL AND upper IS NOT NULL THEN coalesce(
     _duckmetrics_too_many_points('actual', len(actual)),
     _duckmetrics_unequal_lengths('actual', 'lower', len(actual), len(lower)),
-    _duckmetrics_unequal_lengths('actual', 'upper', len(actual), len(upper))) END;
+    _duckmetrics_unequal_lengths('actual', 'upper', len(actual), len(upper))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_lower_upper_weights(
     caller, actual, lower, upper, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   coalesce(
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('lower', typeof(lower)),
       _duckmetrics_not_numbers('upper', typeof(upper)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights))])),
     _duckmetrics_check_lengths_actual_lower_upper(
-      TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[])));
+      TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]))) END;
 
 -- Share of actuals inside their interval, bounds included.
 -- share of lower ≤ actual ≤ upper
@@ -4859,13 +4916,15 @@ CREATE OR REPLACE TEMP MACRO ts_coverage(actual, lower, upper, weights := NULL) 
         lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_coverage IS 'Share of actuals inside their interval, bounds included. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_lower_upper_weights(actual, lower, upper, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_lower_upper_weights(
+    actual, lower, upper, weights) AS
+CASE WHEN typeof([first(actual)]) <> '' THEN
   coalesce(
     _duckmetrics_not_number('actual', _duckmetrics_type_in_rows(actual)),
     _duckmetrics_not_number('lower', _duckmetrics_type_in_rows(lower)),
     _duckmetrics_not_number('upper', _duckmetrics_type_in_rows(upper)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
-    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_3_inputs(actual, lower, upper, weights)));
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_3_inputs(actual, lower, upper, weights))) END;
 
 CREATE OR REPLACE TEMP MACRO ts_coverage_agg(
     actual, lower, upper, weights := NULL) AS
@@ -4893,11 +4952,13 @@ CASE WHEN typeof([first(actual)]) <> '_duckmetrics_' THEN
   ts_coverage_agg(actual, lower, upper, weights) END;
 COMMENT ON MACRO anofox_fcst_ts_coverage_agg IS 'The same as ts_coverage_agg. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_lower_upper_weights(lower, upper, weights, has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_lower_upper_weights(
+    lower, upper, weights, has_weights) AS
+CASE WHEN typeof([lower]) <> '' THEN
   CASE WHEN lower IS NOT NULL AND upper IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
     _duckmetrics_too_many_points('lower', len(lower)),
     _duckmetrics_unequal_lengths('lower', 'upper', len(lower), len(upper)),
-    _duckmetrics_unequal_lengths('lower', 'weights', len(lower), len(weights))) END;
+    _duckmetrics_unequal_lengths('lower', 'weights', len(lower), len(weights))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_lower_upper_weights(
     caller, problem, lower, upper, weights, has_weights, settings) AS
@@ -4919,7 +4980,9 @@ CASE WHEN typeof([caller]) <> '' THEN
         WHEN _dm_s2['has_weights'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[3]))
         ELSE 1 END}) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_lower_upper_weights(caller, lower, upper, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_lower_upper_weights(
+    caller, lower, upper, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_lower_upper_weights(
     caller,
     coalesce(
@@ -4927,20 +4990,24 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_lower_upper_weights(caller, lowe
       _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([concat_ws(chr(10), alias(lower), alias(upper), alias(weights))])),
     TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"', 0);
+    typeof(weights) <> '"NULL"', 0) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_lower_upper(lower, upper) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_lower_upper(
+    lower, upper) AS
+CASE WHEN typeof([lower]) <> '' THEN
   CASE WHEN lower IS NOT NULL AND upper IS NOT NULL THEN coalesce(
     _duckmetrics_too_many_points('lower', len(lower)),
-    _duckmetrics_unequal_lengths('lower', 'upper', len(lower), len(upper))) END;
+    _duckmetrics_unequal_lengths('lower', 'upper', len(lower), len(upper))) END END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_lower_upper_weights(caller, lower, upper, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_lower_upper_weights(
+    caller, lower, upper, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   coalesce(
     coalesce(
       _duckmetrics_not_numbers('lower', typeof(lower)), _duckmetrics_not_numbers('upper', typeof(upper)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([concat_ws(chr(10), alias(lower), alias(upper), alias(weights))])),
-    _duckmetrics_check_lengths_lower_upper(TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[])));
+    _duckmetrics_check_lengths_lower_upper(TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]))) END;
 
 -- Mean width of the intervals. Read it beside their coverage.
 -- mean |upper - lower|
@@ -4964,12 +5031,14 @@ CREATE OR REPLACE TEMP MACRO ts_interval_width(lower, upper, weights := NULL) AS
         lambda _dm_plain2: nullif(_dm_plain2, 'nan'))[1]) END END;
 COMMENT ON MACRO ts_interval_width IS 'Mean width of the intervals. Read it beside their coverage. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_lower_upper_weights(lower, upper, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_lower_upper_weights(
+    lower, upper, weights) AS
+CASE WHEN typeof([first(lower)]) <> '' THEN
   coalesce(
     _duckmetrics_not_number('lower', _duckmetrics_type_in_rows(lower)),
     _duckmetrics_not_number('upper', _duckmetrics_type_in_rows(upper)),
     _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights)),
-    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs(lower, upper, weights)));
+    _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs(lower, upper, weights))) END;
 
 CREATE OR REPLACE TEMP MACRO ts_interval_width_agg(
     lower, upper, weights := NULL) AS
@@ -5159,11 +5228,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_4_inputs_weighted(x1, x2, x3, x
   TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x2 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x3 AS DOUBLE) <=
     'inf'::DOUBLE AND TRY_CAST(x4 AS DOUBLE) <= 'inf'::DOUBLE AND TRY_CAST(x5 AS DOUBLE) <= 'inf'::DOUBLE AND x5 <> 0;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_4_inputs(x1, x2, x3, x4, x5) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_4_inputs(
+    x1, x2, x3, x4, x5) AS
+CASE WHEN typeof([first(x1)]) <> '' THEN
   CASE
     WHEN typeof([first(x5)]) <> '"NULL"[]' THEN min(CASE WHEN
       _duckmetrics_counts_4_inputs_weighted(x1, x2, x3, x4, _duckmetrics_weight(x5)) THEN _duckmetrics_weight(x5) END)
-    ELSE 1 END;
+    ELSE 1 END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_rows_actual_lower_upper_level_weights_absolute_scale(
     actual, lower, upper, level, weights, seasonal_period, history, order_by) AS
@@ -5181,11 +5252,13 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_4_inputs(
       actual, lower, upper, _duckmetrics_scale_in(seasonal_period, 'absolute'), weights))) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_4_inputs(x1, x2, x3, x4, x5) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_4_inputs(
+    x1, x2, x3, x4, x5) AS
+CASE WHEN typeof([first(x1)]) <> '' THEN
   CASE
     WHEN typeof([first(x5)]) <> '"NULL"[]' THEN avg(CASE WHEN
       _duckmetrics_counts_4_inputs_weighted(x1, x2, x3, x4, _duckmetrics_weight(x5)) THEN _duckmetrics_weight(x5) END)
-    ELSE 1 END;
+    ELSE 1 END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_lower_upper_level_seasonal_period_history_order_by_weights_absolute(
     caller, actual, lower, upper, level, seasonal_period, history, order_by, weights) AS
@@ -5256,26 +5329,30 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
 COMMENT ON MACRO ts_msis_agg IS
   'Over rows: Mean scaled interval score, the interval measure of the M4 competition. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_samples_weights(actual, samples, weights, has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_samples_weights(
+    actual, samples, weights, has_weights) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE WHEN actual IS NOT NULL AND samples IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
     _duckmetrics_too_many_points('actual', len(actual)),
     _duckmetrics_unequal_lengths('actual', 'samples', len(actual), len(samples)),
     _duckmetrics_too_many_cells(
       'each list in samples', list_max(list_transform(samples, lambda _dm_draws1: len(_dm_draws1)))),
-    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_inputs_with_draws_weighted(x1, x2, x3) AS
   TRY_CAST(x1 AS DOUBLE) <= 'inf'::DOUBLE AND list_min(x2) <= 'inf'::DOUBLE AND TRY_CAST(x3 AS DOUBLE) <= 'inf'::DOUBLE
     AND x3 <> 0;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_with_draws_weighted(x1, x2, x3, has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_with_draws_weighted(
+    x1, x2, x3, has_weights) AS
+CASE WHEN typeof([x1]) <> '' THEN
   CASE
     WHEN len(x1) > 1000000000 THEN NULL
     ELSE list_filter(
       list_zip(
         _duckmetrics_zippable(x1), list_append(x2, NULL),
         _duckmetrics_zippable(CASE WHEN has_weights THEN x3 ELSE _duckmetrics_repeated(1, len(x1)) END)),
-      lambda _dm_point1: _duckmetrics_counts_2_inputs_with_draws_weighted(_dm_point1[1], _dm_point1[2], _dm_point1[3])) END;
+      lambda _dm_point1: _duckmetrics_counts_2_inputs_with_draws_weighted(_dm_point1[1], _dm_point1[2], _dm_point1[3])) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_samples_weights(
     caller, problem, actual, samples, weights, has_weights, settings) AS
@@ -5367,13 +5444,16 @@ CASE WHEN typeof([actual]) <> '' THEN
   .list_transform(lambda _dm2: coalesce(
     CAST('ts_crps: ' || _duckmetrics_fair_must_be_true_or_false(_dm2['fair']) AS DOUBLE),
     nullif(CASE WHEN (_dm2['fair'] <= 'inf'::DOUBLE) THEN (2 * _dm2['mean']) END, 'nan')))[1] END;
-COMMENT ON MACRO ts_crps IS 'Continuous ranked probability score of draws from the forecast distribution. (duckmetrics)';
+COMMENT ON MACRO ts_crps IS
+  'Continuous ranked probability score of draws from the forecast distribution. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_2_inputs_with_draws(x1, x2, x3) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_smallest_weight_of_2_inputs_with_draws(
+    x1, x2, x3) AS
+CASE WHEN typeof([first(x1)]) <> '' THEN
   CASE
     WHEN typeof([first(x3)]) <> '"NULL"[]' THEN min(CASE WHEN
       _duckmetrics_counts_2_inputs_with_draws_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
-    ELSE 1 END;
+    ELSE 1 END END;
 
 -- NULL for too many draws, which are refused once the group is complete.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_few_enough(draws) AS
@@ -5392,11 +5472,13 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
     _duckmetrics_weights_must_be_at_least_0(_duckmetrics_smallest_weight_of_2_inputs_with_draws(
       actual, _duckmetrics_few_enough(TRY_CAST(samples AS DOUBLE[])), weights))) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_2_inputs_with_draws(x1, x2, x3) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_weight_of_2_inputs_with_draws(
+    x1, x2, x3) AS
+CASE WHEN typeof([first(x1)]) <> '' THEN
   CASE
     WHEN typeof([first(x3)]) <> '"NULL"[]' THEN avg(CASE WHEN
       _duckmetrics_counts_2_inputs_with_draws_weighted(x1, x2, _duckmetrics_weight(x3)) THEN _duckmetrics_weight(x3) END)
-    ELSE 1 END;
+    ELSE 1 END END;
 
 CREATE OR REPLACE TEMP MACRO ts_crps_agg(
     actual, samples, weights := NULL, fair := false) AS
@@ -5608,7 +5690,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_sd_must_be_at_least_0(x1) AS
   format('sd must be at least 0, got {}', CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE);
 
 -- mean sd (z (2Φ(z) - 1) + 2φ(z) - 1/√π), where z = (actual - mean) / sd
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_crps_normal(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_crps_normal(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
@@ -5619,15 +5701,16 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_crps_normal(caller, series) AS
       'smallest_sd': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[3]))})
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || _duckmetrics_sd_must_be_at_least_0(_dm2['smallest_sd']) AS DOUBLE),
-    nullif(_dm2['mean'], 'nan')))[1];
+    nullif(_dm2['mean'], 'nan')))[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_sd_weights(
     actual, mean, sd, weights, has_weights) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE WHEN actual IS NOT NULL AND mean IS NOT NULL AND sd IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
     _duckmetrics_too_many_points('actual', len(actual)),
     _duckmetrics_unequal_lengths('actual', 'mean', len(actual), len(mean)),
     _duckmetrics_unequal_lengths('actual', 'sd', len(actual), len(sd)),
-    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_mean_sd_weights(
     caller, problem, actual, mean, sd, weights, has_weights, settings) AS
@@ -5662,20 +5745,24 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(sd AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', 0) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_sd(actual, mean, sd) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_sd(
+    actual, mean, sd) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE WHEN actual IS NOT NULL AND mean IS NOT NULL AND sd IS NOT NULL THEN coalesce(
     _duckmetrics_too_many_points('actual', len(actual)),
     _duckmetrics_unequal_lengths('actual', 'mean', len(actual), len(mean)),
-    _duckmetrics_unequal_lengths('actual', 'sd', len(actual), len(sd))) END;
+    _duckmetrics_unequal_lengths('actual', 'sd', len(actual), len(sd))) END END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_mean_sd_weights(caller, actual, mean, sd, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_mean_sd_weights(
+    caller, actual, mean, sd, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   coalesce(
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
       _duckmetrics_not_numbers('sd', typeof(sd)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(mean), alias(sd), alias(weights))])),
     _duckmetrics_check_lengths_actual_mean_sd(
-      TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(sd AS DOUBLE[])));
+      TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(sd AS DOUBLE[]))) END;
 
 -- Continuous ranked probability score of a normal forecast.
 -- mean sd (z (2Φ(z) - 1) + 2φ(z) - 1/√π), where z = (actual - mean) / sd
@@ -5780,12 +5867,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_crps_lognormal(caller, series) AS C
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_meanlog_sdlog_weights(
     actual, meanlog, sdlog, weights, has_weights) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE WHEN actual IS NOT NULL AND meanlog IS NOT NULL AND sdlog IS NOT NULL AND
     (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
     _duckmetrics_too_many_points('actual', len(actual)),
     _duckmetrics_unequal_lengths('actual', 'meanlog', len(actual), len(meanlog)),
     _duckmetrics_unequal_lengths('actual', 'sdlog', len(actual), len(sdlog)),
-    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_meanlog_sdlog_weights(
     caller, problem, actual, meanlog, sdlog, weights, has_weights, settings) AS
@@ -5821,21 +5909,24 @@ CASE WHEN typeof([caller]) <> '' THEN
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(meanlog AS DOUBLE[]), TRY_CAST(sdlog AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_meanlog_sdlog(actual, meanlog, sdlog) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_meanlog_sdlog(
+    actual, meanlog, sdlog) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE WHEN actual IS NOT NULL AND meanlog IS NOT NULL AND sdlog IS NOT NULL THEN coalesce(
     _duckmetrics_too_many_points('actual', len(actual)),
     _duckmetrics_unequal_lengths('actual', 'meanlog', len(actual), len(meanlog)),
-    _duckmetrics_unequal_lengths('actual', 'sdlog', len(actual), len(sdlog))) END;
+    _duckmetrics_unequal_lengths('actual', 'sdlog', len(actual), len(sdlog))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_meanlog_sdlog_weights(
     caller, actual, meanlog, sdlog, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   coalesce(
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('meanlog', typeof(meanlog)),
       _duckmetrics_not_numbers('sdlog', typeof(sdlog)), _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(meanlog), alias(sdlog), alias(weights))])),
     _duckmetrics_check_lengths_actual_meanlog_sdlog(
-      TRY_CAST(actual AS DOUBLE[]), TRY_CAST(meanlog AS DOUBLE[]), TRY_CAST(sdlog AS DOUBLE[])));
+      TRY_CAST(actual AS DOUBLE[]), TRY_CAST(meanlog AS DOUBLE[]), TRY_CAST(sdlog AS DOUBLE[]))) END;
 
 -- Continuous ranked probability score of a lognormal forecast.
 -- mean (actual (2Φ(z) - 1) + 2 exp(meanlog + sdlog²/2) (Φ(-sdlog/√2) - Φ(z - sdlog))), where z = (ln actual - meanlog)
@@ -6043,7 +6134,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_must_be_at_least_0(x1) AS
   format('mean must be at least 0, got {}', CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE);
 
 -- mean (mean - actual ln mean + ln actual!)
-CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_poisson(caller, series) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_poisson(caller, series) AS CASE WHEN typeof([caller]) <> '' THEN
   list_transform(
     series,
     lambda _dm1: {
@@ -6053,13 +6144,15 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_poisson(caller, series) A
       'smallest_mean': list_min(list_transform(_dm1['points'], lambda _dm4: _dm4[2]))})
   .list_transform(lambda _dm2: coalesce(
     CAST(caller || ': ' || _duckmetrics_mean_must_be_at_least_0(_dm2['smallest_mean']) AS DOUBLE),
-    nullif(_dm2['mean'], 'nan')))[1];
+    nullif(_dm2['mean'], 'nan')))[1] END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_weights(actual, mean, weights, has_weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_weights(
+    actual, mean, weights, has_weights) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE WHEN actual IS NOT NULL AND mean IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights) THEN coalesce(
     _duckmetrics_too_many_points('actual', len(actual)),
     _duckmetrics_unequal_lengths('actual', 'mean', len(actual), len(mean)),
-    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_mean_weights(
     caller, problem, actual, mean, weights, has_weights, settings) AS
@@ -6081,7 +6174,9 @@ CASE WHEN typeof([caller]) <> '' THEN
         WHEN _dm_s2['has_weights'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[3]))
         ELSE 1 END}) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_mean_weights(caller, actual, mean, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_mean_weights(
+    caller, actual, mean, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_actual_mean_weights(
     caller,
     coalesce(
@@ -6089,20 +6184,24 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_mean_weights(caller, actu
       _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(mean), alias(weights))])),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
-    typeof(weights) <> '"NULL"', 0);
+    typeof(weights) <> '"NULL"', 0) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean(actual, mean) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean(
+    actual, mean) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE WHEN actual IS NOT NULL AND mean IS NOT NULL THEN coalesce(
     _duckmetrics_too_many_points('actual', len(actual)),
-    _duckmetrics_unequal_lengths('actual', 'mean', len(actual), len(mean))) END;
+    _duckmetrics_unequal_lengths('actual', 'mean', len(actual), len(mean))) END END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_mean_weights(caller, actual, mean, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_actual_mean_weights(
+    caller, actual, mean, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   coalesce(
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(mean), alias(weights))])),
-    _duckmetrics_check_lengths_actual_mean(TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[])));
+    _duckmetrics_check_lengths_actual_mean(TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]))) END;
 
 -- Log score of a Poisson forecast of counts: lower is better.
 -- mean (mean - actual ln mean + ln actual!)
@@ -6132,7 +6231,9 @@ CASE WHEN typeof([actual]) <> '' THEN
         nullif(_dm_plain2['mean'], 'nan')))[1]) END END;
 COMMENT ON MACRO ts_log_score_poisson IS 'Log score of a Poisson forecast of counts: lower is better. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_mean_weights(caller, actual, mean, weights) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_mean_weights(
+    caller, actual, mean, weights) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_actual_mean_weights(
     caller,
     coalesce(
@@ -6141,7 +6242,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_rows_actual_mean_weights(caller, actua
       _duckmetrics_not_number('weights', _duckmetrics_type_in_rows(weights))),
     list(TRY_CAST(actual AS DOUBLE)), list(TRY_CAST(mean AS DOUBLE)),
     CASE WHEN typeof([first(weights)]) <> '"NULL"[]' THEN list(TRY_CAST(weights AS DOUBLE)) END,
-    typeof([first(weights)]) <> '"NULL"[]', 0);
+    typeof([first(weights)]) <> '"NULL"[]', 0) END;
 
 CREATE OR REPLACE TEMP MACRO ts_log_score_poisson_agg(
     actual, mean, weights := NULL) AS
@@ -6212,12 +6313,13 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_ts_log_score_negbin(caller, series) AS
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_actual_mean_size_weights(
     actual, mean, size, weights, has_weights) AS
+CASE WHEN typeof([actual]) <> '' THEN
   CASE WHEN actual IS NOT NULL AND mean IS NOT NULL AND size IS NOT NULL AND (weights IS NOT NULL OR NOT has_weights)
     THEN coalesce(
     _duckmetrics_too_many_points('actual', len(actual)),
     _duckmetrics_unequal_lengths('actual', 'mean', len(actual), len(mean)),
     _duckmetrics_unequal_lengths('actual', 'size', len(actual), len(size)),
-    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END;
+    _duckmetrics_unequal_lengths('actual', 'weights', len(actual), len(weights))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_actual_mean_size_weights(
     caller, problem, actual, mean, size, weights, has_weights, settings) AS
@@ -6310,12 +6412,12 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_counts_2_inputs_with_curves(x1, x2) AS
   list_count(x1) = len(x1) AND list_max(x1) <= 'inf'::DOUBLE AND len(x1) > 1 AND list_count(x2) = len(x2) AND
     list_max(x2) <= 'inf'::DOUBLE AND len(x2) > 1;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_with_curves(x1, x2) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_points_of_2_inputs_with_curves(x1, x2) AS CASE WHEN typeof([x1]) <> '' THEN
   CASE
     WHEN len(x1) > 1000000000 THEN NULL
     ELSE list_filter(
       list_zip(list_append(x1, NULL), list_append(x2, NULL)),
-      lambda _dm_point1: _duckmetrics_counts_2_inputs_with_curves(_dm_point1[1], _dm_point1[2])) END;
+      lambda _dm_point1: _duckmetrics_counts_2_inputs_with_curves(_dm_point1[1], _dm_point1[2])) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_series_y_true_y_pred_argvals(
     caller, problem, y_true, y_pred, argvals, settings) AS
@@ -6556,10 +6658,11 @@ COMMENT ON MACRO functional_explained_variance IS
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_y_true_y_pred_sample_weight(
     y_true, y_pred, sample_weight, has_sample_weight) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   CASE WHEN y_true IS NOT NULL AND y_pred IS NOT NULL AND (sample_weight IS NOT NULL OR NOT has_sample_weight) THEN coalesce(
     _duckmetrics_too_many_points('y_true', len(y_true)),
     _duckmetrics_unequal_lengths('y_true', 'y_pred', len(y_true), len(y_pred)),
-    _duckmetrics_unequal_lengths('y_true', 'sample_weight', len(y_true), len(sample_weight))) END;
+    _duckmetrics_unequal_lengths('y_true', 'sample_weight', len(y_true), len(sample_weight))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sample_weight_must_be_at_least_0(x1) AS
   format('sample_weight must be at least 0, got {}', CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE);
@@ -6587,7 +6690,9 @@ CASE WHEN typeof([caller]) <> '' THEN
         WHEN _dm_s2['has_sample_weight'] THEN list_avg(list_transform(_dm_s2['points'], lambda _dm_s3: _dm_s3[3]))
         ELSE 1 END}) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_sample_weight(caller, y_true, y_pred, sample_weight) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_sample_weight(
+    caller, y_true, y_pred, sample_weight) AS
+CASE WHEN typeof([caller]) <> '' THEN
   _duckmetrics_series_y_true_y_pred_sample_weight(
     caller,
     coalesce(
@@ -6595,21 +6700,24 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_y_true_y_pred_sample_weight(call
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
       _duckmetrics_unpaired([concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight))])),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
-    typeof(sample_weight) <> '"NULL"', 0);
+    typeof(sample_weight) <> '"NULL"', 0) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_y_true_y_pred(y_true, y_pred) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_lengths_y_true_y_pred(
+    y_true, y_pred) AS
+CASE WHEN typeof([y_true]) <> '' THEN
   CASE WHEN y_true IS NOT NULL AND y_pred IS NOT NULL THEN coalesce(
     _duckmetrics_too_many_points('y_true', len(y_true)),
-    _duckmetrics_unequal_lengths('y_true', 'y_pred', len(y_true), len(y_pred))) END;
+    _duckmetrics_unequal_lengths('y_true', 'y_pred', len(y_true), len(y_pred))) END END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_y_true_y_pred_sample_weight(
     caller, y_true, y_pred, sample_weight) AS
+CASE WHEN typeof([caller]) <> '' THEN
   coalesce(
     coalesce(
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
       _duckmetrics_unpaired([concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight))])),
-    _duckmetrics_check_lengths_y_true_y_pred(TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[])));
+    _duckmetrics_check_lengths_y_true_y_pred(TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]))) END;
 
 -- Mean absolute error.
 -- mean |e|
@@ -6705,12 +6813,14 @@ CASE WHEN typeof([y_true]) <> '' THEN
     nullif(CASE WHEN (_dm2['largest_sample_weight'] < 'inf'::DOUBLE) THEN _dm2['quantile'] END, 'nan'))[1] END;
 COMMENT ON MACRO median_absolute_error IS 'Median absolute error. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_y_true_y_pred(caller, y_true, y_pred) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_check_plain_y_true_y_pred(
+    caller, y_true, y_pred) AS
+CASE WHEN typeof([caller]) <> '' THEN
   coalesce(
     coalesce(
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_unpaired([concat_ws(chr(10), alias(y_true), alias(y_pred))])),
-    _duckmetrics_check_lengths_y_true_y_pred(TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[])));
+    _duckmetrics_check_lengths_y_true_y_pred(TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]))) END;
 
 -- Largest absolute error.
 -- max |e|
@@ -7312,7 +7422,7 @@ CASE WHEN typeof([y_true]) <> '' THEN
 COMMENT ON MACRO d2_absolute_error_score IS 'Share of the absolute error explained. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO duckmetrics_version() AS
-  if(true, '0.2.0', '_duckmetrics_');
+  CASE WHEN true THEN '0.2.0' ELSE '_duckmetrics_' END;
 COMMENT ON MACRO duckmetrics_version IS 'The installed version. (duckmetrics)';
 
 CREATE OR REPLACE TEMP MACRO ts_functions() AS TABLE
@@ -7688,10 +7798,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_quoted(text, mark) AS
   mark || replace(text, mark, mark || mark) || mark;
 
 -- A column as DOUBLE. Models share a list of structs, which must not choose their type.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_column(name, value) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_column(name, value) AS CASE WHEN typeof([name]) <> '' THEN
   coalesce(
     CAST(format('ts_evaluate: column "{}"', name) || ': ' || _duckmetrics_not_number('value', typeof(value)) AS DOUBLE),
-    TRY_CAST(value AS DOUBLE));
+    TRY_CAST(value AS DOUBLE)) END;
 
 CREATE OR REPLACE TEMP MACRO ts_evaluate(source, actual, models, group_by := []) AS TABLE
   FROM query(coalesce(
@@ -7758,9 +7868,9 @@ CASE
     -- An instant stays one: a setting can forbid a cast to local time, even in a branch not taken.
     WHEN regexp_matches(typeof(value), '^(DATE|TIMESTAMP)') THEN epoch_us(cast_to_type(
         value,
-        from_json('null', if(
-            regexp_matches(typeof([value]), '^TIMESTAMP( WITH|TZ)'), '"TIMESTAMPTZ"', '"TIMESTAMP"'
-        ))
+        from_json('null', CASE WHEN 
+            regexp_matches(typeof([value]), '^TIMESTAMP( WITH|TZ)') THEN '"TIMESTAMPTZ"' ELSE '"TIMESTAMP"'
+         END)
     ))
     ELSE TRY_CAST(value AS DOUBLE)
 END;
@@ -7777,13 +7887,13 @@ CASE
 END;
 
 -- The cutoff as a moment. It is NULL for a mere label: a name, a fold, or a number beside dates.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_origin(cutoff, target) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_origin(cutoff, target) AS CASE WHEN typeof([cutoff]) <> '' THEN
 CASE
     WHEN NOT regexp_matches(lower(alias(cutoff)), '^"?(fold|window|split)"?$')
         AND _duckmetrics_clock(typeof(cutoff)).day
             IS NOT DISTINCT FROM _duckmetrics_clock(typeof(target)).day
     THEN _duckmetrics_moment(cutoff)
-END;
+END END;
 
 -- A step is a length, with the months in it if it is whole months. `weekdays` skips weekends.
 -- Daylight saving makes a day an hour longer or shorter.
@@ -7803,7 +7913,7 @@ CASE
 END;
 
 -- The step that a caller wrote: a number, an interval, or words such as '1 week' or 'month'.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_step_given(words, clock) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_step_given(words, clock) AS CASE WHEN typeof([words]) <> '' THEN
 CASE
     WHEN clock.day IS NULL THEN _duckmetrics_step_of(TRY_CAST(words AS DOUBLE), false, false, clock)
     WHEN TRY_CAST(words AS DOUBLE) IS NULL THEN _duckmetrics_step_of(
@@ -7812,22 +7922,22 @@ CASE
         )),
         regexp_matches(words, 'mon|quarter|year'), contains(words, 'weekday'), clock
     )
-END;
+END END;
 
 -- Whole days from a Monday: 1970 began on a Thursday.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_days(moment, clock) AS
   floor((moment + clock.shift) / clock.day)::INTEGER + 3;
 
 -- From 0 for Monday to 6 for Sunday.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_weekday(moment, clock) AS
-  (_duckmetrics_days(moment, clock) + 7000000) % 7;
+CREATE OR REPLACE TEMP MACRO _duckmetrics_weekday(moment, clock) AS CASE WHEN typeof([moment]) <> '' THEN
+  (_duckmetrics_days(moment, clock) + 7000000) % 7 END;
 
 -- Whether two dates are whole months apart: on one day of the month, or both near a month's turn.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_is_monthly(earlier, later) AS
   day(earlier) = day(later) OR greatest(day(earlier + 4), day(later + 4)) <= 8;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_date(moment, clock) AS
-  DATE '1969-12-29' + _duckmetrics_days(moment, clock);
+CREATE OR REPLACE TEMP MACRO _duckmetrics_date(moment, clock) AS CASE WHEN typeof([moment]) <> '' THEN
+  DATE '1969-12-29' + _duckmetrics_days(moment, clock) END;
 
 -- How a row stands to the one before it. A weekend's `width` is just short of an uneven gap.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_gap(before, moment, clock) AS CASE WHEN typeof([before]) <> '' THEN
@@ -7874,14 +7984,14 @@ setting AS NOT MATERIALIZED (FROM query_table(setting_table)),
 spacings AS (
     SELECT
         id,
-        _duckmetrics_spacing(if(part = 'past', gap, NULL)) AS past,
-        _duckmetrics_spacing(if(part = 'ahead', gap, NULL)) AS ahead,
-        _duckmetrics_spacing(if(part = 'later', NULL, gap)) AS own,
+        _duckmetrics_spacing(CASE WHEN part = 'past' THEN gap ELSE NULL END) AS past,
+        _duckmetrics_spacing(CASE WHEN part = 'ahead' THEN gap ELSE NULL END) AS ahead,
+        _duckmetrics_spacing(CASE WHEN part = 'later' THEN NULL ELSE gap END) AS own,
         _duckmetrics_spacing(gap) AS whole,
         sum(n_rows) FILTER (part = 'past') AS n_past,
         max(n_rows) FILTER (part = 'ahead') AS n_ahead
     FROM (
-        SELECT id, if(until <= last_bound, 'past', 'later') AS part, spacing AS gap, n_rows
+        SELECT id, CASE WHEN until <= last_bound THEN 'past' ELSE 'later' END AS part, spacing AS gap, n_rows
         FROM stretches JOIN timelines USING (id)
         UNION ALL
         SELECT id, 'ahead', gap, nth FROM points
@@ -7935,22 +8045,22 @@ WHERE last_target IS NOT NULL;
 CREATE OR REPLACE TEMP MACRO _duckmetrics_month_edge(date) AS
 CASE
     WHEN isodow(date) > 5 THEN NULL
-    WHEN day(date) <= if(isodow(date) = 1, 3, 1) THEN 1
-    WHEN month(date + if(isodow(date) = 5, 3, 1)) <> month(date) THEN -1
+    WHEN day(date) <= CASE WHEN isodow(date) = 1 THEN 3 ELSE 1 END THEN 1
+    WHEN month(date + CASE WHEN isodow(date) = 5 THEN 3 ELSE 1 END) <> month(date) THEN -1
 END;
 
 -- A start on its month's last day counts as the 31st, and with `to_month_end` so does a finish.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_months(start, finish, to_month_end) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_months(start, finish, to_month_end) AS CASE WHEN typeof([start]) <> '' THEN
 12 * (year(finish) - year(start)) + month(finish) - month(start) + CASE
     WHEN _duckmetrics_month_edge(start) = _duckmetrics_month_edge(finish) THEN 0
-    ELSE if(to_month_end AND day(finish + 1) = 1, 31, day(finish))
-        - if(day(start + 1) = 1, 31, day(start))
-END / 31.0::DOUBLE;
+    ELSE CASE WHEN to_month_end AND day(finish + 1) = 1 THEN 31 ELSE day(finish) END
+        - CASE WHEN day(start + 1) = 1 THEN 31 ELSE day(start) END
+END / 31.0::DOUBLE END;
 
 -- A Saturday or Sunday lies just before the Monday.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_weekdays_to(moment, clock) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_weekdays_to(moment, clock) AS CASE WHEN typeof([moment]) <> '' THEN
 5 * floor(_duckmetrics_days(moment, clock) / 7.0::DOUBLE)
-    + least(_duckmetrics_weekday(moment, clock), 5 - 1e-4);
+    + least(_duckmetrics_weekday(moment, clock), 5 - 1e-4) END;
 
 -- The steps from start to finish, with their fraction.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_steps(
@@ -7972,7 +8082,7 @@ round(
 ) END;
 
 -- The whole steps from a series' first row to another, or NULL if it lies between two steps.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_place(start, moment, step, clock) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_place(start, moment, step, clock) AS CASE WHEN typeof([start]) <> '' THEN
 CASE
     WHEN step.weekdays THEN CASE
         WHEN _duckmetrics_weekday(moment, clock) < 5
@@ -7983,7 +8093,7 @@ CASE
         WHEN step.length >= clock.day THEN clock.day / 24
         ELSE step.length / 1e6
     END THEN round((moment - start) / step.length)
-END;
+END END;
 
 -- For ts_backtest: each point's actual and horizon.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_answers(points_table, calendars_table, stretches_table, absent) AS TABLE
@@ -8033,7 +8143,7 @@ lumpy AS (
 SELECT
     points.unit, points.id, moment,
     n_rows IS NULL AND moment <= latest AS is_absent,
-    if(is_absent AND lower(absent) = 'zero', 0, value) AS found,
+    CASE WHEN is_absent AND lower(absent) = 'zero' THEN 0 ELSE value END AS found,
     coalesce(
         closed.horizon,
         first_horizon + nth - 1,
@@ -8059,9 +8169,9 @@ END;
 CREATE OR REPLACE TEMP MACRO _duckmetrics_of_series(key) AS
   coalesce(' in series ' || key::VARCHAR, '');
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_stray(moment, key, clock) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_stray(moment, key, clock) AS CASE WHEN typeof([moment]) <> '' THEN
 _duckmetrics_shown(moment, clock) || _duckmetrics_of_series(key)
-    || ' is not a whole number of steps from the first row: give the step with step :=';
+    || ' is not a whole number of steps from the first row: give the step with step :=' END;
 
 -- For ts_backtest: each unit's scale, from the changes over one period in its history.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_scales(
@@ -8108,10 +8218,10 @@ pairs AS (
         id, first_ending,
         unnest([place, nullif(place + lag, next)]) AS place,
         unnest([value, blank]) AS value,
-        unnest([if(previous = place - lag, earlier, blank), value]) AS earlier
+        unnest([CASE WHEN previous = place - lag THEN earlier ELSE blank END, value]) AS earlier
     FROM (
         SELECT
-            *, greatest(period::BIGINT, 1) AS lag, if(lower(absent) = 'zero', 0, NULL) AS blank,
+            *, greatest(period::BIGINT, 1) AS lag, CASE WHEN lower(absent) = 'zero' THEN 0 ELSE NULL END AS blank,
             lag(place) OVER in_season AS previous, lag(value) OVER in_season AS earlier,
             lead(place) OVER in_season AS next
         FROM placed
@@ -8126,7 +8236,7 @@ changes AS (
         count(value - earlier) AS n_changes, count(*) AS n_places,
         sum(abs(value - earlier)) AS absolute,
         sum((value - earlier) * (value - earlier)) AS squared,
-        max(if(value - earlier IS NULL, NULL, greatest(abs(value), abs(earlier)))) AS largest
+        max(CASE WHEN value - earlier IS NULL THEN NULL ELSE greatest(abs(value), abs(earlier)) END) AS largest
     FROM pairs
     WHERE place >= period
     GROUP BY id, until
@@ -8155,14 +8265,14 @@ running AS (
 SELECT
     unit,
     {
-        absolute: if(absolute / n > rounding, absolute / n, NULL),
-        squared: if(sqrt(squared / n) > rounding, squared / n, NULL)
+        absolute: CASE WHEN absolute / n > rounding THEN absolute / n ELSE NULL END,
+        squared: CASE WHEN sqrt(squared / n) > rounding THEN squared / n ELSE NULL END
     } AS scale
 FROM (
     SELECT
         unit, absolute, squared, 100 * 2 ** -52 * largest AS rounding,
         -- Two absent rows of zero are a change of zero.
-        nullif(n_changes + if(lower(absent) = 'zero', until + 1 - period - n_places, 0), 0) AS n
+        nullif(n_changes + CASE WHEN lower(absent) = 'zero' THEN until + 1 - period - n_places ELSE 0 END, 0) AS n
     FROM running
     WHERE unit IS NOT NULL
 );
@@ -8198,7 +8308,7 @@ steps AS (
             AS own,
         _duckmetrics_step_of(seen.shortest, seen.is_monthly, false, clock) AS theirs
     FROM (
-        SELECT *, if(within.shortest IS NULL, across, within) AS made
+        SELECT *, CASE WHEN within.shortest IS NULL THEN across ELSE within END AS made
         FROM setting,
         (SELECT _duckmetrics_spacing(ahead) AS within, max(n_ahead) AS n_made FROM calendars),
         (SELECT _duckmetrics_spacing(whole) AS seen, max(n_rows) AS n_seen FROM (
@@ -8221,7 +8331,7 @@ problems(rank, problem) AS (
         WHEN lower(absent) NOT IN ('missing', 'zero', 'closed')
             THEN 'absent must be ''missing'', ''zero'' or ''closed'', got ' || absent
         WHEN step IS NOT NULL AND given_step IS NULL THEN 'step must be '
-            || if(clock.day IS NULL, 'a number above 0', 'a length of time such as ''1 week''')
+            || CASE WHEN clock.day IS NULL THEN 'a number above 0' ELSE 'a length of time such as ''1 week''' END
             || ', got ' || step::VARCHAR
         WHEN regexp_matches(actual_type, 'VARCHAR|ENUM|BLOB|DATE|TIME|INTERVAL|STRUCT|]')
             THEN 'actual must be numeric, got ' || actual_type
@@ -8417,14 +8527,14 @@ stretches AS (
         any_value(value) AS value,
         min(moment) AS since,
         -- A time that is repeated, or minus infinity for one that is NULL.
-        min(if(moment IS NULL, '-inf'::DOUBLE, if(moment = before, moment, NULL))) AS faulty,
+        min(CASE WHEN moment IS NULL THEN '-inf'::DOUBLE ELSE CASE WHEN moment = before THEN moment ELSE NULL END END) AS faulty,
         _duckmetrics_spacing(gap) AS spacing,
         arg_max(before, gap.width) AS wide_from,
         arg_max(moment, gap.width) AS wide_to,
         count(change) AS n_changes,
         sum(abs(change)) AS absolute,
         sum(change * change) AS squared,
-        max(if(change IS NULL, NULL, greatest(abs(value), abs(earlier)))) AS largest
+        max(CASE WHEN change IS NULL THEN NULL ELSE greatest(abs(value), abs(earlier)) END) AS largest
     FROM (
         SELECT
             *,
@@ -8432,14 +8542,14 @@ stretches AS (
                 WHEN moment <= first_bound OR moment IS NULL THEN first_bound
                 WHEN moment <= last_target THEN moment
             END AS until,
-            _duckmetrics_gap(if(before < start, NULL, before), moment, clock) AS gap,
-            if(earlier_moment < start, NULL, value - earlier) AS change
+            _duckmetrics_gap(CASE WHEN before < start THEN NULL ELSE before END, moment, clock) AS gap,
+            CASE WHEN earlier_moment < start THEN NULL ELSE value - earlier END AS change
         FROM (
             SELECT
                 *,
                 lag(moment) OVER in_time AS before,
                 lag(value, greatest(period::BIGINT, 1)) OVER in_time AS earlier,
-                if(trim_zeros, lag(moment, greatest(period::BIGINT, 1)) OVER in_time, NULL)
+                CASE WHEN trim_zeros THEN lag(moment, greatest(period::BIGINT, 1)) OVER in_time ELSE NULL END
                     AS earlier_moment
             FROM numbered
             WINDOW in_time AS (PARTITION BY id ORDER BY moment ASC NULLS FIRST)
@@ -8523,7 +8633,7 @@ CASE
 END;
 
 -- A forecast needs all of its quantiles, or any of its draws. NaN sorts above infinity.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_is_forecast(predicted, are_draws) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_is_forecast(predicted, are_draws) AS CASE WHEN typeof([predicted]) <> '' THEN
 coalesce(
     CASE
         WHEN typeof(predicted) NOT LIKE '%]' THEN predicted::DOUBLE <= 'inf'::DOUBLE
@@ -8532,13 +8642,13 @@ coalesce(
             AND list_count(_duckmetrics_as_list(predicted)) = len(_duckmetrics_as_list(predicted))
     END,
     false
-);
+) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_is_infinite(predicted) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_is_infinite(predicted) AS CASE WHEN typeof([predicted]) <> '' THEN
 CASE
     WHEN typeof(predicted) NOT LIKE '%]' THEN isinf(predicted::DOUBLE)
     ELSE list_has_any(_duckmetrics_as_list(predicted), ['inf'::DOUBLE, '-inf'::DOUBLE])
-END;
+END END;
 
 -- Losses that agree to 12 digits differ only by the order in which their errors were added up.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_gain(loss, rival) AS
@@ -8577,7 +8687,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_spread(difference, variance) AS
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_t(difference, spread) AS
 CASE
-    WHEN spread = 0 THEN if(difference = 0, 0, 'inf'::DOUBLE)
+    WHEN spread = 0 THEN CASE WHEN difference = 0 THEN 0 ELSE 'inf'::DOUBLE END
     ELSE abs(difference) / spread
 END;
 
@@ -8603,9 +8713,9 @@ sums AS (
         board, part, model, best,
         count(*) FILTER (counts) AS n,
         count(*) - count(total) AS n_undefined,
-        sum(if(counts, total, NULL)) AS total,
-        sum(if(counts, _duckmetrics_loss(total, weight, best), NULL)) AS loss,
-        nullif(sum(if(counts, weight, NULL)), 0) AS weight
+        sum(CASE WHEN counts THEN total ELSE NULL END) AS total,
+        sum(CASE WHEN counts THEN _duckmetrics_loss(total, weight, best) ELSE NULL END) AS loss,
+        nullif(sum(CASE WHEN counts THEN weight ELSE NULL END), 0) AS weight
     FROM (SELECT *, unnest(totals) AS total, generate_subscripts(totals, 1) AS model FROM judged)
     GROUP BY board, part, model, best
 ),
@@ -8613,7 +8723,7 @@ means AS (
     SELECT
         board, model, best,
         -- Errors of opposite sign in different series must not cancel.
-        avg(if(best = 0, loss, total) / weight) AS score,
+        avg(CASE WHEN best = 0 THEN loss ELSE total END / weight) AS score,
         avg(loss / weight) AS loss,
         sum(n)::BIGINT AS n_scored,
         sum(n_undefined)::BIGINT AS n_undefined,
@@ -8628,7 +8738,7 @@ ranked AS (
         *,
         row_number() OVER (
             PARTITION BY board
-            ORDER BY if(is_scored, printf('%.11e', loss)::DOUBLE, 0) ASC, model ASC
+            ORDER BY CASE WHEN is_scored THEN printf('%.11e', loss)::DOUBLE ELSE 0 END ASC, model ASC
         ) AS place
     FROM means
 ),
@@ -8771,7 +8881,7 @@ tests AS (
         FROM (
             SELECT
                 board, model, win_rate, of_wins,
-                if(is_testable, df, NULL) AS df,
+                CASE WHEN is_testable THEN df ELSE NULL END AS df,
                 _duckmetrics_spread(gain, to_baseline) AS of_gain,
                 unnest(['baseline', 'leader']) AS rival,
                 unnest([
@@ -8786,30 +8896,30 @@ tests AS (
 -- Nothing is a share of a baseline that loses nothing.
 skills AS (
     SELECT
-        * REPLACE (if(is_scored, score, NULL) AS score),
+        * REPLACE (CASE WHEN is_scored THEN score ELSE NULL END AS score),
         CASE
             WHEN NOT is_scored THEN NULL
             WHEN gain = 0 THEN 0
             WHEN isinf(baseline) THEN sign(baseline)
             ELSE gain / nullif(abs(baseline), 0)
         END AS skill,
-        if(gain_margin = 0, 0, gain_margin / nullif(abs(baseline), 0)) AS skill_margin,
-        if(place > 1, p_leader, NULL) AS p_rival,
+        CASE WHEN gain_margin = 0 THEN 0 ELSE gain_margin / nullif(abs(baseline), 0) END AS skill_margin,
+        CASE WHEN place > 1 THEN p_leader ELSE NULL END AS p_rival,
         count(p_rival) OVER (PARTITION BY board ORDER BY p_rival DESC) AS rivals_left
     FROM differences LEFT JOIN tests USING (board, model)
 )
 SELECT
     board, model, place, score, skill, win_rate,
     skill - skill_margin AS skill_low,
-    if(skill + skill_margin > 1 AND isfinite(best), 1, skill + skill_margin) AS skill_high,
-    if(win_rate - win_margin < 0, 0, win_rate - win_margin) AS win_rate_low,
-    if(win_rate + win_margin > 1, 1, win_rate + win_margin) AS win_rate_high,
-    if(skill IS NULL, NULL, p_value) AS p_value,
+    CASE WHEN skill + skill_margin > 1 AND isfinite(best) THEN 1 ELSE skill + skill_margin END AS skill_high,
+    CASE WHEN win_rate - win_margin < 0 THEN 0 ELSE win_rate - win_margin END AS win_rate_low,
+    CASE WHEN win_rate + win_margin > 1 THEN 1 ELSE win_rate + win_margin END AS win_rate_high,
+    CASE WHEN skill IS NULL THEN NULL ELSE p_value END AS p_value,
     -- Holm's correction.
     CASE WHEN p_rival IS NOT NULL THEN
         least(max(p_rival * rivals_left) OVER (PARTITION BY board ORDER BY p_rival ASC), 1)
     END AS p_best,
-    if(is_scored, n_scored, 0) AS n_scored,
+    CASE WHEN is_scored THEN n_scored ELSE 0 END AS n_scored,
     n_undefined
 FROM skills;
 
@@ -8884,7 +8994,7 @@ made AS (
     SELECT
         _duckmetrics_board AS board, _duckmetrics_model AS name,
         bool_or(_duckmetrics_made) AS has_any,
-        count(if(_duckmetrics_made, _duckmetrics_actual, NULL)) AS n_made
+        count(CASE WHEN _duckmetrics_made THEN _duckmetrics_actual ELSE NULL END) AS n_made
     FROM keyed
     GROUP BY _duckmetrics_board, _duckmetrics_model
 ),
@@ -8901,7 +9011,7 @@ points AS (
     SELECT
         _duckmetrics_unit AS unit, _duckmetrics_target AS moment,
         count(_duckmetrics_actual) > 0 AS is_known,
-        count(if(_duckmetrics_made, _duckmetrics_actual, NULL)) AS n_made,
+        count(CASE WHEN _duckmetrics_made THEN _duckmetrics_actual ELSE NULL END) AS n_made,
         list_unique(list(hash(_duckmetrics_model))) < count(*) AS is_repeated
     FROM keyed
     GROUP BY _duckmetrics_unit, _duckmetrics_target
@@ -8991,9 +9101,9 @@ weighted AS (
             WHEN unsold.unit IS NULL THEN own.value * nullif(own.size, 0)
             ELSE _duckmetrics_gain(loan.value * loan.size, own.value * own.size)
         END AS total,
-        if(unsold.unit IS NULL, own.size, 0) AS size,
+        CASE WHEN unsold.unit IS NULL THEN own.size ELSE 0 END AS size,
         -- An infinite forecast that leaves a score undefined, as it does sMAPE, gets the worst one.
-        if(own.has_diverged, worst * own.size, NULL) AS otherwise
+        CASE WHEN own.has_diverged THEN worst * own.size ELSE NULL END AS otherwise
     FROM scores AS own
     JOIN models USING (name)
     LEFT JOIN unsold USING (unit)

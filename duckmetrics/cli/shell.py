@@ -1,4 +1,4 @@
-"""`duckmetrics shell`. It reads the generated script, which is quicker than writing the macros."""
+"""`duckmetrics shell`."""
 
 import argparse
 import json
@@ -11,12 +11,10 @@ import sysconfig
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..macros.marks import ANOFOX_PREFIX, IS_OURS
+from ..macros.marks import IS_OURS
+from ..macros.shipped import anofox_twins, shipped
 from ..quoting import literal
 
-_PACKAGE = Path(__file__).parents[1]
-_SCRIPTS = _PACKAGE / "duckmetrics.sql", _PACKAGE.parent / "sql/duckmetrics.sql"  # wheel, checkout
-_CREATE = "CREATE OR REPLACE TEMP MACRO "
 NO_SHELL = (
     "the duckdb shell was not found. Install it with `pip install duckdb-cli`"
     " (the `shell` extra), or put your own `duckdb` on the PATH."
@@ -40,16 +38,8 @@ def start(options: argparse.Namespace) -> int:
     return status if status >= 0 else 128 - status
 
 
-def _statements() -> dict[str, str]:
-    """What creates each macro, by its name, without comments and on one line."""
-    script = next(filter(Path.exists, _SCRIPTS), _SCRIPTS[0]).read_text(encoding="utf-8")
-    script = re.sub(r"('[^']*')|(?:--.*|\n\s*)+", lambda found: found[1] or " ", script)
-    made = {part.partition("(")[0]: part.rstrip("; ") for part in script.split(_CREATE)[1:]}
-    # An alias gets a body of its own, in case the name that it would forward to is taken.
-    for alias in (name for name in made if name.startswith(ANOFOX_PREFIX)):
-        name = alias.removeprefix(ANOFOX_PREFIX)
-        made[alias] = ANOFOX_PREFIX + made[name].replace(f"MACRO {name} ", f"MACRO {alias} ")
-    return {name: _CREATE + text for name, text in made.items()}
+def _on_one_line(sql: str) -> str:
+    return re.sub(r"('[^']*')|(?:--.*|\n\s*)+", lambda found: found[1] or " ", sql).rstrip(";")
 
 
 def _start_script(chosen: Path) -> str:
@@ -57,9 +47,10 @@ def _start_script(chosen: Path) -> str:
 
     The shell picks them, as only it knows which database its arguments open.
     """
+    macros = shipped("sql") | anofox_twins(shipped("sql"))
     rows = ", ".join(
-        f"({at}, {literal(name)}, {literal(text)})"
-        for at, (name, text) in enumerate(_statements().items())
+        f"({at}, {literal(name)}, {literal(_on_one_line(text))})"
+        for at, (name, text) in enumerate(macros.items())
     )
     # `.timer on` reports on each line of input, so the lines are few. But the time that the 1.4
     # shell takes is quadratic in a line's length.

@@ -1,18 +1,14 @@
 """The statements that take a database from the macros that it has to those that it should have."""
 
+import sys
 import zlib
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
-from ..language.metric import Metric
-from ..macros.engines import Engine
-from ..macros.functions import AGGREGATE
-from ..macros.marks import IS_OURS
-from ..macros.pack import pack
-from ..macros.text import PRIVATE, Macro, owner_of
-from ..metrics import METRICS
-from ..quoting import identifier, literal
-from .portable import without_if
+from ..macros.marks import AGGREGATE, ANOFOX_PREFIX, CREATE, IS_OURS, OWN, PRIVATE, Engine
+from ..macros.shipped import Statements, anofox_twins, as_stored, shipped
+from ..quoting import identifier
 from .sessions import Connection
 
 TEMP = "temp"
@@ -33,7 +29,7 @@ class Function:
 
     def drop(self) -> str:
         path = ".".join(map(identifier, (self.database, self.schema, self.name)))
-        return f"DROP MACRO {'TABLE ' * self.table}IF EXISTS {path}"
+        return f"DROP MACRO {'TABLE ' * self.table}IF EXISTS {path};"
 
 
 def functions_of(con: Connection) -> list[Function]:
@@ -48,19 +44,21 @@ def functions_of(con: Connection) -> list[Function]:
 
 def to_install(engine: Engine, functions: list[Function], database: str) -> list[str]:
     """What brings our macros up to date, as TEMP ones or in the current database."""
-    metrics = tuple(METRICS.values())
-    whole = _pack(engine, metrics, frozenset())
+    own = _own_metrics()
+    whole = _with_own(engine, own) if own else shipped(engine)
     # One connection's TEMP macro takes no name away from the others.
-    users = (f for f in functions if f.reachable and not f.ours)
+    users = (f for f in functions if f.reachable and not f.ours and f.name in whole)
     rivals = (f for f in users if f.database != TEMP or database == TEMP)
-    taken = frozenset(f.name for f in rivals if f.name in whole and f.table == whole[f.name].table)
-    wanted, present = _pack(engine, metrics, taken), _replaceable(_ours(functions, database))
+    taken = {f.name for f in rivals if f.table == (") AS TABLE" in whole[f.name])}
+    twins = {a: text for a, text in anofox_twins(whole).items() if a[len(ANOFOX_PREFIX) :] in taken}
+    wanted = {name: text for name, text in (whole | twins).items() if name not in taken}
+    stamp = f"'{engine} {zlib.crc32(''.join(wanted.values()).encode()):x}'"
+    wanted[_STAMP] = f"{CREATE}{_STAMP}() AS {stamp};"
+    present = _replaceable(_ours(functions, database), {metric.name for metric in own})
     stamps = [macro.stamp for macro in present if macro.stamp]
-    if stamps == [wanted[_STAMP].body] and {macro.name for macro in present} == wanted.keys():
+    if stamps == [stamp] and {macro.name for macro in present} == wanted.keys():
         return []
-    created = (s for macro in wanted.values() for s in macro.statements(database == TEMP))
-    if database != TEMP:
-        created = (without_if(statement) for statement in created)
+    created = wanted.values() if database == TEMP else map(as_stored, wanted.values())
     return [*map(Function.drop, present), *created]
 
 
@@ -72,17 +70,22 @@ def _ours(functions: list[Function], database: str) -> list[Function]:
     return [f for f in functions if f.ours and (f.database, f.schema) == (database, "main")]
 
 
-def _replaceable(macros: list[Function]) -> list[Function]:
+def _replaceable(macros: list[Function], known: set[str]) -> list[Function]:
     """All but those of a user's metric that this process does not know, and could not put back."""
-    unknown = {owner_of(macro.name) for macro in macros} - {None, *METRICS}
-    return [
-        m for m in macros if (owner_of(m.name) or m.name.removesuffix(AGGREGATE)) not in unknown
-    ]
+    names = (macro.name for macro in macros if macro.name.startswith(OWN))
+    owners = {name: name.removeprefix(OWN).rpartition("__")[0] for name in names}
+    unknown = set(owners.values()) - known
+    return [m for m in macros if owners.get(m.name, m.name.removesuffix(AGGREGATE)) not in unknown]
+
+
+def _own_metrics() -> tuple[Any, ...]:
+    registry = sys.modules.get("duckmetrics.language.registry")  # whoever defined one imported it
+    return tuple(m for m in getattr(registry, "METRICS", {}).values() if not m.builtin)
 
 
 @lru_cache(maxsize=16)
-def _pack(engine: Engine, metrics: tuple[Metric, ...], taken: frozenset[str]) -> dict[str, Macro]:
-    """`metrics` is there for the cache: a user may define one at any time."""
-    macros = pack(engine, taken)
-    stamp = Macro(_STAMP, [], literal(f"{engine} {zlib.crc32(repr(macros).encode()):x}"))
-    return {macro.name: macro for macro in [*macros, stamp]}
+def _with_own(engine: Engine, own: tuple[Any, ...]) -> Statements:
+    """Some of the shipped macros list the metrics, so all are written anew."""
+    from ..macros.pack import BUILT_IN, pack
+
+    return {macro.name: macro.sql for macro in pack(engine, [*BUILT_IN, *own])}

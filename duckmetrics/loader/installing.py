@@ -13,7 +13,7 @@ from typing import Any, TypeVar, get_args
 
 import duckdb
 
-from ..macros.engines import Engine
+from ..macros.marks import Engine
 from ..quoting import identifier
 from . import callbacks, targets
 from .changes import TEMP, functions_of, to_install, to_uninstall
@@ -74,13 +74,13 @@ def _install(con: Connection, engine: Engine, persist: bool) -> None:
             store(con)
         functions = functions_of(con)
         seen = functions if session == shared else functions_of(cursor)
-        if engine == "numpy" and not callbacks.are_among(seen):
-            callbacks.register(cursor)
         # A transaction cannot call UDFs that are younger than itself.
         callable_here = callbacks.are_among(functions) or not session.in_transaction
         for_cursors = to_install("sql", seen, shared.database) if shared.in_memory else []
         with ThreadPoolExecutor(1) as pool:  # creating macros is most of the wait
             other = pool.submit(run_whole, cursor, for_cursors)
+            if engine == "numpy" and not callbacks.are_among(seen):
+                callbacks.register(con)
             run_whole(con, to_install(engine if callable_here else "sql", functions, TEMP))
             other.result()
 

@@ -37,11 +37,11 @@ def run_whole(con: Connection, statements: list[str]) -> None:
     if not statements:
         return
     if _in_transaction(con):
-        con.execute(";".join(statements))
+        con.execute("".join(statements))
         return
     con.begin()
     try:
-        con.execute(";".join(statements))
+        con.execute("".join(statements))
     except BaseException:
         con.rollback()
         raise

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from .. import metrics  # noqa: F401  (it fills the registry)
 from ..kernels.calls import score_call
 from ..kernels.lists import Array, Lists, offsets_of
 from ..kernels.ordering import Times

@@ -8,8 +8,9 @@ from ..quoting import literal
 from .checks import order
 from .checks.lengths import axis_problem, miscounted_levels, too_many_cells
 from .checks.types import IN_AGGREGATE_FORM, SCALES, is_passed, type_of, type_problem
-from .engines import Engine, score_lists
-from .functions import AGGREGATE, cast_values, in_rows, signature
+from .engines import score_lists
+from .functions import cast_values, in_rows, signature
+from .marks import AGGREGATE, Engine
 from .results import result_type
 from .series import Texts
 from .streaming import Stream

@@ -8,7 +8,8 @@ from ..quoting import literal
 from ..version import __version__
 from . import tables
 from .checks.types import NUMBER, as_double, type_problem
-from .functions import AGGREGATE, signature
+from .functions import signature
+from .marks import AGGREGATE
 from .text import PRIVATE, Macro, case, message, present, shared, unless_problem
 
 SCORECARD = ("mae", "rmse", "me", "mape", "smape", "wape", "r2")

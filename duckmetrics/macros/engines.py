@@ -5,7 +5,6 @@ share. The second gets one metric's result from what that macro gives.
 """
 
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
 
 from ..language.expression import Expr
 from ..language.metric import Metric
@@ -13,18 +12,15 @@ from ..language.parameters import Kind
 from ..language.registry import bundle_named
 from ..quoting import literal
 from .arithmetic import Known
+from .marks import KERNEL_UDF, TICKET_UDF, Engine
 from .reductions import PLACES, POINTS, series_steps
 from .results import as_result, result
 from .scope import Scope, as_field, packed
 from .series import PROBLEM, REFUSAL, Series, Texts
-from .text import CALLER, PRIVATE, call, helper, raised, shared, unless_problem
+from .text import CALLER, call, helper, raised, shared, unless_problem
 from .weights import program_of
 from .zipping import counted_points, derived_column, zipped
 
-Engine: TypeAlias = Literal["numpy", "sql"]
-
-KERNEL_UDF = PRIVATE + "kernel"
-TICKET_UDF = PRIVATE + "ticket"
 # Its start. Under DuckLake, txid_current() is an internal error.
 _TRANSACTION = "epoch_us(get_current_timestamp())::UBIGINT"
 _LEFT_OUT = {Kind.NUMBER: "NULL::DOUBLE", Kind.POINTS: "NULL::DOUBLE[]"}

@@ -9,11 +9,11 @@ from ..metrics import METRICS
 from ..quoting import literal
 from .checks import order, pairing
 from .checks.types import IN_LIST_FORM, Shape, as_double, is_passed, type_problem
-from .engines import Engine, score_lists
+from .engines import score_lists
+from .marks import AGGREGATE as AGGREGATE
+from .marks import Engine
 from .plain import plain_score
 from .text import Macro, case, first_of, message, unless_problem
-
-AGGREGATE = "_agg"
 
 
 def signature(metric: Metric, aggregate: bool = False) -> list[str]:

@@ -39,12 +39,12 @@ def laid_out(macro: Macro) -> str:
         for paragraph in macro.notes.splitlines()
         for line in textwrap.wrap(paragraph, WIDTH - 3) or [""]
     ]
-    head, body, tail = macro.definition(temporary=True)
+    (head, tail), body = macro.around_body, macro.body
     if "\n" not in body or max(map(len, body.splitlines())) > LONGEST_LINE:  # not laid out by hand
         body = _INDENT + _indented(_TEXT.sub(_in_pieces, body), 1)
     if len(head) > WIDTH:
         head = head.replace("(", "(\n    ", 1).replace(" AS CASE", " AS\nCASE")
-    comments = (f"{_indented(statement, 0)};" for statement in macro.statements()[1:])
+    comments = [_indented(macro.comment_statement, 0)] * bool(macro.comment)
     return "\n".join([*notes, head, f"{body}{tail};", *comments, ""])
 
 

@@ -7,7 +7,7 @@ import duckdb
 
 from ..language.metric import Metric
 from . import catalogue
-from .functions import AGGREGATE
+from .marks import AGGREGATE
 
 _PLAIN = re.compile("[a-z][a-z0-9_]*")
 _PLAIN_RULE = "SQL needs lower-case ASCII letters, digits and _, with a letter first"

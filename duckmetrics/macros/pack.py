@@ -1,5 +1,6 @@
 """Every macro of an engine, in an order in which they can be created."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
@@ -11,12 +12,13 @@ from ..version import __version__
 from . import arithmetic, catalogue
 from .aggregates import aggregate_form
 from .checks import order
-from .engines import Engine
 from .functions import list_form
 from .layout import laid_out
-from .marks import ANOFOX_PREFIX
-from .text import HELPERS, OWN, PRIVATE, PRIVATE_CALL, Macro, call
+from .marks import ANOFOX_PREFIX, OWN, Engine
+from .portable import without_if
+from .text import HELPERS, PRIVATE, PRIVATE_CALL, Macro, call
 
+BUILT_IN = [metric for metric in METRICS.values() if metric.builtin]
 ANOFOX_METRICS = (
     *("ts_mae", "ts_mse", "ts_rmse", "ts_mape", "ts_smape", "ts_mase", "ts_me", "ts_bias"),
     *("ts_rmae", "ts_r2", "ts_coverage", "ts_quantile_loss", "ts_mqloss"),
@@ -34,49 +36,44 @@ _HEADER = f"""\
 """
 
 
-def pack(
-    engine: Engine, taken: Collection[str] = (), metrics: Iterable[Metric] | None = None
-) -> list[Macro]:
-    """The macros of these metrics, or of all, but for those whose names the user has `taken`."""
-    metrics = list(METRICS.values() if metrics is None else metrics)
-    forms = {metric: _forms(metric, engine, taken) for metric in metrics}
+def pack(engine: Engine, metrics: Collection[Metric] = BUILT_IN) -> list[Macro]:
     others = catalogue.macros(metrics)
     written = [*arithmetic.HELPERS, order.guard(engine), *others]
+    forms = {metric: _forms(metric, engine) for metric in metrics}
     helpers = HELPERS | {macro.name: macro for macro in written if not macro.comment}
     public = [macro for metric in metrics if metric.builtin for macro in forms[metric]]
     public += (macro for macro in others if macro.comment)
-    macros = _with_helpers((macro for macro in public if macro.name not in taken), helpers, PRIVATE)
+    macros = _with_helpers(public, helpers, PRIVATE)
     for metric in (metric for metric in metrics if not metric.builtin):
-        own = (macro for macro in forms[metric] if macro.name not in taken)
         # It has copies of its helpers, so that a stored one outlasts any change to ours.
-        copies = _with_helpers(own, helpers, f"{OWN}{metric.name}__")
-        macros += (replace(macro, owner=metric.name) for macro in copies)
+        macros += _with_helpers(forms[metric], helpers, f"{OWN}{metric.name}__")
     return macros
 
 
 def script() -> str:
     """The text of `duckmetrics.sql`."""
-    built_in = (metric for metric in METRICS.values() if metric.builtin)
-    return "\n".join([_HEADER, *map(laid_out, pack("sql", metrics=built_in))])
+    return "\n".join([_HEADER, *map(laid_out, pack("sql"))])
 
 
-def _forms(metric: Metric, engine: Engine, taken: Collection[str]) -> list[Macro]:
+def numpy_engine() -> str:
+    """The text of `numpy_engine.json`."""
+    in_script = {macro.sql for macro in pack("sql")}
+    found = {m.name: None if m.sql in in_script else m.sql for m in pack("numpy")}
+    return json.dumps(found, indent=0) + "\n"
+
+
+def _forms(metric: Metric, engine: Engine) -> list[Macro]:
     forms = [list_form(metric, engine)]
     if metric.family.aggregates:
         forms.append(aggregate_form(metric, engine))
-    if metric.name in ANOFOX_METRICS:
-        forms += [_anofox_alias(form, form.name in taken) for form in forms]
-    return forms
+    return forms + [_anofox_alias(form) for form in forms if metric.name in ANOFOX_METRICS]
 
 
-def _anofox_alias(macro: Macro, taken: bool) -> Macro:
+def _anofox_alias(macro: Macro) -> Macro:
     forwarded = call(macro.name, *(parameter.split()[0] for parameter in macro.parameters))
+    comment = f"The same as {macro.name}."
     return replace(
-        macro,
-        name=ANOFOX_PREFIX + macro.name,
-        body=macro.body if taken else forwarded,
-        comment=f"The same as {macro.name}.",
-        notes="",
+        macro, name=ANOFOX_PREFIX + macro.name, body=forwarded, comment=comment, notes=""
     )
 
 
@@ -97,7 +94,7 @@ def _with_helpers(
         return names.get(key, key)
 
     def add(macro: Macro, name: str) -> None:
-        body = PRIVATE_CALL.sub(named, macro.body)
+        body = without_if(PRIVATE_CALL.sub(named, macro.body))
         found.append(replace(macro, name=name, body=body))
 
     for macro in macros:

@@ -9,15 +9,14 @@ from itertools import count
 
 from ..language.operations import INFINITY as INFINITY
 from ..quoting import literal
+from .marks import CREATE, SIGNATURE, SKIPPED
 from .marks import PRIVATE as PRIVATE
-from .marks import SIGNATURE
 from .scope import Scope as Scope
+from .shipped import as_stored
 
-OWN = PRIVATE + "own_"  # begins the private macros of a user's metric
 UNTYPED = '"NULL"'  # the type of an argument that was left out
 ASCENDING = "'ASC', 'NULLS LAST'"  # or a list is sorted as the session's settings say
 CALLER = "caller"  # the parameter of a private macro that holds the name the user called
-_SHORT = 500  # characters
 PRIVATE_CALL = re.compile(rf"{PRIVATE}[\w$]+(?=\()")
 
 
@@ -30,39 +29,41 @@ class Macro:
     table: bool = False
     aggregate: bool = False  # whether the first parameter has a value for each row of a group
     notes: str = ""  # what stands above it in the script
-    owner: str | None = None  # the user's metric that it belongs to
-    # If so, a temporary one is NULL, and its body is never planned, when its first argument is
-    # left out or holds an aggregate. That takes an overload by type, which old files cannot hold.
+    # If so, it is NULL and its body is never planned when its first argument, `wanted`, is left out
+    # or holds an aggregate.
     skippable: bool = False
 
-    def statements(self, temporary: bool = False) -> list[str]:
-        head, body, tail = self.definition(temporary)
-        found = [f"{head} {body}{tail}"]
-        if self.comment:
-            comment = literal(f"{self.comment} {SIGNATURE}")
-            found.append(f"COMMENT ON MACRO {'TABLE ' * self.table}{self.name} IS {comment}")
-        return found
+    @property
+    def sql(self) -> str:
+        """The statements that make it, as a TEMP macro."""
+        head, tail = self.around_body
+        return f"{head} {self.body}{tail};{self.comment_statement}"
 
-    def definition(self, temporary: bool) -> tuple[str, str, str]:
-        """The statement that creates it: what comes before the body, the body, and what follows.
+    def statements(self) -> list[str]:
+        return [as_stored(self.sql)]
+
+    @property
+    def comment_statement(self) -> str:
+        comment = literal(f"{self.comment} {SIGNATURE}")
+        statement = f"COMMENT ON MACRO {'TABLE ' * self.table}{self.name} IS {comment};"
+        return statement if self.comment else ""
+
+    @property
+    def around_body(self) -> tuple[str, str]:
+        """What comes before the body in the statement that creates it, and what follows.
 
         On creating a macro, DuckDB binds it until it meets a type that depends on a parameter, so
         such a type comes first. That is quicker, and lets a backup create macros in its own
-        alphabetical order. A short temporary one needs neither.
+        alphabetical order.
         """
-        head = f"CREATE OR REPLACE {'TEMP ' * temporary}MACRO {self.name}"
-        plain = ", ".join(self.parameters)
-        if temporary and self.skippable:
-            typed = ", ".join([f"{self.parameters[0]} {UNTYPED}", *self.parameters[1:]])
-            return f"{head}({plain}) AS", self.body, f", ({typed}) AS NULL::VARCHAR"
-        head += f"({plain}) AS{' TABLE' * self.table}"
-        is_simple = PRIVATE not in self.body or (temporary and len(self.body) < _SHORT)
-        if self.table or not self.parameters or (is_simple and not self.comment):
-            return head, self.body, ""
-        name = self.parameters[0].split()[0]
-        value = call("first", name) if self.aggregate else name
+        head = f"{CREATE}{self.name}({', '.join(self.parameters)}) AS{' TABLE' * self.table}"
+        if self.table or not self.parameters or not (PRIVATE in self.body or self.comment):
+            return head, ""
+        name, *others = self.parameters
+        value = call("first", name.split()[0]) if self.aggregate else name.split()[0]
         mark = literal("" if PRIVATE in self.body else PRIVATE)
-        return f"{head} CASE WHEN typeof([{value}]) <> {mark} THEN", self.body, " END"
+        overload = f"{SKIPPED}, {', '.join(others)}) AS NULL::VARCHAR" * self.skippable
+        return f"{head} CASE WHEN typeof([{value}]) <> {mark} THEN", f" END{overload}"
 
 
 # Each has a number after a $, which keeps apart two of one name until a pack gives the final names.
@@ -90,12 +91,6 @@ def shared(write: Callable[..., str]) -> Callable[..., str]:
     """Make a private macro of a function that writes SQL, under its name and with its docstring."""
     parameters = inspect.signature(write).parameters
     return helper(write.__name__, parameters, write(*parameters), inspect.getdoc(write) or "")
-
-
-def owner_of(function_name: str) -> str | None:
-    """The user's metric that a private macro belongs to."""
-    owner = function_name.removeprefix(OWN).rpartition("__")[0]
-    return owner if function_name.startswith(OWN) else None
 
 
 def call(function: str, *arguments: str) -> str:

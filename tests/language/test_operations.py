@@ -24,7 +24,7 @@ DECLARED = [op for op in vars(ops).values() if isinstance(op, ops.Arithmetic)]
 @pytest.fixture(scope="module")
 def con():
     with duckdb.connect() as con:
-        yield con.execute(";".join(s for macro in HELPERS for s in macro.statements()))
+        yield con.execute("".join(macro.sql for macro in HELPERS))
 
 
 def on_both(con, expr, x, y):

@@ -32,7 +32,7 @@ def apply(request):
                 return Evaluator(columns, frozenset())(expr).reshape(shape)
         with duckdb.connect() as con:
             for macro in helpers_for(*(each.op for each in walk([expr]))):
-                con.execute(macro.statements()[0])
+                con.execute(macro.sql)
             con.register("operands", pa.table({x.detail: v for x, v in columns.items()}))
             sql = render(expr, {x: x.detail for x in columns})
             return np.reshape(con.execute(f"SELECT {sql} FROM operands").fetchall(), shape)

@@ -4,6 +4,7 @@ import duckdb
 import pytest
 
 from duckmetrics.macros.pack import pack
+from duckmetrics.macros.shipped import as_stored
 
 # In each group every forecast is 1 too high, and y rises by 1 a step.
 ROWS = """(SELECT i % 2 AS id, i // 2 AS ds, i // 2 + 1 AS y, i // 2 + 2 AS f, [0, 1] AS past,
@@ -46,5 +47,5 @@ def test_stored_macros_can_be_created_in_the_order_of_a_backup():
 
     with duckdb.connect() as con:
         for macro in sorted(pack("sql"), key=place):
-            con.execute(";".join(macro.statements()))
+            con.execute(as_stored(macro.sql))
         assert con.execute("SELECT anofox_fcst_ts_bias([1], [3])").fetchall() == [(2,)]

@@ -8,7 +8,7 @@ import pytest
 
 import duckmetrics
 from duckmetrics.language import misuse
-from duckmetrics.macros.pack import pack
+from duckmetrics.macros.shipped import shipped
 
 LEVELS = "list_transform(range({0}), lambda i: i / 10)"
 
@@ -17,7 +17,7 @@ LEVELS = "list_transform(range({0}), lambda i: i / 10)"
 def small_limits(engine):
     """A connection that takes 6 points and 4 cells: a list of the real limit is 8 GB."""
     with duckmetrics.connect(engine=engine) as con, pytest.MonkeyPatch.context() as patch:
-        sql = ";".join(s for macro in pack(engine) for s in macro.statements(temporary=True))
+        sql = "".join(shipped(engine).values())
         for name, limit in {"LONGEST_LIST": 6, "MOST_CELLS": 4}.items():
             real = getattr(misuse, name)
             for module in (m for key, m in sys.modules.items() if "duckmetrics.kernels." in key):

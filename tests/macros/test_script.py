@@ -9,11 +9,13 @@ import pytest
 
 import duckmetrics
 from duckmetrics.macros.layout import laid_out
-from duckmetrics.macros.pack import pack, script
+from duckmetrics.macros.pack import numpy_engine, pack, script
+from duckmetrics.macros.shipped import NUMPY_ENGINE
 from duckmetrics.macros.text import Macro
 from duckmetrics.quoting import literal
 from support.commands import CHECKOUT, SCRIPTS, run
 
+SCRIPT = CHECKOUT / "sql/duckmetrics.sql"
 # The errors are -2, 2, 0, -4, 5, 0, 0, -8, 3, 0. Values a week apart differ by 30, 30 and 80.
 TABLES = """
 CREATE TABLE backtest AS
@@ -52,13 +54,14 @@ def in_shell(sql, *flags):
     return run(SCRIPTS / "duckdb", "-init", os.devnull, *flags, input=commands, cwd=CHECKOUT)
 
 
-def test_script_is_current():
-    is_current = (CHECKOUT / "sql/duckmetrics.sql").read_text(encoding="utf-8") == script()
+@pytest.mark.parametrize(("path", "write"), [(SCRIPT, script), (NUMPY_ENGINE, numpy_engine)])
+def test_what_ships_is_current(path, write):
+    is_current = path.read_text(encoding="utf-8") == write()
     assert is_current, "run `make generate`"
 
 
 def test_script_can_be_read():
-    text = script()
+    text = SCRIPT.read_text(encoding="utf-8")
     assert max(map(len, text.splitlines())) <= 200
     assert "-- Mean absolute error.\n-- mean |e|\nCREATE OR REPLACE TEMP MACRO ts_mae(" in text
     assert text.count("must have the same length") == text.count("'weights must be at least 0") == 1

@@ -10,19 +10,12 @@ from collections.abc import Mapping
 from ...language.metric import Metric
 from ...language.parameters import HISTORY, ORDER_BY, PAIRED, Parameter
 from ...quoting import literal
-from ..engines import Engine
+from ..marks import ROW_GROUP, WARN_UDF, Engine
 from ..text import CALLER, PRIVATE, Macro, Scope, call, case, private, shared
 from . import statement
 from .pairing import BALANCED, LIST, spellings
-from .statement import ROW_GROUP
 from .types import is_passed
 
-WARN_UDF = PRIVATE + "warn"
-WARNING = (
-    "A metric that needs its rows in order was given a LIST(x) without one, so it takes them as"
-    f" they are stored. That is refused once a table passes {ROW_GROUP:,} rows. Write, for example,"
-    " ts_mase_agg(y, f, 7, ds) or ts_mase(LIST(y), LIST(f), 7, order_by := LIST(ds))."
-)
 _REFUSAL = (
     "the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY."
     " With ds for the time, "

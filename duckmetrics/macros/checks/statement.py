@@ -1,10 +1,9 @@
 """What the order guard learns from the running statement."""
 
 from ...quoting import literal
+from ..marks import ROW_GROUP
 from ..text import helper
 from .trees import has_fewer_rows, has_order, hides_sql, plan_gathers, tree
-
-ROW_GROUP = 122_880
 
 _NOTES = """Three facts about the running statement and its views, from their syntax trees.
 ordered: the names that it gives to ordered lists or constants, and to nothing else.

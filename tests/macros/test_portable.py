@@ -1,4 +1,4 @@
-from duckmetrics.loader.portable import without_if
+from duckmetrics.macros.portable import without_if
 
 
 def test_only_the_commas_of_an_if_become_words():
