@@ -39,6 +39,8 @@ class Contest:
     @cached_property
     def series(self) -> Array:
         """A number for each series."""
+        if not (self._columns(CUTOFF) or self._columns(GROUP)):
+            return np.arange(len(self.table))
         keys = list(map(whole, self._columns(SERIES).values()))
         return codes_of(keys) if keys else np.zeros(len(self.table), np.int64)
 

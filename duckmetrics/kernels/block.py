@@ -17,6 +17,8 @@ from .plan import Plan
 from .quantiles import quantiles
 from .time_order import lag_products, whole_steps
 
+_INFINITY = np.float64(np.inf).view(np.uint64)  # NaN and the sign bit lie above it
+
 
 @dataclass(frozen=True)
 class Points:
@@ -37,7 +39,8 @@ class Block(Evaluator):
         offsets = points.offsets[first : last + 1] - span.start
         columns = {expr: column[span] for expr, column in points.columns.items()}
         self.all_offsets, self.kept = offsets, None  # where the counted points stood
-        if (counted := _counted(plan, columns)) is not None:
+        self.unsigned = {e for e in plan.program.inputs if _is_unsigned(columns[e])}
+        if (counted := _counted(plan, columns, self.unsigned)) is not None:
             self.kept = kept = np.flatnonzero(counted)
             offsets = np.searchsorted(kept, offsets)
             columns = {expr: column.take(kept) for expr, column in columns.items()}
@@ -62,6 +65,9 @@ class Block(Evaluator):
         if arg.per < of.per and np.ndim(value):
             return value[0] if len(value) == 1 else value.repeat(self.lengths)
         return value
+
+    def absolute(self, expr: Expr) -> Any:
+        return self(expr.args[0]) if expr.args[0] in self.unsigned else self._calculate(expr)
 
     def where(self, expr: Expr) -> Any:
         test, then, otherwise = expr.args
@@ -175,7 +181,12 @@ class _Chosen(Evaluator):
         return value.take(np.searchsorted(self.block.offsets, self.places, side="right") - 1)
 
 
-def _counted(plan: Plan, columns: dict[Expr, Array]) -> Array | None:
+def _is_unsigned(values: Array) -> bool:
+    """Whether none is missing or has a minus sign, as with most demand. One pass shows both."""
+    return bool(values.view(np.uint64).max(initial=0) <= _INFINITY)
+
+
+def _counted(plan: Plan, columns: dict[Expr, Array], unsigned: set[Expr]) -> Array | None:
     """Which points count, or None if all do: clean data pays for no mask."""
     program, tests = plan.program, []
     for expr in program.inputs:
@@ -183,7 +194,7 @@ def _counted(plan: Plan, columns: dict[Expr, Array]) -> Array | None:
         if program.finite_only:
             if not (finite := np.isfinite(values)).all():
                 tests.append(finite)
-        elif has_nan(values):
+        elif expr not in unsigned and has_nan(values):
             tests.append(values == values)
         if expr is program.weight and not values.all():
             tests.append(values != 0)

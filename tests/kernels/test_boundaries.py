@@ -109,8 +109,7 @@ def test_series_at_the_edge_of_a_real_block_and_one_in_pieces(con, call):
     y, f = np.random.default_rng(1).uniform(1, 9, (2, offsets[-1]))
     y[::7] = f[::11] = np.nan
     table = pa.table([pa.LargeListArray.from_arrays(offsets, each) for each in (y, f)], ["y", "f"])
-    with con.cursor() as cursor:
-        found = cursor.register("t", table).execute(f"SELECT {call} FROM t").fetchall()
+    found = con.from_arrow(table).project(call).fetchall()
     wanted = map(IN_NUMPY[call], np.split(y, offsets[1:-1]), np.split(f, offsets[1:-1]))
     assert [score for [score] in found] == pytest.approx(list(wanted), rel=1e-9)
 

@@ -40,8 +40,7 @@ def backwards(times):
 
 
 def in_sql(con, call, table):
-    with con.cursor() as cursor:
-        return cursor.register("rows", table).execute(f"SELECT {call} FROM rows").fetchone()[0]
+    return con.from_arrow(table).query("times", f"SELECT {call} FROM times").fetchall()[0][0]
 
 
 @pytest.mark.parametrize("times", EVEN.values(), ids=EVEN)
