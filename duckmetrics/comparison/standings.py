@@ -13,6 +13,7 @@ from ..backtest.scores.results import MODEL
 from ..kernels.lists import Array
 from ..language import special
 from ..macros.arithmetic import helpers_for
+from ..macros.shipped import as_stored
 from ..macros.tables import macros_in
 
 BOARD, LEVEL = "board", "level"
@@ -92,7 +93,7 @@ def _connect(**config: str) -> duckdb.DuckDBPyConnection:
     con = duckdb.connect(config={**in_order, **config})
     con.execute("SET enable_progress_bar = false")
     for macro in (*helpers_for(special.t_tail, special.t_975), *macros_in("leaderboard")):
-        con.execute(";".join(macro.statements()))
+        con.execute(as_stored(macro.sql))
     return con
 
 

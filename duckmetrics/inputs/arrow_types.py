@@ -50,7 +50,7 @@ def pick(column: pa.Array, rows: Array) -> pa.Array:
         return narrowed(values.take(column.indices.take(rows)))
     if column.type == pa.string_view():  # Arrow cannot take these, but each is 16 bytes
         views, *text = column.buffers()[1:]
-        taken = np.frombuffer(views, "V16", column.offset + len(column))[column.offset :][rows]
+        taken = np.frombuffer(views, "V16", len(column), 16 * column.offset).take(rows)
         valid = column.is_valid().take(rows).buffers()[1] if column.null_count else None
         buffers = [valid, pa.py_buffer(taken), *text]
         taken = pa.Array.from_buffers(column.type, len(rows), buffers)

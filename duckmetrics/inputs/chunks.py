@@ -33,7 +33,7 @@ def coded(text: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def encode(column: pa.Array, nulls: str = "mask") -> pa.DictionaryArray:
     """Arrow's dictionary_encode, but quicker on ids that come in one order, date after date."""
-    starts = []
+    starts = pa.array([], pa.uint64())
     if is_text(column.type) and len(column) > SHORTEST_CYCLE:
         starts = pc.indices_nonzero(pc.equal(column, column[0]))
     if not 1 < len(starts) <= len(column) // SHORTEST_CYCLE:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from threading import Thread
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
@@ -122,20 +123,35 @@ def cores() -> int:
 def run_all(
     work: Callable[[Job], Done], jobs: Sequence[Job], threads: int, least: int = JOBS_PER_THREAD
 ) -> list[Done]:
-    """Do every job, on as many threads as get the `least` number of jobs each."""
+    """Do every job, on as many threads as get the `least` number of jobs each.
 
-    def run(job: Job) -> Done:
-        with np.errstate(all="ignore"):  # infinity and NaN are ordinary results here
-            return work(job)
+    The caller's thread is one of them: waking it for each result would cost a tenth of the time.
+    """
+    done: dict[int, Done] = {}
+    faults: dict[int, Exception] = {}
+    turns = iter(range(len(jobs)))
 
-    threads = min(threads, len(jobs) // least)
-    if threads < 2:
-        return list(map(run, jobs))
-    pool = ThreadPoolExecutor(threads)
+    def take_turns() -> None:
+        try:
+            with np.errstate(all="ignore"):  # infinity and NaN are ordinary results here
+                for at in turns:
+                    done[at] = work(jobs[at])
+        except Exception as fault:
+            faults[at] = fault
+        finally:  # after a fault or Ctrl-C, no thread starts another job
+            deque(turns, maxlen=0)
+
+    others = [Thread(target=take_turns) for _ in range(min(threads, len(jobs) // least) - 1)]
+    for thread in others:
+        thread.start()
     try:
-        return list(pool.map(run, jobs))
+        take_turns()
     finally:
-        pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the rest
+        for thread in others:
+            thread.join()
+    if faults:
+        raise faults.pop(min(faults))
+    return [done[at] for at in range(len(jobs))]
 
 
 def block_bounds(offsets: Array) -> list[int]:

@@ -29,7 +29,7 @@ def scores_table(
         values = np.full((size, len(models)), np.nan)
         for at, model in enumerate(models):
             if (label, model) in scores:
-                values[:, at] = scores[label, model][order]
+                values[:, at] = scores[label, model].take(order)
         column = pa.array(values.ravel(), from_pandas=True)  # in which NaN is NULL
         columns[label] = column.cast(pa.int64()) if label in (N, N_UNSCALED) else column
     return pa.table(columns)
