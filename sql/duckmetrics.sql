@@ -7875,8 +7875,8 @@ CASE
     ELSE TRY_CAST(value AS DOUBLE)
 END;
 
--- The kind of time, and the length of its day. An instant does not say where its day begins, but
--- local midnight anywhere falls on the right date once `shift` is added.
+-- The kind of time, and the length of its day. An instant falls on its local date once `shift` is
+-- added, and this one suits midnight anywhere.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_clock(type) AS
 CASE
     WHEN regexp_matches(type, '^TIMESTAMP( WITH|TZ)')
@@ -7894,6 +7894,13 @@ CASE
             IS NOT DISTINCT FROM _duckmetrics_clock(typeof(target)).day
     THEN _duckmetrics_moment(cutoff)
 END END;
+
+-- Whole days from a Monday: 1970 began on a Thursday.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_days(moment, clock) AS
+  floor((moment + clock.shift) / clock.day)::INTEGER + 3;
+
+CREATE OR REPLACE TEMP MACRO _duckmetrics_date(moment, clock) AS CASE WHEN typeof([moment]) <> '' THEN
+  DATE '1969-12-29' + _duckmetrics_days(moment, clock) END;
 
 -- A step is a length, with the months in it if it is whole months. `weekdays` skips weekends.
 -- Daylight saving makes a day an hour longer or shorter.
@@ -7924,10 +7931,6 @@ CASE
     )
 END END;
 
--- Whole days from a Monday: 1970 began on a Thursday.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_days(moment, clock) AS
-  floor((moment + clock.shift) / clock.day)::INTEGER + 3;
-
 -- From 0 for Monday to 6 for Sunday.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_weekday(moment, clock) AS CASE WHEN typeof([moment]) <> '' THEN
   (_duckmetrics_days(moment, clock) + 7000000) % 7 END;
@@ -7935,9 +7938,6 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_weekday(moment, clock) AS CASE WHEN ty
 -- Whether two dates are whole months apart: on one day of the month, or both near a month's turn.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_is_monthly(earlier, later) AS
   day(earlier) = day(later) OR greatest(day(earlier + 4), day(later + 4)) <= 8;
-
-CREATE OR REPLACE TEMP MACRO _duckmetrics_date(moment, clock) AS CASE WHEN typeof([moment]) <> '' THEN
-  DATE '1969-12-29' + _duckmetrics_days(moment, clock) END;
 
 -- How a row stands to the one before it. A weekend's `width` is just short of an uneven gap.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_gap(before, moment, clock) AS CASE WHEN typeof([before]) <> '' THEN
@@ -8073,7 +8073,7 @@ round(
         ) / step.months
         WHEN step.weekdays
             THEN _duckmetrics_weekdays_to(finish, clock) - _duckmetrics_weekdays_to(start, clock)
-        WHEN clock.shift > 0 AND step.length >= clock.day AND finish - start > clock.day / 2
+        WHEN clock.shift <> 0 AND step.length >= clock.day AND finish - start > clock.day / 2
             AND abs(finish - start - round((finish - start) / clock.day) * clock.day) = 36e8
             THEN round((finish - start) / clock.day) * clock.day / step.length
         ELSE (finish - start) / step.length
@@ -8464,12 +8464,33 @@ units AS (
     )
     GROUP BY key, run
 ),
+-- An instant does not say where its day begins. These shifts are tried for one that puts every row
+-- on a weekday, on one day of the month, or on a month's last day.
+shifts AS (
+    SELECT shift
+    FROM (
+        SELECT shift, _duckmetrics_date(moment, {day: 864e8::DOUBLE, shift: shift}) AS date
+        FROM (SELECT unnest([14, 2, -10]) * 36e8::DOUBLE AS shift), (
+            SELECT _duckmetrics_moment(target) AS moment
+            FROM _duckmetrics_actuals
+            WHERE _duckmetrics_clock(typeof(target)).shift <> 0
+            UNION
+            SELECT _duckmetrics_moment(target)
+            FROM _duckmetrics_forecasts
+            WHERE _duckmetrics_clock(typeof(target)).shift <> 0
+        )
+    )
+    GROUP BY shift
+    HAVING max(isodow(date)) <= 5 OR min(day(date)) = max(day(date)) OR max(day(date + 1)) = 1
+),
 -- One row. The types come from queries that read nothing.
 setting AS (
-    SELECT *, _duckmetrics_step_given(lower(trim(step::VARCHAR)), clock) AS given_step
+    SELECT
+        *, {kind: usual.kind, day: usual.day, shift: coalesce(shift, usual.shift)} AS clock,
+        _duckmetrics_step_given(lower(trim(step::VARCHAR)), usual) AS given_step
     FROM (
         SELECT
-            _duckmetrics_clock(typeof(first(target))) AS clock,
+            _duckmetrics_clock(typeof(first(target))) AS usual,
             _duckmetrics_clock(typeof(first(cutoff))) AS cutoff_clock
         FROM (FROM _duckmetrics_forecasts LIMIT 0)
     ), (
@@ -8479,6 +8500,7 @@ setting AS (
         FROM (FROM _duckmetrics_actuals LIMIT 0)
     ),
     (SELECT max(moment) AS latest FROM observed),
+    (SELECT max(shift) AS shift FROM shifts),
     (SELECT count(origin) > 0 AS is_timed FROM units)
 ),
 -- A series that was not forecast still tells the step at which absent rows are counted.
@@ -8591,39 +8613,67 @@ COMMENT ON MACRO TABLE ts_backtest IS
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_traits(spelling) AS
   CASE
-    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_smape)(_agg)?"?\(') THEN
-      {usual_best: '0'::DOUBLE, worst: '200'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
-    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_wape|ts_wql)(_agg)?"?\(') THEN
-      {usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: True, takes_draws: False, in_time_order: False}
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_smape)(_agg)?"?\(') THEN {
+      usual_best: '0'::DOUBLE, worst: '200'::DOUBLE, is_pooled: False, takes_draws: False, of_points: True,
+      in_time_order: False}
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_wape)(_agg)?"?\(') THEN {
+      usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: True, takes_draws: False, of_points: True,
+      in_time_order: False}
     WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_maape)(_agg)?"?\(') THEN {
       usual_best: '0'::DOUBLE, worst: '1.5707963267948966'::DOUBLE, is_pooled: False, takes_draws: False,
-      in_time_order: False}
+      of_points: True, in_time_order: False}
     WHEN regexp_matches(
       spelling,
-      '^([\w"]+\.)*"?(anofox_fcst_)?(ts_r2|ts_explained_variance|functional_explained_variance|r2' ||
-        '_score|explained_variance_score|d2_tweedie_score|d2_pinball_score|d2_absolute_error_score)' || '(_agg)?"?\(')
-      THEN {usual_best: '1'::DOUBLE, worst: '-inf'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
-    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_corr|ts_concordance)(_agg)?"?\(') THEN
-      {usual_best: '1'::DOUBLE, worst: '-1'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
-    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_directional_accuracy)(_agg)?"?\(') THEN
-      {usual_best: '1'::DOUBLE, worst: '0'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: True}
-    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_theil_u|ts_pis)(_agg)?"?\(') THEN
-      {usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: True}
-    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_acf1)(_agg)?"?\(') THEN
-      {usual_best: '0'::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: True}
-    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_quantile_bias)(_agg)?"?\(') THEN
-      {usual_best: '0'::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
-    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_calibration|ts_coverage)(_agg)?"?\(') THEN
-      {usual_best: NULL::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
-    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_crps)(_agg)?"?\(') THEN
-      {usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: True, in_time_order: False}
-    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_sample_coverage)(_agg)?"?\(') THEN
-      {usual_best: NULL::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: True, in_time_order: False}
+      '^([\w"]+\.)*"?(anofox_fcst_)?(ts_r2|ts_explained_variance|r2_score|explained_variance_scor' ||
+        'e|d2_tweedie_score|d2_pinball_score|d2_absolute_error_score)(_agg)?"?\(') THEN {
+      usual_best: '1'::DOUBLE, worst: '-inf'::DOUBLE, is_pooled: False, takes_draws: False, of_points: True,
+      in_time_order: False}
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_corr|ts_concordance)(_agg)?"?\(') THEN {
+      usual_best: '1'::DOUBLE, worst: '-1'::DOUBLE, is_pooled: False, takes_draws: False, of_points: True,
+      in_time_order: False}
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_directional_accuracy)(_agg)?"?\(') THEN {
+      usual_best: '1'::DOUBLE, worst: '0'::DOUBLE, is_pooled: False, takes_draws: False, of_points: True,
+      in_time_order: True}
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_theil_u|ts_pis)(_agg)?"?\(') THEN {
+      usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: False, of_points: True,
+      in_time_order: True}
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_acf1)(_agg)?"?\(') THEN {
+      usual_best: '0'::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: False, of_points: True,
+      in_time_order: True}
+    WHEN regexp_matches(
+      spelling,
+      '^([\w"]+\.)*"?(anofox_fcst_)?(ts_quantile_loss|ts_mqloss|ts_wis|ts_overprediction|ts_under' ||
+        'prediction|ts_dispersion|ts_scaled_mqloss|ts_interval_width|ts_interval_score|ts_msis|ts_c' ||
+        'rps_normal|ts_crps_lognormal|ts_log_score_negbin|functional_mae|functional_mse|functional_' ||
+        'mape|functional_msle)(_agg)?"?\(') THEN {
+      usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: False, of_points: False,
+      in_time_order: False}
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_quantile_bias)(_agg)?"?\(') THEN {
+      usual_best: '0'::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: False, of_points: False,
+      in_time_order: False}
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_wql)(_agg)?"?\(') THEN {
+      usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: True, takes_draws: False, of_points: False,
+      in_time_order: False}
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_calibration|ts_coverage)(_agg)?"?\(') THEN {
+      usual_best: NULL::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: False, of_points: False,
+      in_time_order: False}
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_crps)(_agg)?"?\(') THEN {
+      usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: True, of_points: False,
+      in_time_order: False}
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_sample_coverage)(_agg)?"?\(') THEN {
+      usual_best: NULL::DOUBLE, worst: '1'::DOUBLE, is_pooled: False, takes_draws: True, of_points: False,
+      in_time_order: False}
     WHEN
       regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(ts_log_score_normal|ts_log_score_lognormal)(_agg)?"?\(')
-      THEN
-      {usual_best: '-inf'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False}
-    ELSE {usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: False, in_time_order: False} END;
+      THEN {
+      usual_best: '-inf'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: False, of_points: False,
+      in_time_order: False}
+    WHEN regexp_matches(spelling, '^([\w"]+\.)*"?(anofox_fcst_)?(functional_explained_variance)(_agg)?"?\(') THEN {
+      usual_best: '1'::DOUBLE, worst: '-inf'::DOUBLE, is_pooled: False, takes_draws: False, of_points: False,
+      in_time_order: False}
+    ELSE {
+      usual_best: '0'::DOUBLE, worst: 'inf'::DOUBLE, is_pooled: False, takes_draws: False, of_points: True,
+      in_time_order: False} END;
 
 -- The forecast in a row as a list, whether it is one number, or quantiles or draws.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_as_list(predicted) AS
@@ -8934,7 +8984,7 @@ _duckmetrics_source AS (FROM query_table(source)),
 -- One row, with what is known of the metric. A column is named by the caller's spelling of it.
 metric AS (
     SELECT
-        spelling, unnest(traits),
+        spelling, unnest(traits), is_strict,
         CASE
             WHEN best IS NULL THEN error('ts_compare: best must be a number, got NULL')
             WHEN best::DOUBLE <> 0 THEN best::DOUBLE
@@ -8947,7 +8997,9 @@ metric AS (
             SELECT alias(COLUMNS(*))
             FROM (SELECT score FROM (FROM _duckmetrics_source LIMIT 0) GROUP BY ())
         ) AS called(spelling)
-    )
+    ),
+    -- With nothing to compare, a lone leaderboard is an error, and a group has no scores.
+    (SELECT typeof(first(group_by)) = '"NULL"' AS is_strict FROM (FROM _duckmetrics_source LIMIT 0))
 ),
 -- A unit forecasts the time from its cutoff, or else from its first point, to its last point.
 units AS (
@@ -8989,7 +9041,7 @@ keyed AS NOT MATERIALIZED (
         AND cutoff IS NOT DISTINCT FROM _duckmetrics_run
 ),
 
--- A model that forecast nothing is not ranked. The baseline is number 1, and ties go by name.
+-- A model with no quantiles or draws is not ranked. The baseline is number 1; ties go by name.
 made AS (
     SELECT
         _duckmetrics_board AS board, _duckmetrics_model AS name,
@@ -9024,6 +9076,10 @@ field AS (
             'ts_compare: the baseline ', baseline::VARCHAR, ' has no forecasts; the models are ',
             string_agg(name, ', ' ORDER BY number ASC)
         ))
+        WHEN NOT bool_and(is_ranked) AND (SELECT is_strict AND of_points FROM metric) THEN error(
+            'ts_compare: the model ' || min(name) FILTER (NOT is_ranked)
+            || ' has no forecasts, so no point is common to all: leave its rows out'
+        )
         WHEN any_value(repeated) IS NOT NULL THEN error(concat(
             'ts_compare: a model has two rows for ', any_value(repeated),
             ': remove one, or name the column that tells them apart with series := or cutoff :='
@@ -9140,7 +9196,13 @@ JOIN models ON true  -- DuckDB 1.4 would write a CROSS JOIN to a backup as a com
 LEFT JOIN made USING (board, name)
 LEFT JOIN _duckmetrics_leaderboard('_duckmetrics_units') AS found
     ON found.board = boards.board AND found.model = number
-WHERE (FROM field) > 0
+WHERE CASE
+    WHEN number = 1 AND coalesce(n_scored, 0) = 0 AND (SELECT is_strict FROM metric) THEN error(
+        'ts_compare: no series has a score for every model. It needs points with an actual and'
+        || ' a forecast from each model, and for a scaled metric a history that changes'
+    )
+    ELSE (FROM field) > 0
+END
 ORDER BY boards.board ASC, place ASC NULLS LAST, number ASC;
 COMMENT ON MACRO TABLE ts_compare_by IS
   'A leaderboard for each value of group_by, which the column group_key holds. (duckmetrics)';

@@ -6,32 +6,24 @@ from functools import cache
 from importlib.resources import files
 
 from ...language.metric import Metric
-from ...language.parameters import Kind
+from ...language.parameters import PAIRED, Kind, Part
 from ...metrics import METRICS
 from ...quoting import literal
 from ..text import PRIVATE, Macro, case
 
+_FILES = "time", "problems", "calendars", "scales", "points", "backtest", "leaderboard", "compare"
 _STATEMENT = re.compile(
     r"(?P<comment>(?:^--.*\n)*)^CREATE MACRO (?P<name>\w+)\((?P<parameters>[^)]*)\)"
     r" AS(?P<table> TABLE)?\n(?P<body>(?s:.*?));$",
     re.MULTILINE,
 )
+_OF_POINTS = (Part.ACTUAL, Part.POINT, Part.BASELINE, Part.WEIGHTS)
 _CALL = r'^([\w"]+\.)*"?(anofox_fcst_)?({})(_agg)?"?\('
 
 
 def macros(metrics: Iterable[Metric]) -> list[Macro]:
     """All of them, in an order in which they can be created."""
-    names = (
-        "time",
-        "problems",
-        "calendars",
-        "scales",
-        "points",
-        "backtest",
-        "leaderboard",
-        "compare",
-    )
-    return [_traits(metrics), *(macro for name in names for macro in macros_in(name))]
+    return [_traits(metrics), *(macro for name in _FILES for macro in macros_in(name))]
 
 
 @cache
@@ -59,11 +51,12 @@ def _traits(metrics: Iterable[Metric]) -> Macro:
     def struct(metric: Metric) -> str:
         assert metric.goal
         best, worst = metric.goal.best, metric.goal.worst
+        of_points = all(p.part in _OF_POINTS for p in metric.parameters if p.kind in PAIRED)
         return (
             f"{{usual_best: {'NULL' if best is None else literal(str(best))}::DOUBLE,"
             f" worst: '{worst}'::DOUBLE, is_pooled: {metric.ranks_pooled},"
             f" takes_draws: {bool(metric.parameter(Kind.DRAWS))},"
-            f" in_time_order: {metric.in_time_order}}}"
+            f" of_points: {of_points}, in_time_order: {metric.in_time_order}}}"
         )
 
     plain = struct(METRICS["ts_mae"])

@@ -27,12 +27,33 @@ units AS (
     )
     GROUP BY key, run
 ),
+-- An instant does not say where its day begins. These shifts are tried for one that puts every row
+-- on a weekday, on one day of the month, or on a month's last day.
+shifts AS (
+    SELECT shift
+    FROM (
+        SELECT shift, _duckmetrics_date(moment, {day: 864e8::DOUBLE, shift: shift}) AS date
+        FROM (SELECT unnest([14, 2, -10]) * 36e8::DOUBLE AS shift), (
+            SELECT _duckmetrics_moment(target) AS moment
+            FROM _duckmetrics_actuals
+            WHERE _duckmetrics_clock(typeof(target)).shift <> 0
+            UNION
+            SELECT _duckmetrics_moment(target)
+            FROM _duckmetrics_forecasts
+            WHERE _duckmetrics_clock(typeof(target)).shift <> 0
+        )
+    )
+    GROUP BY shift
+    HAVING max(isodow(date)) <= 5 OR min(day(date)) = max(day(date)) OR max(day(date + 1)) = 1
+),
 -- One row. The types come from queries that read nothing.
 setting AS (
-    SELECT *, _duckmetrics_step_given(lower(trim(step::VARCHAR)), clock) AS given_step
+    SELECT
+        *, {kind: usual.kind, day: usual.day, shift: coalesce(shift, usual.shift)} AS clock,
+        _duckmetrics_step_given(lower(trim(step::VARCHAR)), usual) AS given_step
     FROM (
         SELECT
-            _duckmetrics_clock(typeof(first(target))) AS clock,
+            _duckmetrics_clock(typeof(first(target))) AS usual,
             _duckmetrics_clock(typeof(first(cutoff))) AS cutoff_clock
         FROM (FROM _duckmetrics_forecasts LIMIT 0)
     ), (
@@ -42,6 +63,7 @@ setting AS (
         FROM (FROM _duckmetrics_actuals LIMIT 0)
     ),
     (SELECT max(moment) AS latest FROM observed),
+    (SELECT max(shift) AS shift FROM shifts),
     (SELECT count(origin) > 0 AS is_timed FROM units)
 ),
 -- A series that was not forecast still tells the step at which absent rows are counted.

@@ -36,7 +36,7 @@ _duckmetrics_source AS (FROM query_table(source)),
 -- One row, with what is known of the metric. A column is named by the caller's spelling of it.
 metric AS (
     SELECT
-        spelling, unnest(traits),
+        spelling, unnest(traits), is_strict,
         CASE
             WHEN best IS NULL THEN error('ts_compare: best must be a number, got NULL')
             WHEN best::DOUBLE <> 0 THEN best::DOUBLE
@@ -49,7 +49,9 @@ metric AS (
             SELECT alias(COLUMNS(*))
             FROM (SELECT score FROM (FROM _duckmetrics_source LIMIT 0) GROUP BY ())
         ) AS called(spelling)
-    )
+    ),
+    -- With nothing to compare, a lone leaderboard is an error, and a group has no scores.
+    (SELECT typeof(first(group_by)) = '"NULL"' AS is_strict FROM (FROM _duckmetrics_source LIMIT 0))
 ),
 -- A unit forecasts the time from its cutoff, or else from its first point, to its last point.
 units AS (
@@ -91,7 +93,7 @@ keyed AS NOT MATERIALIZED (
         AND cutoff IS NOT DISTINCT FROM _duckmetrics_run
 ),
 
--- A model that forecast nothing is not ranked. The baseline is number 1, and ties go by name.
+-- A model with no quantiles or draws is not ranked. The baseline is number 1; ties go by name.
 made AS (
     SELECT
         _duckmetrics_board AS board, _duckmetrics_model AS name,
@@ -126,6 +128,10 @@ field AS (
             'ts_compare: the baseline ', baseline::VARCHAR, ' has no forecasts; the models are ',
             string_agg(name, ', ' ORDER BY number ASC)
         ))
+        WHEN NOT bool_and(is_ranked) AND (SELECT is_strict AND of_points FROM metric) THEN error(
+            'ts_compare: the model ' || min(name) FILTER (NOT is_ranked)
+            || ' has no forecasts, so no point is common to all: leave its rows out'
+        )
         WHEN any_value(repeated) IS NOT NULL THEN error(concat(
             'ts_compare: a model has two rows for ', any_value(repeated),
             ': remove one, or name the column that tells them apart with series := or cutoff :='
@@ -242,7 +248,13 @@ JOIN models ON true  -- DuckDB 1.4 would write a CROSS JOIN to a backup as a com
 LEFT JOIN made USING (board, name)
 LEFT JOIN _duckmetrics_leaderboard('_duckmetrics_units') AS found
     ON found.board = boards.board AND found.model = number
-WHERE (FROM field) > 0
+WHERE CASE
+    WHEN number = 1 AND coalesce(n_scored, 0) = 0 AND (SELECT is_strict FROM metric) THEN error(
+        'ts_compare: no series has a score for every model. It needs points with an actual and'
+        || ' a forecast from each model, and for a scaled metric a history that changes'
+    )
+    ELSE (FROM field) > 0
+END
 ORDER BY boards.board ASC, place ASC NULLS LAST, number ASC;
 
 -- A leaderboard of the models in a table with a row for each, on the points that all forecast.

@@ -13,8 +13,8 @@ CASE
     ELSE TRY_CAST(value AS DOUBLE)
 END;
 
--- The kind of time, and the length of its day. An instant does not say where its day begins, but
--- local midnight anywhere falls on the right date once `shift` is added.
+-- The kind of time, and the length of its day. An instant falls on its local date once `shift` is
+-- added, and this one suits midnight anywhere.
 CREATE MACRO _duckmetrics_clock(type) AS
 CASE
     WHEN regexp_matches(type, '^TIMESTAMP( WITH|TZ)')
@@ -140,7 +140,7 @@ round(
         ) / step.months
         WHEN step.weekdays
             THEN _duckmetrics_weekdays_to(finish, clock) - _duckmetrics_weekdays_to(start, clock)
-        WHEN clock.shift > 0 AND step.length >= clock.day AND finish - start > clock.day / 2
+        WHEN clock.shift <> 0 AND step.length >= clock.day AND finish - start > clock.day / 2
             AND abs(finish - start - round((finish - start) / clock.day) * clock.day) = 36e8
             THEN round((finish - start) / clock.day) * clock.day / step.length
         ELSE (finish - start) / step.length

@@ -59,9 +59,10 @@ def test_a_forecast_needs_all_of_its_quantiles_or_any_of_its_draws(con, score, m
     assert board(con, f"ts_{score}", "n_missing", rows) == [(missing,)]
 
 
-def test_a_model_that_forecast_nothing_comes_last(con):
+def test_a_model_with_no_quantiles_comes_last(con):
     rows = ROWS + ", ('a', 1, 10, 'absent', 'nan'::DOUBLE)"
-    found = board(con, "ts_mae_agg(y, f)", "model, score, n_scored, n_undefined, n_missing", rows)
+    score, select = "ts_wis_agg(y, [f], [0.5])", "model, score, n_scored, n_undefined, n_missing"
+    found = board(con, score, select, rows, predicted="[f]")
     assert found == [("base", 1, 2, 0, 1), ("m", 2.5, 2, 0, 0), ("absent", None, 0, 2, 4)]
 
 
@@ -71,6 +72,9 @@ def test_a_model_that_forecast_nothing_comes_last(con):
         ({"baseline": "Base"}, "the baseline Base has no forecasts; the models are base, m"),
         ({"rows": ROWS + ", ('b', 1, 0, 'm', 5)"}, "a model has two rows for 1 in series b"),
         ({"rows": ROWS + ", ('b', 1, 0, NULL, 5)"}, "a row has no model"),
+        ({"rows": ROWS + ", ('b', 1, 0, 'idle', NULL)"}, "the model idle has no forecasts"),
+        ({"rows": "(1, 1, 3, 'm', 1), (1, 2, 3, 'base', 1)"}, "no series has a score for every"),
+        ({"score": "ts_mase_agg(y, f, 9, day)"}, "no series has a score for every"),
         ({"score": "ts_mae_agg(y, f), weight := -1"}, "weight must be at least 0, got -1"),
         ({"score": "ts_coverage_agg(y, f, f)"}, r"say what ts_coverage_agg\(y, f, f\) should be"),
     ],

@@ -10,6 +10,7 @@ import pytest
 import duckmetrics
 from support.backtests import assert_same
 
+HOUR = pd.Timedelta(hours=1)
 CALENDARS = {
     "daily": pd.date_range("2024-02-20", periods=40).date,
     "weekday": pd.bdate_range("2024-02-20", periods=40).date,
@@ -21,6 +22,11 @@ CALENDARS = {
     "business month end": pd.date_range("2022-01-31", periods=40, freq="BME").date,
     "hourly": pd.date_range("2024-03-30", periods=40, freq="h"),
     "daylight saving": pd.date_range("2024-03-01", periods=40, tz="Europe/Paris"),
+    "closing bell": pd.bdate_range("2024-02-20", periods=40, tz="America/New_York") + 16 * HOUR,
+    "evenings": pd.bdate_range("2024-02-20", periods=40, tz="America/Denver") + 20 * HOUR,
+    "month end at 11": (pd.date_range("2021-01-31", periods=40, freq="ME") + 11 * HOUR).tz_localize(
+        "Europe/Berlin"
+    ),
 }
 MODELS = {"naive": 2.0, "good": 1.0, "fair": 1.5}
 KEYS = {"series": ["shop", "sku"], "time": "ds", "cutoff": "run", "actual": "qty"}
@@ -94,6 +100,9 @@ def test_each_row(calendar, absent):
         ("month end", {"absent": "missing"}),
         ("daylight saving", {}),
         ("daylight saving", {"absent": "zero"}),
+        ("closing bell", {}),
+        ("evenings", {"absent": "zero", "period": 5}),
+        ("month end at 11", {}),
         ("daily", {"trim_zeros": True}),
         ("weekday", {"trim_zeros": True, "absent": "zero", "period": 5}),
         ("integer", {"trim_zeros": True, "absent": "closed"}),
