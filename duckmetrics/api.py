@@ -56,7 +56,7 @@ def evaluate(
 @showing_keywords
 def compare(
     data: Any,
-    metric: MetricSpecs,
+    metric: MetricSpecs = "mae",
     *,
     baseline: str,
     **keywords: Unpack[Keywords],

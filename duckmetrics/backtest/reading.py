@@ -36,8 +36,6 @@ FEW_ROWS = 2**20  # partial sums of fewer rows are not yet worth adding up
 def open_backtest(data: Any, options: Options) -> Iterator["Backtest"]:
     given = data, options.history, options.actuals
     sources = [None if each is None else open_table(each, options) for each in given]
-    if options.history is options.actuals:
-        sources[1] = None
     setting = find_setting(options, cores(), *(each and each.schema for each in sources))
     layouts = setting.layout, setting.history, setting.actuals
     inputs = [

@@ -34,8 +34,8 @@ def open_source(
         return data
     if is_spark(data):
         raise ValueError(
-            "with Spark frames, pass every table as one; or write them to Parquet and pass the"
-            " paths, which are read in bounded memory"
+            "only evaluate and compare take Spark frames, and there you pass every table as one;"
+            " or write them to Parquet and pass the paths, which are read in bounded memory"
         )
     if isinstance(data, str | os.PathLike):
         return _named(os.fspath(data), con, reading or Reading())

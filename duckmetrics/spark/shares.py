@@ -83,8 +83,7 @@ class Plan:
 
 def shared_out(data: Any, options: Options) -> tuple[Plan, Any]:
     """The plan, and a frame whose buckets it can read."""
-    history = None if options.history is options.actuals else options.history
-    frames = data, history, options.actuals
+    frames = data, options.history, options.actuals
     if not all(frame is None or is_spark(frame) for frame in frames):
         raise ValueError("with Spark frames, pass every table as one")
     schemas = tuple(None if frame is None else schema_of(frame) for frame in frames)

@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from numbers import Real
 from typing import Any, Literal, NamedTuple, Unpack, get_args
@@ -84,10 +84,12 @@ class Options:
         for name, check in _CHECKS.items():
             if name in given and (given[name] is not None or name == "period"):
                 given[name] = check(given[name])
-        if baseline is not None and given.get("models"):
-            given["models"] = _several([*given["models"], baseline])
+        if given.get("history") is given.get("actuals"):  # which serve as one, and are read once
+            given["history"] = None
         requests = None if metrics is None else tuple(parse_metrics(metrics))
-        return cls(**given, requests=requests, baseline=baseline)
+        options = cls(**given, requests=requests, baseline=baseline)
+        models = options.models and _several([*options.models, *options.baselines])
+        return replace(options, models=models)
 
     @property
     def arguments(self) -> list[str]:
