@@ -10,7 +10,8 @@ import numpy as np
 
 from .lists import Array, block_bounds, run_all
 
-FRIDAY = 4
+MONDAY = 3  # the days from a Monday to day 0, which is 1 January 1970
+FRIDAY = 4  # as a weekday
 # Instants do not say where their days begin. One of these shifts, in hours, finds the local day.
 ZONES = (0, 14, -12)
 
@@ -57,8 +58,10 @@ def odd_gap(ticks: Array, day: int | None) -> int:
     """The place before the gap to name in an uneven series: a weekend only if there is no other."""
     gaps = np.diff(ticks)
     wide = _is_wide(gaps, gaps.min())
-    if day and (others := wide & ~_is_weekend(_days(ticks, day))).any():
-        wide = others
+    if day:
+        days = _days(ticks, day)
+        others = wide & ~spans_weekend(days[:-1], days[1:])
+        wide = others if others.any() else wide
     return int(wide.argmax())
 
 
@@ -69,28 +72,27 @@ def as_ticks(times: Array) -> tuple[Array, int]:
     return times.view(np.int64), int(np.timedelta64(1, "D") // np.array(multiple, f"m8[{unit}]"))
 
 
+def weekday_of(days: Array) -> Array:
+    """Monday is 0."""
+    days = days + MONDAY
+    return np.asarray(days - days // 7 * 7)  # several times faster than %
+
+
+def spans_weekend(earlier: Array, later: Array) -> Array:
+    """Whether each pair of days is a Friday and the Monday after it."""
+    return np.asarray((weekday_of(earlier) == FRIDAY) & (later - earlier == 3))
+
+
 def _is_wide(gap: Array, shortest: Array) -> Array:
     wide: Array = (gap > shortest) & (gap - shortest >= shortest / 2)
     return wide
 
 
 def _days(ticks: Array, day: int, hours: int = 0) -> Array:
-    """Whole days from a Monday: 1970 began on a Thursday."""
-    return ticks + 3 if day == 1 else (ticks + hours * day // 24) // day + 3
-
-
-def _weekday(days: Array) -> Array:
-    weekday: Array = days - days // 7 * 7  # several times faster than %
-    return weekday
-
-
-def _is_weekend(days: Array) -> Array:
-    """Whether each gap is from a Friday to the next Monday."""
-    found: Array = (_weekday(days[:-1]) == FRIDAY) & (np.diff(days) == 3)
-    return found
+    return ticks if day == 1 else (ticks + hours * day // 24) // day
 
 
 def _is_next_weekday(days: Array) -> Array:
-    weekday, gaps = _weekday(days[:-1]), np.diff(days)
+    weekday, gaps = weekday_of(days[:-1]), np.diff(days)
     found: Array = (weekday < FRIDAY) & (gaps == 1) | (weekday == FRIDAY) & (gaps == 3)
     return found

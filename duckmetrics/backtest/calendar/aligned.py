@@ -16,7 +16,7 @@ from ...kernels.lists import Array
 from ..columns.layout import HistoryLayout
 from ..rows.arranging import timelines_of
 from ..rows.clock import Clock, ordinal, sort_of
-from ..rows.key_codes import codes_of
+from ..rows.key_codes import number_rows
 from ..rows.timelines import Timelines, key_codes
 from ..setting import Setting
 from .facts import Extent, Facts, is_monthly, is_weekend
@@ -165,7 +165,7 @@ class Calendar:
         if (self.units.lengths > 1).any():  # then these gaps are not needed
             return Extent(last=ticks[kept].max().item() * self.clock.tick)
         pairs = pa.table({"series": self.series, "time": self.clock.times(ticks)}).filter(kept)
-        rows = np.unique(codes_of(list(map(whole, pairs.columns))), return_index=True)[1]
+        rows = number_rows(list(map(whole, pairs.columns)), len(pairs), 1)[1]
         return Extent.of(timelines_of("data", pairs.take(rows), ["series"], "time", 1))
 
 

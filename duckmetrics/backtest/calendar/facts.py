@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...kernels.calendar import FRIDAY
+from ...kernels.calendar import spans_weekend, weekday_of
 from ...kernels.lists import Array, blocks, offsets_of
-from ..rows.clock import DAY, Clock, first_days, months_of, weekday_of
+from ..rows.clock import DAY, Clock, first_days, months_of
 from ..rows.timelines import Timelines
 from .steps import SHORTEST_MONTH, WEEKDAYS, Step
 
@@ -106,11 +106,10 @@ class Facts:
 
 
 def is_weekend(clock: Clock, earlier: Array, later: Array) -> Array:
-    """Whether each pair of times is a Friday and the Monday after it."""
+    """`spans_weekend` for times."""
     if clock.day is None:
         return np.zeros(len(earlier), bool)
-    days = clock.days(earlier)
-    return np.asarray((weekday_of(days) == FRIDAY) & (clock.days(later) - days == 3))
+    return spans_weekend(clock.days(earlier), clock.days(later))
 
 
 def is_monthly(lines: Timelines) -> Array:

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ...kernels.calendar import MONDAY, weekday_of
 from ...kernels.lists import Array
 from ..asking.options import Span
-from ..rows.clock import DAY, MONDAY, Clock, first_days, months_of, weekday_of
+from ..rows.clock import DAY, Clock, first_days, months_of
 
 MONTH = 30.436875  # days, on average
 WEEKDAYS = 0b0011111  # a bit for each day of the week, from Monday

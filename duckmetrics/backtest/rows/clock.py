@@ -18,7 +18,6 @@ from ...kernels.lists import Array
 DAY = 86_400 * 10**9  # in nanoseconds, as is every length of time that is not in ticks
 _NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 _FARTHEST = 2**61  # microseconds, at which a later date stops: two of them can still be subtracted
-MONDAY = 3  # day 0 is a Thursday
 
 
 @dataclass(frozen=True)
@@ -115,11 +114,6 @@ def months_of(days: Array) -> Array:
     if len(days) and int(days.max()) - (first := int(days.min())) < len(days) // 2:
         return months_of(np.arange(first, days.max() + 1)).take(days - first)
     return days.astype("M8[D]").astype("M8[M]").view(np.int64)
-
-
-def weekday_of(days: Array) -> Array:
-    """Monday is 0."""
-    return np.asarray(days + MONDAY - (days + MONDAY) // 7 * 7)
 
 
 def first_days(months: Array) -> Array:

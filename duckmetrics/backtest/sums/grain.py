@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
+from ...kernels.calendar import MONDAY
 from ...kernels.lists import Array
 from ..asking.options import Span
 from ..calendar.aligned import Calendar
@@ -16,7 +17,7 @@ from ..calendar.gaps import DIFFERENT, refuse_uneven_forecasts
 from ..calendar.history import History
 from ..calendar.past import Past
 from ..calendar.steps import EXACT, Step
-from ..rows.clock import DAY, MONDAY, Clock, first_days, months_of
+from ..rows.clock import DAY, Clock, first_days, months_of
 from ..rows.timelines import Timelines, values_at
 from .totals import summed_columns, totals
 

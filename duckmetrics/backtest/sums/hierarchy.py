@@ -10,7 +10,7 @@ from ...kernels.lists import Array, offsets_of
 from ..calendar.aligned import Calendar
 from ..calendar.past import Past
 from ..rows.timelines import Timelines, key_codes, rows_of, values_at
-from .totals import summed_columns, totals
+from .totals import members, summed_columns, totals
 
 SLOTS_PER_ROW = 4  # sums that are sparser than this are found by sorting
 
@@ -27,13 +27,6 @@ def at_levels(bottom: Calendar, levels: Sequence[tuple[str, ...]]) -> list[Calen
         done.append((level, units[owners], codes[columns]))
         found[columns] = level
     return [found[columns] for columns in levels]
-
-
-def members(codes: Array) -> Array:
-    """A place for each code."""
-    found = np.zeros(codes.max(initial=-1) + 1, np.int64)
-    found[codes] = np.arange(len(codes))
-    return found
 
 
 def _decides(finer: Array, coarser: Array) -> bool:

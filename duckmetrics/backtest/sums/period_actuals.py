@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...kernels.calendar import weekday_of
 from ...kernels.lists import Array
 from ..asking.options import Span
 from ..calendar.actuals import join
 from ..calendar.aligned import Calendar
 from ..calendar.facts import Extent
 from ..calendar.steps import Step
-from ..rows.clock import months_of, weekday_of
+from ..rows.clock import months_of
 from ..rows.timelines import Timelines
 from .grain import Periods
 

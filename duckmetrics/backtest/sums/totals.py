@@ -20,6 +20,13 @@ def summed_columns(setting: Setting) -> tuple[list[str], list[str]]:
     return list(dict.fromkeys(filter(None, numbers))), list(dict.fromkeys(labels))
 
 
+def members(codes: Array) -> Array:
+    """A place for each code."""
+    found = np.zeros(codes.max(initial=-1) + 1, np.int64)
+    found[codes] = np.arange(len(codes))
+    return found
+
+
 def totals(
     lines: Timelines, slots: Array, size: int, numbers: Sequence[str], labels: Sequence[str]
 ) -> dict[str, Array | pa.Array]:
@@ -33,8 +40,7 @@ def totals(
 
     found = dict(zip(numbers, run_all(total, numbers, lines.threads), strict=True))
     for name in labels:
-        codes, witness = lines.codes(name), np.zeros(size, np.int64)
-        witness[slots] = np.arange(len(slots))
+        codes, witness = lines.codes(name), members(slots)
         agree = np.bincount(slots[codes != codes[witness][slots]], minlength=size) == 0
         label = lines.labels(name, witness)
         found[name] = pc.if_else(agree, label, pa.scalar(None, label.type))
