@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 import pyarrow as pa
@@ -39,6 +40,11 @@ class Setting:
     @property
     def fills(self) -> bool:
         return self.absent in ("missing", "zero")
+
+    @property
+    def filler(self) -> float:
+        """The value of an absent row, where those are filled."""
+        return 0.0 if self.absent == "zero" else math.nan
 
     @property
     def needs_facts(self) -> bool:

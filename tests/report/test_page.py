@@ -194,6 +194,14 @@ def test_draws_are_drawn_as_their_median_and_a_band():
     assert np.array(case.band[2:]).tolist() == [[1, 11], [9, 19]]
 
 
+@pytest.mark.parametrize(("absent", "gap"), [("zero", 0), ("missing", np.nan)])
+def test_the_history_is_drawn_with_its_absent_rows(absent, gap):
+    sales = {"ds": [1, 2, 4, 7], "y": [5, 6, 8, 9]}
+    options = Options.of("naive", "mae", actuals=sales, absent=absent)
+    [case] = review({"ds": [7], "naive": [1]}, "mae", "naive", options).worst
+    np.testing.assert_equal(case.history, ([1, 2, 3, 4, 5, 6], [5, 6, gap, 8, gap, gap]))
+
+
 def test_levels():
     text = words(TABLE | INTERVAL | {"ets": [13, 23, 27, 37]}, hierarchy=[[], ["id"]])
     assert "Interval calibration Intervals and quantiles do not add up." in text

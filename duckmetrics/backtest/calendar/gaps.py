@@ -152,6 +152,6 @@ def filled(
     assert calendar.step
     offsets = offsets_of(sizes)
     rows, places = places_of(past.lines, starts, ends, origins, offsets, calendar.step)
-    values = np.full(offsets[-1], 0.0 if calendar.setting.absent == "zero" else np.nan)
+    values = np.full(offsets[-1], calendar.setting.filler)
     values[places] = past.values.take(rows)
     return Lists(values, offsets)

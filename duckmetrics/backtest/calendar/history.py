@@ -69,6 +69,21 @@ class History:
         values = Lists(self.past.values, distinct(lines.offsets, self.firsts))
         return scales_up_to(scales, values, self.starts, self.ends, setting.period, setting.threads)
 
+    def recent(self, unit: int, count: int) -> tuple[Array, Array] | None:
+        """The last times and values of a unit's history, absent rows among them, for a chart."""
+        past, setting = self.past, self.calendar.setting
+        rows = slice(self.starts[unit], self.ends[unit])
+        ticks, values = past.lines.ticks[rows], past.values[rows]
+        if len(ticks) and setting.fills and (step := self.calendar.step):
+            size = self._filled_lengths(values_at(past.lines.ticks, self.starts), step)[unit]
+            places, wanted = step.places(ticks[:1], ticks)[0], np.arange(max(size - count, 0), size)
+            at = places.searchsorted(wanted).clip(max=len(places) - 1)
+            values = np.where(places[at] == wanted, values[at], setting.filler)
+            # Between the rows that there are, which is near enough for months and weekdays.
+            end = ticks[-1] + (size - places[-1]) * step.length
+            ticks = np.interp(wanted, np.r_[places, size], np.r_[ticks, end]).astype(ticks.dtype)
+        return (past.lines.clock.plain(ticks[-count:]), values[-count:]) if len(ticks) else None
+
     def _filled_scales(self, scales: tuple[Scale, ...], step: Step) -> dict[str, Array]:
         """A few series are filled at a time, so that a sparse table is never held dense."""
         past, firsts, setting = self.past, self.firsts, self.calendar.setting

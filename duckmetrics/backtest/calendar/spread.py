@@ -51,7 +51,7 @@ def spread(calendar: Calendar, joined: Joined | None) -> Spread | None:
     rows, places = places_of(units, units.offsets[:-1], units.offsets[1:], origins, offsets, step)
     if len(rows) == offsets[-1]:
         return None
-    actual = np.full(offsets[-1], 0.0 if setting.absent == "zero" else np.nan)
+    actual = np.full(offsets[-1], setting.filler)
     if joined and (past := calendar.actuals):
         actual = filled(calendar, past, joined.starts, joined.ends, origins, sizes).values
     return Spread(offsets, rows, places, {setting.layout.actual: actual})

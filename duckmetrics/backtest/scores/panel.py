@@ -173,10 +173,7 @@ class Panel:
         """The times and values of the last rows that a unit's scale may use."""
         if not (self.setting.has_history and self.units.time and self.calendar.history):
             return None
-        past, start, end = self._history.past, self._history.starts[unit], self._history.ends[unit]
-        rows = slice(max(start, end - count), end)
-        times = past.lines.clock.plain(past.lines.ticks[rows])
-        return (times, past.values[rows]) if end > start else None
+        return self._history.recent(unit, count)
 
 
 def _alike(jobs: Sequence[Job]) -> Iterable[list[Job]]:
