@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
-from ..inputs.usual_names import HORIZON
+from ..inputs.usual_names import HORIZON, listed
 from .asking.keywords import Absent, Grain
 from .asking.options import Options, Span
 from .columns.layout import HistoryLayout, Layout
@@ -59,7 +59,8 @@ class Setting:
     def is_counted(self, column: str) -> bool:
         """Whether this is a horizon that the table does not give, or gives in other steps."""
         given = self.layout.horizon
-        return column == (given or HORIZON) and bool(given is None or self.grain)
+        is_in_other_steps = self.grain and given != self.layout.cutoff
+        return column == (given or HORIZON) and bool(given is None or is_in_other_steps)
 
     def summed_to(self, columns: tuple[str, ...]) -> Setting:
         """For one level of the hierarchy, whose series are its own."""
@@ -96,7 +97,8 @@ def find_setting(
     counts_horizon = layout.by_horizon and layout.horizon is None
     ordered += ["a horizon"] * counts_horizon + ["grain="] * bool(options.grain)
     if ordered and layout.time is None:
-        raise ValueError(f"{ordered[0]} needs time order: name the time column with time=")
+        among = f", perhaps among {listed(layout.left_out)}" * bool(layout.left_out)
+        raise ValueError(f"{ordered[0]} needs time order: name the time column with time={among}")
     needs_order = has_history or ordered or layout.hierarchy
     return Setting(
         layout,

@@ -84,5 +84,10 @@ def _nothing_to_compare(contests: Sequence[Contest]) -> str:
         causes.append("some actual must be other than zero")
     if rules.metric.scale:
         causes.append("the history must hold the same series, with more than a period of values")
-    reason = "; ".join(causes) or "see evaluate for its values"
+    if not causes:
+        has_scores = ~np.isnan(contests[-1].units.totals).all(axis=0)
+        if has_scores.any() and not has_scores.all():
+            lacking = rules.ranked[has_scores.argmin()]
+            causes.append(f"model {lacking!r} has none, so leave it out with models=")
+    reason = "; ".join(causes) or "no point has an actual yet, or the scores are undefined"
     return f"no series has a {rules.label} for every model: {reason}"

@@ -32,9 +32,8 @@ def _as_table(data: Any) -> pa.Table:
         return data
     if (pandas := sys.modules.get("pandas")) and isinstance(data, pandas.DataFrame):
         return _from_pandas(data, pandas)
-    if (polars := sys.modules.get("polars")) and isinstance(
-        data, polars.DataFrame | polars.LazyFrame
-    ):
+    polars = sys.modules.get("polars")
+    if polars and isinstance(data, polars.DataFrame | polars.LazyFrame):
         return _from_polars(data.lazy().collect(), polars)
     if isinstance(data, dict):
         return pa.table({name: _from_python(values) for name, values in data.items()})
@@ -70,7 +69,7 @@ def _from_polars(frame: Any, polars: Any) -> pa.Table:
 
 
 def _from_pandas(frame: Any, pandas: Any) -> pa.Table:
-    """The named levels of the index, then the columns."""
+    """The named levels of the index, then the columns. An index of dates needs no name."""
 
     def converted(column: Any) -> pa.Array | pa.ChunkedArray:
         values = column.array
@@ -90,9 +89,11 @@ def _from_pandas(frame: Any, pandas: Any) -> pa.Table:
             return _repeated(_by_arrow(column.take(ends - 1)), ends)
         return _by_arrow(column)
 
+    is_dated = isinstance(frame.index, pandas.DatetimeIndex | pandas.PeriodIndex)
+    names = ["index"] if is_dated and frame.index.name is None else frame.index.names
     levels = [
         (name, frame.index.get_level_values(at))
-        for at, name in enumerate(frame.index.names)
+        for at, name in enumerate(names)
         if name is not None and name not in frame.columns
     ]
     named = [*levels, *frame.items()]

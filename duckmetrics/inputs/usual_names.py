@@ -25,6 +25,7 @@ RUN_DATES = ("run_date", "reference_date")  # the cutoff, where no column says s
 FORECAST_DATE = "forecast_date"  # the cutoff beside another time column, or else the time
 FOLDS = ("fold", "window", "split")  # these tell folds apart, but are no point in time
 HORIZON = "horizon"
+LEADS = (HORIZON, "h", "step", "lead", "lag")  # how far ahead a forecast was made
 OUTPUT_TYPE, OUTPUT_TYPE_ID = "output_type", "output_type_id"  # a forecast hub's
 
 # Numbers that describe a row, and so are models only where `models` says that they are.
@@ -32,7 +33,7 @@ _LABELS = {
     *(name for part in ("actual", "series", "time", "cutoff") for name in USUAL_NAMES[part]),
     *(*USUAL_NAMES["quantile_column"], *USUAL_NAMES["sample_column"]),
     *(*RUN_DATES, FORECAST_DATE, *FOLDS),
-    *(HORIZON, "h", "step", "lead", "index", "weight", "weights"),
+    *(*LEADS, "index", "weight", "weights"),
     *("year", "quarter", "month", "week", "day", "hour"),
     *("ae", "ape", "mae", "mape", "smape", "wape", "mse", "rmse", "bias", "accuracy"),
 }

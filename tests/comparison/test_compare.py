@@ -200,3 +200,11 @@ def test_a_model_cannot_win_by_diverging_on_a_hard_series(metric, worst):
     best = 1 if worst < 0 else 0
     assert (found["model"], found["score"][1]) == (["base", "wild"], (best + worst) / 2)
     assert (found["n_scored"], found["win_rate"]) == ([2, 2], [0.5, 0.5])
+
+
+@pytest.mark.parametrize(
+    ("y", "cause"), [([1, 2], "model 'flat' has none"), ([np.nan] * 2, "no point has an actual")]
+)
+def test_why_there_is_nothing_to_compare(y, cause):
+    with pytest.raises(ValueError, match=f"no series has a corr for every model: {cause}"):
+        board({"y": y, "base": [1, 3], "flat": [2, 2]}, "corr")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from enum import Enum
+from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from ...inputs.usual_names import plain
@@ -41,6 +42,8 @@ _SIDE = "(?:(?:ci|pi|prediction_interval)_)?(?P<side>lo|lower|lwr|hi|upper|upr)(
 _BOUNDS = _pattern(f"{_LEVEL}%_{_SIDE}"), _pattern(f"{_SIDE}(?:_?{_LEVEL}%?)?")
 _QUANTILE = _pattern(f"(?:q|ql|quantile|p)_?{_LEVEL}")
 _BARE_QUANTILE = re.compile(rf"(?P<share>(?:0?\.|0,)\d+)|{_LEVEL} ?%")
+_PERCENT = _pattern(f"{_LEVEL} ?%")
+_HORIZON = re.compile(r"(h|horizon|lead|step|t_?\+)_?\d+")
 _WORD = _pattern("(?P<word>sd|std|median|mean)")
 
 
@@ -62,7 +65,8 @@ def bound_levels(level: float) -> tuple[float, float]:
 
 def roles_of(columns: Sequence[str], arguments: Sequence[str]) -> dict[str, Role]:
     """The columns that are part of a model under another name. The rest are point forecasts."""
-    quantiles = [found for column in columns if (found := _QUANTILE.fullmatch(column.strip()))]
+    patterns = product((_QUANTILE, _PERCENT), map(str.strip, columns))
+    quantiles = filter(None, (pattern.fullmatch(name) for pattern, name in patterns))
     written = {(plain(found["model"] or BARE), float(found["level"])) for found in quantiles}
     roles = {column: role for column in columns if (role := _stated(column.strip(), written))}
     for argument in arguments:
@@ -91,6 +95,11 @@ def unclear(points: Sequence[str], columns: Sequence[str]) -> list[str]:
     return odd + [name for name in points if name.endswith("_s0") and f"{name[:-1]}2" in points]
 
 
+def by_horizon(points: Sequence[str]) -> list[str]:
+    """Of the point forecasts, those like `h1` or `t+2`."""
+    return [name for name in points if _HORIZON.fullmatch(plain(name))]
+
+
 def _stated(name: str, written: Collection[tuple[str, float]]) -> Role | None:
     if found := next(filter(None, (pattern.fullmatch(name) for pattern in _BOUNDS)), None):
         is_upper = found["side"][0] in "hHuU"
@@ -110,6 +119,11 @@ def _stated(name: str, written: Collection[tuple[str, float]]) -> Role | None:
         share = found["share"]  # a spreadsheet may have saved it with a decimal comma
         level = percent(float(share.replace(",", "."))) if share else float(found["level"])
         return Role(BARE, level) if level <= 100 else None
+    if found := _PERCENT.fullmatch(name):  # `yhat1 5.0%` beside `yhat1 95.0%`, but not `plan 5%`
+        levels = {level for model, level in written if model == plain(found["model"])}
+        level = float(found["level"])
+        is_paired = len(levels) > 1 and round(100 - level, 9) in levels
+        return Role(found["model"], level) if is_paired else None
     if (found := _WORD.fullmatch(name)) and found["word"].lower() in ("sd", "std"):
         return Role(found["model"] or BARE, Holds.SD)
     return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from ...inputs.usual_names import HORIZON, listed, named, plain
+from ...inputs.usual_names import HORIZON, LEADS, listed, named, plain, with_names
 from .forecast_names import Holding, Holds, Role, in_words
 from .models import Model
 
@@ -129,6 +129,15 @@ class Layout:
         else:
             forecasts = [column for model in self.models for column in model.columns]
         return _distinct([*self.point_columns, *forecasts, *self.unused_text])
+
+    @property
+    def hint(self) -> str:
+        """The end of a message about repeated rows: the columns that might tell them apart."""
+        unused = _distinct([*self.left_out, self.long.sample if self.long else None])
+        leads = with_names(LEADS, _distinct([self.horizon, *self.groups, *unused]))
+        if leads and not self.cutoff:
+            return f"; if a time is forecast once for each {leads[0]}, pass cutoff={leads[0]!r}"
+        return f", perhaps among {listed(unused)}" if unused else ""
 
     def having(self, models: Iterable[Model]) -> Layout:
         usable = tuple(model.only(Holds.POINT) if self.summed else model for model in models)

@@ -111,7 +111,7 @@ def refuse_numbers_as_text(name: str, chunks: Sequence[pa.Array]) -> None:
         raise ValueError(
             f"column {name!r} looks like forecasts but is text, such as"
             f" {(odd if len(odd) else sample)[0].as_py()!r}: make it numeric, or list the models"
-            " with models="
+            " with models=; or if it is an id, name it in series="
         )
 
 

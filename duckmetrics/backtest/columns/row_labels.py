@@ -41,6 +41,7 @@ def with_models(layout: Layout, tables: Iterable[pa.Table]) -> Layout:
     holdings = {_model_name(label, long): found[label] for label in sorted(found)}
     if not holdings:
         holdings = _presumed(long, left_out)
+    _refuse_misspelt(holdings, long)
     names = [named(name, list(holdings), "model") for name in long.chosen or ()] or holdings
     models = (_model(name, holdings[name], long) for name in dict.fromkeys(names))
     return replace(layout.having(models), long=replace(long, rows_left_out=left_out))
@@ -71,6 +72,18 @@ def role_of(labels: Mapping[str, Any], long: LongLayout) -> Role | None:
 def _model_name(label: Any, long: LongLayout) -> str:
     is_whole = isinstance(label, float) and label.is_integer()  # as pandas holds ids beside a NULL
     return str(int(label) if is_whole else label) if long.model else long.forecasts.name
+
+
+def _refuse_misspelt(models: Iterable[str], long: LongLayout) -> None:
+    """A few rows of `ETS` among `ets` would be a second model, and a gap in the first."""
+    seen: dict[str, str] = {}
+    for name in models:
+        other = seen.setdefault(name.strip().lower(), name)
+        if other != name and not {name, other} <= set(long.chosen or ()):
+            raise ValueError(
+                f"column {long.model!r} has both {other!r} and {name!r}: spell them alike, or"
+                " if they are two models, list both with models="
+            )
 
 
 def _level(value: Any, long: LongLayout) -> Holding:

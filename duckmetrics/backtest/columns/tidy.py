@@ -157,10 +157,8 @@ class _Pivot:
         return described(pa.table(keys), 0)
 
     def _advice(self) -> str:
-        unused = [*self.layout.left_out, *filter(None, [self.long.sample])]
-        return "name the columns that tell the points apart with series=, time= or cutoff=" + (
-            f", perhaps among {listed(unused)}" if unused else ""
-        )
+        advice = "name the columns that tell the points apart with series=, time= or cutoff="
+        return advice + self.layout.hint
 
 
 def _coded(key: pa.Array, threads: int) -> pa.Array:

@@ -18,7 +18,7 @@ from ...inputs.usual_names import (
 )
 from ..asking.options import Options
 from ..asking.requests import parameter_names
-from .forecast_names import BARE, Holds, roles_of, unclear
+from .forecast_names import BARE, Holds, by_horizon, roles_of, unclear
 from .models import UNNAMED, Held, Model, assemble, gather, holds_forecasts
 
 
@@ -114,6 +114,11 @@ def _refuse_doubtful(
         raise ValueError(
             f"{listed(odd)} may be a model, or a part of one: name a quantile like q0.975, put"
             " draws in one list column, or list the models with models="
+        )
+    if len(steps := by_horizon(_points(found))) > 1:
+        raise ValueError(
+            f"{listed(steps)} may be one model's forecasts for each horizon: turn them into rows,"
+            " as with UNPIVOT, or list the models with models="
         )
     for usual in with_names(USUAL_NAMES["predicted"], _points(found))[:1]:
         known = {usual, *(n for name in baselines for n in matching(name, list(found)))}

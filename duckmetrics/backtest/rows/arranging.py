@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from ...inputs.arrow_types import is_text, pick
 from ...inputs.chunks import whole
-from ...inputs.usual_names import listed
 from ...kernels.lists import Array
 from .clock import Clock, ordinal
 from .grouping import group_in_time_order, group_rows
@@ -28,9 +27,9 @@ def timelines_of(
     threads: int,
     *,
     order: Order = "needed",
-    unused: Sequence[str] = (),
+    hint: str = "",
 ) -> Timelines:
-    """`unused` are the columns left out, one of which may tell repeated rows apart."""
+    """The `hint` ends the error for a repeated time."""
     table = without_empty_rows(table)
     columns = {key: whole(table.column(key)) for key in keys}
 
@@ -52,7 +51,7 @@ def timelines_of(
             f"{described(keys_at(np.array([row])), 0)}: remove the duplicate, or name the"
             " column that tells the rows apart with series="
             + ", cutoff= or model_column=" * (name == "data")
-            + (f", perhaps among {listed(unused)}" if unused else "")
+            + hint
         )
 
     times = _times(time, given, order)

@@ -53,7 +53,7 @@ class Panel:
             layout.time,
             threads,
             order=setting.order,
-            unused=layout.left_out,
+            hint=layout.hint,
         )
         return Panel(setting, units, lambda: Calendar.read(setting, units, history, actuals, facts))
 

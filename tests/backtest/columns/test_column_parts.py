@@ -1,5 +1,6 @@
 """How columns are found, and how metrics are asked for."""
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -122,3 +123,29 @@ def test_a_model_without_intervals_has_null_interval_scores():
 def test_bad_input(data, options, message):
     with pytest.raises(ValueError, match=message):
         evaluate(data, **options)
+
+
+@pytest.mark.parametrize("lead", ["horizon", "Lag"])
+@pytest.mark.parametrize("more", [{}, {"model": ["m"] * 4}], ids=["wide", "long"])
+def test_each_time_forecast_at_several_leads(lead, more):
+    data = {"ds": [4, 5, 4, 5], lead: [1, 1, 2, 2], "y": [8] * 4, "yhat": [9, 9, 12, 12], **more}
+    keywords = {"history": {"ds": [1, 2, 3, 4], "y": [2, 4, 6, 8]}, "by": lead}
+    with pytest.raises(ValueError, match=f"once for each {lead}, pass cutoff='{lead}'"):
+        evaluate(data, "mase", **keywords)
+    found = evaluate(data, "mase", cutoff=lead, **keywords).to_pydict()
+    assert (found[lead], found["mase"]) == ([1, 2], [0.5, 2])
+
+
+def test_sums_over_time_at_each_lead():
+    days = pd.date_range("2024-01-01", periods=14).repeat(2)
+    data = {"ds": days, "horizon": [7, 14] * 14, "y": [0] * 28, "m": [1, 2] * 14}
+    found = evaluate(data, "mae", cutoff="horizon", by="horizon", grain="week").to_pydict()
+    assert (found["horizon"], found["mae"]) == ([7, 14], [7, 14])
+
+
+@pytest.mark.parametrize("make", [pd.date_range, pd.period_range])
+def test_an_index_of_dates_with_no_name(make):
+    frame = pd.DataFrame({"y": [2, 4, 6, 8], "m": 9}, make("2024-01-01", periods=4, freq="D"))
+    with pytest.raises(ValueError, match="with time=, perhaps among 'index'"):
+        evaluate(frame, "pis")
+    assert evaluate(frame[3:], "mase", history=frame, time="index")["mase"].to_pylist() == [0.5]

@@ -121,8 +121,12 @@ def test_the_columns_may_have_any_names():
         evaluate(data, model_column="method")
 
 
-def test_names_of_models_are_compared_exactly():
-    assert scores(TWO | {"model": ["a", "A"] * 2}, "mae") == {"A": 5, "a": 2}
+def test_a_model_spelt_in_two_ways_is_refused_unless_both_are_asked_for():
+    data = {"ds": [1, 2, 3], "model": ["ets", "ETS", "ets"], "y": [0] * 3, "yhat": [1, 2, 3]}
+    for models in (None, "ets"):
+        with pytest.raises(ValueError, match="has both 'ETS' and 'ets': spell them alike"):
+            evaluate(data, models=models)
+    assert scores(data, "mae", models=["ets", "ETS"]) == {"ets": 2, "ETS": 2}
 
 
 def test_pooling_by_model_is_what_every_result_does():

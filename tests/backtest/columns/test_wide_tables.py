@@ -33,6 +33,7 @@ WIS = 2 * 4.4 / 3
         "q10,median,q90",
         "P10,P50,P90",
         "10%,50%,90%",
+        "ets 10.0%,ets 50.0%,ets 90.0%",
         "Lo 80,median,Hi 80",
         "80%_lower,quantile_0.5,80%_upper",
     ],
@@ -183,3 +184,23 @@ def test_a_model_of_quantiles_alone_is_one_in_any_letter_case():
 def test_levels_with_a_decimal_comma_are_quantiles():
     data = row(**{"0,1": 10, "0,5": 14, "0,9": 24})
     assert scores(data, "wis") == {"forecast": approx(WIS)}
+
+
+def test_a_percentage_with_no_partner_is_a_model():
+    assert scores(row(plan=21, **{"plan 5%": 22, "plan 50%": 23}), "mae") == {
+        "plan": 1,
+        "plan 5%": 2,
+        "plan 50%": 3,
+    }
+
+
+@pytest.mark.parametrize("names", [("h1", "h2"), ("Horizon 1", "Horizon 2"), ("t+1", "t+2")])
+def test_a_column_for_each_horizon_is_refused(names):
+    table = row(**dict.fromkeys(names, 21))
+    with pytest.raises(ValueError, match="forecasts for each horizon: turn them into rows"):
+        evaluate(table)
+    assert scores(table, "mae", models=names) == dict.fromkeys(names, 1)
+
+
+def test_the_baseline_of_a_metric_need_not_be_listed():
+    assert scores(row(a=21, b=24, c=0), "rmae(baseline=b)", models="a") == {"a": 0.25, "b": 1}
