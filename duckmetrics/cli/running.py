@@ -51,7 +51,8 @@ def _run(flags: argparse.Namespace, con: duckdb.DuckDBPyConnection) -> None:
     kind = output.format_of(flags.output, flags.format)
     if flags.html:
         import_module("..report", __package__)
-    _limit_memory(con, flags.memory_limit)
+    _set(con, "memory_limit", flags.memory_limit, "--memory-limit takes a size such as 1GB")
+    _set(con, "TimeZone", flags.time_zone, "--time-zone takes a name such as Europe/Berlin")
     with showing_progress():
         opened = _open(flags, options)
         keywords |= {part: opened.get(keywords[part]) for part in ("history", "actuals")}
@@ -108,16 +109,17 @@ def _report(
     return report.leaderboard, report.description
 
 
-def _limit_memory(con: duckdb.DuckDBPyConnection, size: str | None) -> None:
+def _set(con: duckdb.DuckDBPyConnection, setting: str, value: str | None, rule: str) -> None:
     try:
-        if size is not None:
-            con.execute("SET memory_limit = ?", [size])
+        if value is not None:
+            con.execute(f"SET {setting} = ?", [value])
     except duckdb.Error:
-        raise ValueError(f"--memory-limit takes a size such as 1GB, not {size!r}") from None
+        raise ValueError(f"{rule}, not {value!r}") from None
 
 
 def _in_our_words(error: Exception) -> str:
     text = _KEYWORD.sub(_as_flag, plain_fault(error))
+    text = text.replace("SET TimeZone on the connection", "name it with --time-zone")
     return text + "".join(f", or give {way}" for fault, way in _WAYS_OUT.items() if fault in text)
 
 

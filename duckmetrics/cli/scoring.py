@@ -114,6 +114,7 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     add("--encoding", **encodings, default="utf-8", help="of CSV files (default: utf-8)")
     add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', to settle 1,234")
     add("--dates", **_one_of("dmy", "mdy"), help="day or month first, to settle 01/02/2024")
+    add("--time-zone", metavar="ZONE", help="such as Europe/Berlin, for times with an offset")
     add("--memory-limit", metavar="SIZE", help="such as 1GB (default: 80%% of the memory)")
 
 

@@ -7,12 +7,18 @@ import duckdb
 
 from ..quoting import identifier
 
+UTC = ("UTC", "Etc/UTC", "+00:00")
+
 
 def connect(database: str = ":memory:") -> duckdb.DuckDBPyConnection:
     """A file is opened read-only. The machine's time zone must not change a result."""
     con = duckdb.connect(database, read_only=database != ":memory:")
     con.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
     return con
+
+
+def time_zone(con: duckdb.DuckDBPyConnection) -> str:
+    return str(con.sql("SELECT current_setting('TimeZone')").fetchall()[0][0])
 
 
 def is_database(path: str) -> bool:

@@ -12,7 +12,7 @@ from ..progress import progress
 from ..quoting import identifier, literal
 from .csv.files import CsvFiles
 from .csv.types import Reading
-from .databases import connect, is_database, stored_table
+from .databases import connect, is_database, stored_table, time_zone
 from .files import PARQUET, check_file, escaped, matching_files, plain_fault
 from .frames import Frame
 from .parquet import open_parquet
@@ -98,6 +98,7 @@ def _in_files(
     if is_database(path):
         database = connect(path)
         database.execute(f"SET memory_limit = '{limit:.0f}B'")
+        database.execute("SET TimeZone = ?", [time_zone(con or database)])
         return Relation(stored_table(database, path, part), database)
     if any(file.lower().endswith(WORKBOOKS) for file in files):
         if len(files) > 1:

@@ -11,6 +11,8 @@ from ..quoting import literal
 
 MISSING = r"(?i:|na|n/a|n\.a\.|#n/a|#na|<na>|nan|nat|null|none|\\N)"
 INTEGER = r"0|-?[1-9]\d{0,17}"  # one that reads back as it was written
+# A time with an offset, whose date in UTC may be another: any but a midnight west of Greenwich.
+OFF_UTC = r"[T ][\d:.]*(\+|[1-9][\d:.]*-)[0:]*[1-9]"
 CENTURY = "a year from 40 to 48 needs its century"
 _NUMBER = r"^\s*[-+\x{2212}(]?\p{Sc}?\s?[\d.,'\pZ]*\d[\d.,'\pZ]*([eE][-+]?\d+)?\pZ?[%\p{Sc})]?\s*$"
 

@@ -67,6 +67,18 @@ def test_a_long_table_and_sparse_actuals(command):
     assert printed.splitlines()[1:] == ["1.1,01,1,2.0", "1.10,01,1,5.0"]
 
 
+@pytest.mark.parametrize("file", ["days.csv", "my.db"])
+def test_time_zone(command, file):
+    days = (f"2024-01-0{day} 00:00:00+09:00,0,1\n" for day in range(1, 8))
+    Path("days.csv").write_text("ds,y,f\n" + "".join(days))
+    with duckdb.connect("my.db") as con:
+        con.execute("CREATE TABLE days AS FROM 'days.csv'")
+    line = f"score {file} --grain week --metrics mae --format csv"
+    assert "name it with --time-zone" in command(line, status=1)
+    assert command(f"{line} --time-zone Asia/Tokyo") == "model,n,mae\nf,1,7.0\n"
+    assert "--time-zone takes a name" in command(f"{line} --time-zone Tokyo/Asia", status=1)
+
+
 def test_hierarchy(command):
     printed = command("score data.csv --hierarchy total,id --models ets --metrics mae --format csv")
     assert printed.splitlines()[1:] == ["total,,ets,2,1.5", "id,a,ets,2,1.0", "id,b,ets,2,0.5"]

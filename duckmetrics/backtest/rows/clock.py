@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...inputs.arrow_types import as_doubles, is_numeric, is_text, plain_type
+from ...inputs.databases import UTC
 from ...inputs.spellings import as_times
 from ...kernels.lists import Array
 
@@ -60,7 +61,7 @@ class Clock:
 
     @property
     def in_utc(self) -> bool:
-        return getattr(self.kind, "tz", None) in ("UTC", "Etc/UTC", "+00:00")
+        return getattr(self.kind, "tz", None) in UTC
 
     @property
     def ticks_type(self) -> Any:

@@ -15,7 +15,7 @@ def open_table(data: Any, options: Options, reading: Reading | None = None) -> S
     ids = [*(options.series or ()), *levels, options.model_column, options.sample_column]
     labels = [*(options.by or ()), options.cutoff]
     reading = replace(reading or Reading(), ids=_given(ids), labels=_given(labels))
-    return open_source(data, options.con, reading)
+    return open_source(data, options.con, replace(reading, keeps_dates=bool(options.grain)))
 
 
 def _given(names: list[str | None]) -> list[str]:

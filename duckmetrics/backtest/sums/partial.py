@@ -5,7 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from ...inputs.arrow_types import is_text
+from ...inputs.spellings import OFF_UTC
 from ..calendar.actuals import join
 from ..calendar.aligned import Calendar
 from ..calendar.gaps import refuse_uneven_forecasts
@@ -139,6 +142,13 @@ def _refuse_ambiguous(calendar: Calendar) -> None:
 def _refuse_other_midnights(calendar: Calendar) -> None:
     """A day east of Greenwich starts on the date before in UTC, which may be in another period."""
     units, clock, step = calendar.units, calendar.clock, calendar.step
+    if clock.in_utc and is_text((written := units.column(str(units.time))).type):
+        written = written.unique().cast(pa.string())
+        for time in written.filter(pc.match_substring_regex(written, OFF_UTC))[:1].to_pylist():
+            raise ValueError(
+                f"{units.time} {time!r} has an offset but no zone to sum its dates in: convert the"
+                " text to timestamps in their own zone"
+            )
     if clock.day and clock.in_utc and step and step.length >= clock.day:
         quarter_hours, rest = np.divmod(units.ticks % clock.day, clock.day // 96)
         for place in np.flatnonzero((quarter_hours >= 4 * EARLIEST_MIDNIGHT) & (rest == 0))[:1]:

@@ -8,10 +8,12 @@ import duckdb
 import pyarrow as pa
 
 from ...quoting import identifier, literal
+from ..databases import UTC, time_zone
 from ..spellings import (
     CENTURY,
     INTEGER,
     MISSING,
+    OFF_UTC,
     all_match,
     date_readings,
     matches,
@@ -23,6 +25,7 @@ from .samples import Sample
 
 _LABELS = (*FOLDS, *USUAL_NAMES["model_column"])
 _ORDERS = ("dmy", "mdy")
+NO_ZONE = "has an offset but no zone to sum its dates in: SET TimeZone on the connection"
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Reading:
     encoding: str = "utf-8"
     decimal: str | None = None
     dates: str | None = None  # "dmy" or "mdy"
+    keeps_dates: bool = False  # whether a time must not move to another date with its zone
     ids: Collection[str] = ()  # names, which are text unless all are plain whole numbers
     labels: Collection[str] = ()  # what rows are grouped by: numbers, unless 1.1 meets 1.10
 
@@ -80,6 +84,9 @@ def typed(
             sql = f"coalesce({date.format(column)}, if({column} <> '', {date.format(clean)}, NULL))"
             hint = f" ({CENTURY})" * ("%y" in date)
             sql = _or_refuse(sql, column, f"{fault}is not a date like those above it{hint}")
+            if reading.keeps_dates and "TIMESTAMPTZ" in date and time_zone(con) in UTC:
+                sql = f"CASE WHEN NOT regexp_matches({column}, {literal(OFF_UTC)}) THEN {sql} END"
+                sql = _or_refuse(sql, column, fault + NO_ZONE)
         elif marks[name] and not dates[name]:
             own = _only({each: each for each in marks[name]}, mark)
             if own is None and comma_separated and all_match(values, "[^,]*"):

@@ -73,10 +73,35 @@ def test_weeks_that_end_on_saturday_do_not_meet_the_sum_of_monday_to_sunday():
         scores(rows("2024-04-01", "2024-04-30", "W-SAT", ets=14), actuals=DAYS, grain="week")
 
 
+@pytest.mark.parametrize("zone", ["Europe/London", "Asia/Kolkata", "America/Lima"])
+def test_hours_written_with_an_offset_are_not_summed_by_the_months_of_utc(tmp_path, zone):
+    hours = pd.date_range("2024-02-01", "2024-04-30 23:00", freq="h", tz=zone)
+    pd.DataFrame({"ds": hours, "y": 0, "ets": 1}).to_csv(file := tmp_path / "a.csv", index=False)
+    for data in (file, pd.read_csv(file)):
+        with pytest.raises(ValueError, match="has an offset but no zone to sum its dates in"):
+            evaluate(data, grain="month")
+        assert scores(data) == [1]
+    with duckdb.connect() as con:
+        con.execute("SET TimeZone = ?", [zone])
+        march = 743 if zone == "Europe/London" else 744
+        assert scores(file, grain="month", by="ds", con=con) == [696, march, 720]
+
+
+def test_midnights_in_utc_may_belong_to_the_next_day_only_if_they_are_late(tmp_path):
+    days = pd.date_range("2024-02-01", "2024-02-29", tz="America/Lima")
+    pd.DataFrame({"ds": days, "y": 0, "ets": 1}).to_csv(file := tmp_path / "a.csv", index=False)
+    assert scores(file, grain="month") == [29]
+    with pytest.raises(ValueError, match="midnight in another zone"):
+        evaluate(
+            {"ds": days.tz_convert("UTC").shift(18, "h"), "y": [0] * 29, "ets": [1] * 29},
+            grain="month",
+        )
+
+
 def test_a_local_midnight_is_not_summed_into_the_day_before(tmp_path):
     days = pd.date_range("2024-03-01", "2024-04-30", tz="Europe/Berlin")
     pd.DataFrame({"date": days, "y": 0, "ets": days.month}).to_csv(tmp_path / "f.csv", index=False)
-    with pytest.raises(ValueError, match="midnight in another zone"):
+    with pytest.raises(ValueError, match="offset but no zone"):
         scores(tmp_path / "f.csv", grain="month")
     con = duckdb.connect()
     con.execute("SET TimeZone = 'Europe/Berlin'")
