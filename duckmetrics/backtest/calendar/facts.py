@@ -9,7 +9,7 @@ import numpy as np
 
 from ...kernels.calendar import spans_weekend, weekday_of
 from ...kernels.lists import Array, blocks, offsets_of
-from ..rows.clock import DAY, Clock, first_days, months_of
+from ..rows.clock import DAY, Clock, days_into_month, looked_up
 from ..rows.timelines import Timelines
 from .steps import SHORTEST_MONTH, WEEKDAYS, Step
 
@@ -112,12 +112,15 @@ def is_weekend(clock: Clock, earlier: Array, later: Array) -> Array:
     return spans_weekend(clock.days(earlier), clock.days(later))
 
 
+@looked_up
+def _is_at_turn(days: Array) -> Array:
+    return np.asarray(days_into_month(days + _TURN) < 2 * _TURN)
+
+
 def is_monthly(lines: Timelines) -> Array:
     """Whether each timeline keeps to one day of the month, or to the month's turn."""
     days = lines.clock.days(lines.ticks)
-    months = months_of(days)
-    within = days - first_days(months)
-    at_turn = (within < _TURN) | (months_of(days + _TURN) > months)
+    within, at_turn = days_into_month(days), _is_at_turn(days)
     strays = np.zeros(len(days), bool)
     strays[1:] = (within[1:] != within[:-1]) & ~(at_turn[1:] & at_turn[:-1])
     strays[lines.offsets[:-1][lines.lengths > 0]] = False

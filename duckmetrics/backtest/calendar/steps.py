@@ -10,7 +10,7 @@ import numpy as np
 from ...kernels.calendar import MONDAY, weekday_of
 from ...kernels.lists import Array
 from ..asking.options import Span
-from ..rows.clock import DAY, Clock, first_days, months_of
+from ..rows.clock import DAY, Clock, days_into_month, first_days, looked_up, months_of
 
 MONTH = 30.436875  # days, on average
 WEEKDAYS = 0b0011111  # a bit for each day of the week, from Monday
@@ -149,13 +149,17 @@ def _distance(start: Array, end: Array) -> Array:
 
 def _months_to(wall: Array, day: int, lift_last: bool) -> Array:
     days, rest = np.divmod(wall.astype(np.int64), day)
-    months = months_of(days)
-    within = days - first_days(months)
-    if lift_last:
-        within = np.where(months_of(days + 1) > months, _LONGEST_MONTH - 1, within)
-    return np.asarray(months + (within + rest / day) / _LONGEST_MONTH)
+    within = _lifted(days) if lift_last else days_into_month(days)
+    return np.asarray(months_of(days) + (within + rest / day) / _LONGEST_MONTH)
 
 
+@looked_up
+def _lifted(days: Array) -> Array:
+    """`days_into_month`, with any month's last day as the 31st."""
+    return np.where(days_into_month(days + 1), days_into_month(days), _LONGEST_MONTH - 1)
+
+
+@looked_up
 def _business_turn(days: Array) -> Array:
     """1 for the first weekday of a month, -1 for the last, and otherwise 0."""
     months, dates = months_of(days), days.astype("M8[D]")

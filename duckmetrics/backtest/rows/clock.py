@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -110,15 +110,32 @@ class Clock:
         return ticks if self.day == 1 else self.wall(ticks) // self.day
 
 
+def looked_up(function: Callable[[Array], Array]) -> Callable[[Array], Array]:
+    """NumPy's calendar is slow, so a function of days or months is worked out once for each."""
+
+    def by_table(numbers: Array) -> Array:
+        if len(numbers) and int(numbers.max()) - (first := int(numbers.min())) < len(numbers) // 2:
+            return function(np.arange(first, int(numbers.max()) + 1)).take(numbers - first)
+        return function(numbers)
+
+    return by_table
+
+
+@looked_up
 def months_of(days: Array) -> Array:
     """The month of each date, counted from 1970."""
-    if len(days) and int(days.max()) - (first := int(days.min())) < len(days) // 2:
-        return months_of(np.arange(first, days.max() + 1)).take(days - first)
     return days.astype("M8[D]").astype("M8[M]").view(np.int64)
 
 
+@looked_up
 def first_days(months: Array) -> Array:
     return months.astype("M8[M]").astype("M8[D]").view(np.int64)
+
+
+@looked_up
+def days_into_month(days: Array) -> Array:
+    """0 on the first."""
+    return np.asarray(days - first_days(months_of(days)))
 
 
 def ordinal(name: str, column: pa.Array) -> pa.Array:
