@@ -121,9 +121,9 @@ def _stated(name: str, written: Collection[tuple[str, float]]) -> Role | None:
         return Role(BARE, level) if level <= 100 else None
     if found := _PERCENT.fullmatch(name):  # `yhat1 5.0%` beside `yhat1 95.0%`, but not `plan 5%`
         levels = {level for model, level in written if model == plain(found["model"])}
+        paired = {level for level in levels if round(100 - level, 9) in levels}
         level = float(found["level"])
-        is_paired = len(levels) > 1 and round(100 - level, 9) in levels
-        return Role(found["model"], level) if is_paired else None
+        return Role(found["model"], level) if level in paired and len(paired) > 1 else None
     if (found := _WORD.fullmatch(name)) and found["word"].lower() in ("sd", "std"):
         return Role(found["model"] or BARE, Holds.SD)
     return None

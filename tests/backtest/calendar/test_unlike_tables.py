@@ -91,11 +91,9 @@ def test_midnights_in_utc_may_belong_to_the_next_day_only_if_they_are_late(tmp_p
     days = pd.date_range("2024-02-01", "2024-02-29", tz="America/Lima")
     pd.DataFrame({"ds": days, "y": 0, "ets": 1}).to_csv(file := tmp_path / "a.csv", index=False)
     assert scores(file, grain="month") == [29]
+    late = rows("2024-01-31 23:00Z", "2024-02-28 23:00Z", "D", y=0, ets=1)
     with pytest.raises(ValueError, match="midnight in another zone"):
-        evaluate(
-            {"ds": days.tz_convert("UTC").shift(18, "h"), "y": [0] * 29, "ets": [1] * 29},
-            grain="month",
-        )
+        evaluate(late, grain="month")
 
 
 def test_a_local_midnight_is_not_summed_into_the_day_before(tmp_path):
