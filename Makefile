@@ -16,6 +16,7 @@ benchmark: .venv/has-dev
 generate: .venv/has-demo
 	$(BIN)/python -m duckmetrics sql > sql/duckmetrics.sql.new
 	mv sql/duckmetrics.sql.new sql/duckmetrics.sql
+	$(BIN)/python -m duckmetrics.macros
 	$(BIN)/python docs/make_reference.py
 	$(BIN)/python docs/make_stubs.py
 

@@ -10,8 +10,9 @@ import duckmetrics
 from duckmetrics.language.examples import example_call
 from duckmetrics.language.parameters import Kind
 from duckmetrics.language.registry import Goal, Metric
-from duckmetrics.macros.functions import AGGREGATE, signature
-from duckmetrics.macros.pack import ANOFOX_METRICS, ANOFOX_PREFIX, pack
+from duckmetrics.macros.functions import signature
+from duckmetrics.macros.marks import AGGREGATE, ANOFOX_PREFIX
+from duckmetrics.macros.pack import ANOFOX_METRICS, pack
 from duckmetrics.macros.text import Macro
 from duckmetrics.metrics import METRICS
 
