@@ -118,13 +118,15 @@ class Periods:
         dated = replace(lines, times=DATES.times(starts[:0]))
         sums = dated.rebuilt(lines.keys, offsets, periods[starts], columns)
         step, first, last = step[sums.owners], lines.ticks[starts], lines.ticks[bounds[1:] - 1]
-        opens, closes = self.ends(first, step)[0], self.ends(last, step)[1]
         # Where no absent row is unknown, only a timeline's own ends can cut a period short.
         absent = self.calendar.setting.absent
         sure = lines.spacing.even[sums.owners] if absent is None else np.array(absent != "missing")
         place = np.arange(len(rows))
-        opens |= sure & (place > offsets[sums.owners])
-        closes |= sure & (place + 1 < offsets[sums.owners + 1])
+        opens = sure & (place > offsets[sums.owners])
+        closes = sure & (place + 1 < offsets[sums.owners + 1])
+        unsure = np.flatnonzero(~(opens & closes))
+        opens[unsure] |= self.ends(first[unsure], step[unsure])[0]
+        closes[unsure] |= self.ends(last[unsure], step[unsure])[1]
         full = sure | (step.places(first, last)[0] + 1 == rows)
         return Sums(sums, starts, opens, full, closes)
 
