@@ -25,6 +25,8 @@ from .steps import SHORTEST_MONTH, Step
 
 ACTUALS = "table of actuals"  # in errors
 EVIDENT = 4  # fewer rows than this may be evenly spaced by chance
+EARLIEST_MIDNIGHT = 11  # the hour in UTC at which a summer's day starts in New Zealand
+_SUNDAY_TO_THURSDAY, _FRIDAY = 0b1001111, 0b0010000  # as in `Extent.days`
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +124,28 @@ class Calendar:
     @cached_property
     def step(self) -> Step | None:
         """The table's. There is none if no series has two times."""
-        return self.given_step or self.facts.step(self.clock)
+        if self.given_step:
+            return self.given_step
+        facts, step = self.facts, self.facts.step(self.clock)
+        # Weekdays east of Greenwich look like these in UTC, and their weekends would be filled.
+        days = (facts.forecasts + facts.actuals + facts.history).days & ~_FRIDAY
+        is_daily = step and step.length == self.clock.day
+        if self.setting.fills and is_daily and days == _SUNDAY_TO_THURSDAY:
+            self.refuse_late_midnights("absent=")
+        return step
+
+    def refuse_late_midnights(self, keyword: str) -> None:
+        """A day east of Greenwich starts on the date before in UTC."""
+        if not ((day := self.clock.day) and self.clock.in_utc):
+            return
+        for lines in (self.units, *(past.lines for past in (self.actuals, self.history) if past)):
+            quarter_hours, rest = np.divmod(lines.ticks % day, day // 96)
+            for tick in lines.ticks[(quarter_hours >= 4 * EARLIEST_MIDNIGHT) & (rest == 0)][:1]:
+                raise ValueError(
+                    f"{keyword} needs each row's date, but {lines.time} {self.clock.show(tick)} may"
+                    " be the next day's midnight in another zone: write the times as dates, or in"
+                    " their own zone (for CSV or a DuckDB table, SET TimeZone on the connection)"
+                )
 
     @cached_property
     def steps(self) -> Step | None:

@@ -23,7 +23,6 @@ from .period_actuals import actuals_by_period
 from .totals import summed_columns
 
 Partial = tuple[pa.Table, pa.Table | None]  # forecasts and history
-EARLIEST_MIDNIGHT = 11  # the hour in UTC at which a summer's day starts in New Zealand
 
 
 def summed_panels(panel: Panel, levels: Sequence[tuple[str, ...]] | None) -> list[Panel]:
@@ -140,7 +139,7 @@ def _refuse_ambiguous(calendar: Calendar) -> None:
 
 
 def _refuse_other_midnights(calendar: Calendar) -> None:
-    """A day east of Greenwich starts on the date before in UTC, which may be in another period."""
+    """A time that has lost its zone may be on another date in UTC, and in another period."""
     units, clock, step = calendar.units, calendar.clock, calendar.step
     if clock.in_utc and is_text((written := units.column(str(units.time))).type):
         written = written.unique().cast(pa.string())
@@ -149,11 +148,5 @@ def _refuse_other_midnights(calendar: Calendar) -> None:
                 f"{units.time} {time!r} has an offset but no zone to sum its dates in: convert the"
                 " text to timestamps in their own zone"
             )
-    if clock.day and clock.in_utc and step and step.length >= clock.day:
-        quarter_hours, rest = np.divmod(units.ticks % clock.day, clock.day // 96)
-        for place in np.flatnonzero((quarter_hours >= 4 * EARLIEST_MIDNIGHT) & (rest == 0))[:1]:
-            raise ValueError(
-                f"grain= needs each row's date, but {units.time} {clock.show(units.ticks[place])}"
-                " may be the next day's midnight in another zone: write the times as dates, or in"
-                " their own zone (for CSV or a DuckDB table, SET TimeZone on the connection)"
-            )
+    if clock.day and step and step.length >= clock.day:
+        calendar.refuse_late_midnights("grain=")

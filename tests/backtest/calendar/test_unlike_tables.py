@@ -96,6 +96,17 @@ def test_midnights_in_utc_may_belong_to_the_next_day_only_if_they_are_late(tmp_p
         evaluate(late, grain="month")
 
 
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "Europe/London"])
+def test_the_weekends_of_weekdays_that_lost_their_zone_are_not_filled(zone):
+    days = pd.bdate_range("2024-10-01", "2024-11-15", tz=zone)
+    sales = pd.DataFrame({"ds": days, "y": range(len(days))})
+    made = sales[-3:].assign(ets=sales["y"] + 2)
+    assert scores(made, "mase", history=sales, absent="zero") == [2]
+    made, sales = (each.assign(ds=each["ds"].dt.tz_convert("UTC")) for each in (made, sales))
+    with pytest.raises(ValueError, match=r"absent= needs each row's date.* in another zone"):
+        scores(made, "mase", history=sales, absent="zero")
+
+
 def test_a_local_midnight_is_not_summed_into_the_day_before(tmp_path):
     days = pd.date_range("2024-03-01", "2024-04-30", tz="Europe/Berlin")
     pd.DataFrame({"date": days, "y": 0, "ets": days.month}).to_csv(tmp_path / "f.csv", index=False)
