@@ -51,14 +51,12 @@ class Block(Evaluator):
             self.series, self.lengths = first + filled, self.lengths[filled]
             offsets = offsets_of(self.lengths)
         self.offsets, self.size = offsets, int(offsets[-1])
-        self.left_out: dict[Expr, Array] = {}
         super().__init__(columns | points.select(self.series), plan.shared)
 
     def take_over(self, other: Block, common: set[Expr]) -> None:
         """Reuse what a block of the same points has worked out, if both count all of them."""
         if self.kept is None and other.kept is None:
             self.known |= {e: value for e, value in other.known.items() if e in common}
-            self.left_out = {e: places for e, places in other.left_out.items() if e in common}
 
     def operand(self, arg: Expr, of: Expr) -> Any:
         value = self(arg)
@@ -85,18 +83,17 @@ class Block(Evaluator):
 
     def total(self, expr: Expr) -> Array:
         x, *unless = expr.args
-        if unless and len(places := self._places(unless[0])):
-            values = self._writable(x)
-            values[places] = 0
+        if unless and (left_out := self._holds(unless[0])).any():
+            bits = (values := self._writable(x)).view(np.int64)
+            np.multiply(bits, ~left_out, out=bits)  # which makes a zero of NaN and infinity too
         else:
             values = self._column(x)
         return np.add.reduceat(values, self.offsets[:-1])
 
     def count(self, expr: Expr) -> Array:
         counts: Array = self.lengths.astype(np.float64)
-        if expr.args and len(places := self._places(expr.args[0])):
-            before = np.searchsorted(places, self.offsets)
-            counts -= before[1:] - before[:-1]
+        if expr.args and (left_out := self._holds(expr.args[0])).any():
+            counts -= np.add.reduceat(left_out.astype(np.int32), self.offsets[:-1], dtype=np.int32)
         return counts
 
     def largest(self, expr: Expr) -> Array:
@@ -140,18 +137,13 @@ class Block(Evaluator):
             # If all that is small beside the whole block is zero, no series need be looked at.
             values = self(size)
             small = values <= ROUNDING * values.max()
-            places = small.nonzero()[0]
-            if not values.take(places).any():
-                self.left_out[expr] = places
+            if not small.any() or np.count_nonzero(small) == np.count_nonzero(values == 0):
                 return small
         return self(exactly)
 
-    def _places(self, unless: Expr) -> Array:
-        if unless not in self.left_out:
-            holds = self(unless)
-            if unless not in self.left_out:
-                self.left_out[unless] = np.flatnonzero(holds)
-        return self.left_out[unless]
+    def _holds(self, condition: Expr) -> Array:
+        """One that comes from a point's cells is a column of 0 and 1."""
+        return np.asarray(self(condition), bool)
 
     def _column(self, x: Expr) -> Array:
         value: Array = self(x)
