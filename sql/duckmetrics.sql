@@ -1343,7 +1343,7 @@ COMMENT ON MACRO ts_maape_agg IS
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_log1p(x) AS
   CASE
-    WHEN abs(x) < 0.5 THEN 2 * atanh(x / (2 + x))
+    WHEN abs(x) < 0.05 THEN 2 * atanh(x / (2 + x))
     WHEN x > -1 THEN ln(1 + x)
     WHEN x = -1 THEN -'inf'::DOUBLE
     ELSE 'nan'::DOUBLE END;
@@ -3355,22 +3355,19 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_lags_must_be_a_whole_number_from_1_up(
 CREATE OR REPLACE TEMP MACRO _duckmetrics_stirling_error(x) AS CASE WHEN typeof([x]) <> '' THEN
   list_transform(
     [coalesce(x::DOUBLE, 'nan'::DOUBLE)],
-    lambda _dm_se1:
-      {'x': _dm_se1, 'part': _duckmetrics_divide(1, CASE WHEN (_dm_se1 < 1) THEN (_dm_se1 + 1) ELSE _dm_se1 END)})
-  .list_transform(lambda _dm_se2: {
-    'x': _dm_se2['x'], 'part': _dm_se2['part'],
-    'part_2': 1 + (_dm_se2['part'] * ('6.645923512691442'::DOUBLE + (
-      _dm_se2['part'] * ('14.742888520380886'::DOUBLE + (_dm_se2['part'] * (
-        '19.21103329984498'::DOUBLE + (_dm_se2['part'] * ('12.537871607080445'::DOUBLE +
-          (_dm_se2['part'] * ('4.165568361859681'::DOUBLE + (_dm_se2['part'] * '0.3506138960012878'::DOUBLE)))))))))))})
-  .list_transform(lambda _dm_se3: (_dm_se3['part'] * _duckmetrics_divide(
-    '0.08333333333333834'::DOUBLE + (_dm_se3['part'] * ('0.5538269593908316'::DOUBLE + (
-      _dm_se3['part'] * ('1.2257962653604073'::DOUBLE + (_dm_se3['part'] * (
-        '1.5824585589080482'::DOUBLE + (_dm_se3['part'] * ('1.0046633936562215'::DOUBLE +
-          (_dm_se3['part'] * ('0.2990471895431765'::DOUBLE + (_dm_se3['part'] * '0.0054454020539061706'::DOUBLE))))))))))),
-    _dm_se3['part_2'])) + CASE
-    WHEN (_dm_se3['x'] < 1) THEN
-      (((_dm_se3['x'] + '0.5'::DOUBLE) * _duckmetrics_log1p(_duckmetrics_divide(1, _dm_se3['x']))) - 1)
+    lambda _dm_se1: {'x': _dm_se1, 'part': 1 / CASE WHEN (_dm_se1 < 1) THEN (abs(_dm_se1) + 1) ELSE _dm_se1 END})
+  .list_transform(lambda _dm_se2: (_dm_se2['part'] * (('0.08333333333333834'::DOUBLE + (
+    _dm_se2['part'] * ('0.5538269593908316'::DOUBLE + (_dm_se2['part'] * (
+      '1.2257962653604073'::DOUBLE + (_dm_se2['part'] * ('1.5824585589080482'::DOUBLE + (
+        _dm_se2['part'] * ('1.0046633936562215'::DOUBLE +
+          (_dm_se2['part'] * ('0.2990471895431765'::DOUBLE + (_dm_se2['part'] * '0.0054454020539061706'::DOUBLE))))))))))))
+    / (1 + (_dm_se2['part'] * ('6.645923512691442'::DOUBLE + (
+    _dm_se2['part'] * ('14.742888520380886'::DOUBLE + (_dm_se2['part'] * (
+      '19.21103329984498'::DOUBLE + (_dm_se2['part'] * ('12.537871607080445'::DOUBLE +
+        (_dm_se2['part'] * ('4.165568361859681'::DOUBLE + (_dm_se2['part'] * '0.3506138960012878'::DOUBLE))))))))))))))
+    + CASE
+    WHEN (_dm_se2['x'] < 1) THEN
+      (((_dm_se2['x'] + '0.5'::DOUBLE) * (_duckmetrics_log(_dm_se2['x'] + 1) - _duckmetrics_log(_dm_se2['x']))) - 1)
     ELSE 0::DOUBLE END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_chi2_tail(x, df) AS CASE WHEN typeof([x]) <> '' THEN
@@ -5656,24 +5653,20 @@ COMMENT ON MACRO ts_sample_coverage_agg IS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mills_ratio(z) AS CASE WHEN typeof([z]) <> '' THEN
   list_transform(
     [coalesce(z::DOUBLE, 'nan'::DOUBLE)],
-    lambda _dm_mr1: {
-      'z': _dm_mr1,
-      'part': 1 + (_dm_mr1 * ('2.284530123819112'::DOUBLE + (
-        _dm_mr1 * ('2.4085647243185573'::DOUBLE + (_dm_mr1 * (
-          '1.5435271706869964'::DOUBLE + (_dm_mr1 * ('0.6654815418610505'::DOUBLE + (
-            _dm_mr1 * ('0.2012670921717174'::DOUBLE + (_dm_mr1 * (
-              '0.04300224856854694'::DOUBLE + (_dm_mr1 * ('0.006319716277380369'::DOUBLE +
-                (_dm_mr1 * ('0.0005880347062559339'::DOUBLE + (_dm_mr1 * '2.7071681585704667e-05'::DOUBLE)))))))))))))))))})
-  .list_transform(lambda _dm_mr2: CASE
-    WHEN ('1000000000000000.0'::DOUBLE < nullif(_dm_mr2['z'], 'nan')) THEN _duckmetrics_divide(1, _dm_mr2['z'])
-    ELSE _duckmetrics_divide(
-      '1.2533141373155168'::DOUBLE + (_dm_mr2['z'] * ('1.86323390130298'::DOUBLE + (
-        _dm_mr2['z'] * ('1.3608151645343227'::DOUBLE + (_dm_mr2['z'] * (
-          '0.6242433166776009'::DOUBLE + (_dm_mr2['z'] * ('0.19502859308969767'::DOUBLE + (
-            _dm_mr2['z'] * ('0.04241421382771302'::DOUBLE + (
-              _dm_mr2['z'] * ('0.006292644596082233'::DOUBLE +
-                (_dm_mr2['z'] * ('0.0005880347062550144'::DOUBLE + (_dm_mr2['z'] * '2.7071681585705138e-05'::DOUBLE))))))))))))))),
-      _dm_mr2['part']) END)[1] END;
+    lambda _dm_mr1: CASE
+      WHEN ('1000000000000000.0'::DOUBLE < nullif(_dm_mr1, 'nan')) THEN _duckmetrics_divide(1, _dm_mr1)
+      ELSE (('1.2533141373155168'::DOUBLE + (_dm_mr1 * ('1.86323390130298'::DOUBLE + (
+        _dm_mr1 * ('1.3608151645343227'::DOUBLE + (_dm_mr1 * (
+          '0.6242433166776009'::DOUBLE + (_dm_mr1 * ('0.19502859308969767'::DOUBLE + (
+            _dm_mr1 * ('0.04241421382771302'::DOUBLE + (_dm_mr1 * (
+              '0.006292644596082233'::DOUBLE +
+                (_dm_mr1 * ('0.0005880347062550144'::DOUBLE + (_dm_mr1 * '2.7071681585705138e-05'::DOUBLE))))))))))))))))
+        / (1 + (_dm_mr1 * ('2.284530123819112'::DOUBLE + (_dm_mr1 * (
+        '2.4085647243185573'::DOUBLE + (_dm_mr1 * ('1.5435271706869964'::DOUBLE + (
+          _dm_mr1 * ('0.6654815418610505'::DOUBLE + (_dm_mr1 * (
+            '0.2012670921717174'::DOUBLE + (_dm_mr1 * ('0.04300224856854694'::DOUBLE + (
+              _dm_mr1 * ('0.006319716277380369'::DOUBLE +
+                (_dm_mr1 * ('0.0005880347062559339'::DOUBLE + (_dm_mr1 * '2.7071681585704667e-05'::DOUBLE))))))))))))))))))) END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_normal_crps(miss, sd) AS CASE WHEN typeof([miss]) <> '' THEN
   list_transform(
@@ -5812,40 +5805,33 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
 COMMENT ON MACRO ts_crps_normal_agg IS
   'Over rows: Continuous ranked probability score of a normal forecast. (duckmetrics)';
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_normal_log_cdf(z) AS CASE WHEN typeof([z]) <> '' THEN
-  list_transform(
-    [coalesce(z::DOUBLE, 'nan'::DOUBLE)],
-    lambda _dm_nlc1: {'z': _dm_nlc1, 'mills_ratio': _duckmetrics_mills_ratio(abs(_dm_nlc1))})
-  .list_transform(lambda _dm_nlc2: {
-    'z': _dm_nlc2['z'], 'mills_ratio': _dm_nlc2['mills_ratio'],
-    'part': 0 - exp(('-0.9189385332046727'::DOUBLE - ((_dm_nlc2['z'] * _dm_nlc2['z']) / 2)) +
-      _duckmetrics_log(_dm_nlc2['mills_ratio']))})
-  .list_transform(lambda _dm_nlc3: CASE
-    WHEN (_dm_nlc3['z'] < 0) THEN (('-0.9189385332046727'::DOUBLE - ((_dm_nlc3['z'] * _dm_nlc3['z']) / 2)) +
-      _duckmetrics_log(_dm_nlc3['mills_ratio']))
-    ELSE _duckmetrics_log1p(_dm_nlc3['part']) END)[1] END;
-
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lognormal_crps(y, meanlog, sdlog) AS CASE WHEN typeof([y]) <> '' THEN
   list_transform(
     [{
       'y': coalesce(y::DOUBLE, 'nan'::DOUBLE), 'meanlog': coalesce(meanlog::DOUBLE, 'nan'::DOUBLE),
       'sdlog': coalesce(sdlog::DOUBLE, 'nan'::DOUBLE)}],
-    lambda _dm_lc2: CASE
-      WHEN ((_dm_lc2['sdlog'] = 0) OR (abs(_dm_lc2['meanlog']) = 'inf'::DOUBLE)) THEN
-        abs(_dm_lc2['y'] - exp(_dm_lc2['meanlog']))
-      ELSE CASE
-        WHEN ((_dm_lc2['sdlog'] = 'inf'::DOUBLE) OR (_dm_lc2['y'] = 'inf'::DOUBLE)) THEN 'inf'::DOUBLE
-        ELSE greatest(
-          (_dm_lc2['y'] * ((2 * exp(_duckmetrics_normal_log_cdf(
-            _duckmetrics_divide(_duckmetrics_log(greatest(_dm_lc2['y'], 0)) - _dm_lc2['meanlog'], _dm_lc2['sdlog'])))) -
-            1)) + (2 * (exp((_dm_lc2['meanlog'] + ((_dm_lc2['sdlog'] * _dm_lc2['sdlog']) / 2)) +
-            _duckmetrics_normal_log_cdf((0 - _dm_lc2['sdlog']) / '1.4142135623730951'::DOUBLE)) - (
-            0 - greatest(
-              0 - exp((_dm_lc2['meanlog'] + ((_dm_lc2['sdlog'] * _dm_lc2['sdlog']) / 2)) + _duckmetrics_normal_log_cdf(
-                _duckmetrics_divide(_duckmetrics_log(greatest(_dm_lc2['y'], 0)) - _dm_lc2['meanlog'], _dm_lc2['sdlog'])
-                  - _dm_lc2['sdlog'])),
-              0 - abs(_dm_lc2['y']))))),
-          0) END END)[1] END;
+    lambda _dm_lc2: {
+      'y': _dm_lc2['y'], 'meanlog': _dm_lc2['meanlog'], 'sdlog': _dm_lc2['sdlog'],
+      'part': _duckmetrics_divide(_duckmetrics_log(greatest(_dm_lc2['y'], 0)) - _dm_lc2['meanlog'], _dm_lc2['sdlog'])})
+  .list_transform(lambda _dm_lc3: {
+    'y': _dm_lc3['y'], 'meanlog': _dm_lc3['meanlog'], 'sdlog': _dm_lc3['sdlog'], 'part': _dm_lc3['part'],
+    'part_2':
+      (greatest(_dm_lc3['y'], 0) * exp('-0.9189385332046727'::DOUBLE - (_duckmetrics_square(_dm_lc3['part']) / 2))) *
+      _duckmetrics_mills_ratio(abs(_dm_lc3['part'] - _dm_lc3['sdlog']))})
+  .list_transform(lambda _dm_lc4: CASE
+    WHEN ((_dm_lc4['sdlog'] = 0) OR (abs(_dm_lc4['meanlog']) = 'inf'::DOUBLE)) THEN
+      abs(_dm_lc4['y'] - exp(_dm_lc4['meanlog']))
+    ELSE CASE
+      WHEN ((_dm_lc4['sdlog'] = 'inf'::DOUBLE) OR (_dm_lc4['y'] = 'inf'::DOUBLE)) THEN 'inf'::DOUBLE
+      ELSE greatest(
+        (_dm_lc4['y'] * (CASE WHEN (_dm_lc4['part'] < 0) THEN -1::DOUBLE ELSE 1::DOUBLE END * (
+          1 - ((2 * exp('-0.9189385332046727'::DOUBLE - (_duckmetrics_square(_dm_lc4['part']) / 2))) *
+            _duckmetrics_mills_ratio(abs(_dm_lc4['part'])))))) + (
+          2 * ((exp((_dm_lc4['meanlog'] + ((_dm_lc4['sdlog'] * _dm_lc4['sdlog']) / 4)) - '0.9189385332046727'::DOUBLE) *
+            _duckmetrics_mills_ratio(_dm_lc4['sdlog'] / '1.4142135623730951'::DOUBLE)) - CASE
+            WHEN (_dm_lc4['part'] < nullif(_dm_lc4['sdlog'], 'nan')) THEN _dm_lc4['part_2']
+            ELSE (exp(_dm_lc4['meanlog'] + ((_dm_lc4['sdlog'] * _dm_lc4['sdlog']) / 2)) - _dm_lc4['part_2']) END)),
+        0) END END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_sdlog_must_be_at_least_0(x1) AS
   format('sdlog must be at least 0, got {}', CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE);
@@ -6112,23 +6098,31 @@ CASE WHEN typeof([first(actual)]) <> '' THEN
 COMMENT ON MACRO ts_log_score_lognormal_agg IS
   'Over rows: Log score of a lognormal forecast: lower is better. (duckmetrics)';
 
+CREATE OR REPLACE TEMP MACRO _duckmetrics_log_ratio(above, below, rise) AS CASE WHEN typeof([above]) <> '' THEN
+  list_transform(
+    [{
+      'above': coalesce(above::DOUBLE, 'nan'::DOUBLE), 'below': coalesce(below::DOUBLE, 'nan'::DOUBLE),
+      'rise': coalesce(rise::DOUBLE, 'nan'::DOUBLE)}],
+    lambda _dm_lr2: CASE
+      WHEN (abs(_dm_lr2['rise'] / (_dm_lr2['above'] + _dm_lr2['below'])) < '0.01'::DOUBLE) THEN (
+        (2 * (_dm_lr2['rise'] / (_dm_lr2['above'] + _dm_lr2['below']))) * (
+          1 + (_duckmetrics_square(_dm_lr2['rise'] / (_dm_lr2['above'] + _dm_lr2['below'])) * (
+            '0.3333333333333333'::DOUBLE + (_duckmetrics_square(
+              _dm_lr2['rise'] / (_dm_lr2['above'] + _dm_lr2['below'])) *
+              ('0.2'::DOUBLE + (_duckmetrics_square(_dm_lr2['rise'] / (_dm_lr2['above'] + _dm_lr2['below'])) / 7)))))))
+      ELSE _duckmetrics_log(_dm_lr2['above'] / _dm_lr2['below']) END)[1] END;
+
 CREATE OR REPLACE TEMP MACRO _duckmetrics_poisson_log_score(y, mu) AS CASE WHEN typeof([y]) <> '' THEN
   list_transform(
     [{'y': coalesce(y::DOUBLE, 'nan'::DOUBLE), 'mu': coalesce(mu::DOUBLE, 'nan'::DOUBLE)}],
-    lambda _dm_pls2: {
-      'y': _dm_pls2['y'], 'mu': _dm_pls2['mu'],
-      'part': _duckmetrics_divide(
-        abs(_dm_pls2['y'] - _dm_pls2['mu']),
-        CASE WHEN ((_dm_pls2['y'] - _dm_pls2['mu']) < 0) THEN _dm_pls2['y'] ELSE _dm_pls2['mu'] END)})
-  .list_transform(lambda _dm_pls3: CASE
-    WHEN (((((0 < nullif(_dm_pls3['y'], 'nan')) AND (_dm_pls3['y'] < 'inf'::DOUBLE)) AND
-      (_dm_pls3['y'] = nullif(floor(_dm_pls3['y']), 'nan'))) AND (0 < nullif(_dm_pls3['mu'], 'nan'))) AND
-      (_dm_pls3['mu'] < 'inf'::DOUBLE)) THEN (((_dm_pls3['y'] * (
-      CASE WHEN ((_dm_pls3['y'] - _dm_pls3['mu']) < 0) THEN -1::DOUBLE ELSE 1::DOUBLE END *
-        _duckmetrics_log1p(_dm_pls3['part']))) - (_dm_pls3['y'] - _dm_pls3['mu'])) + (
-      ('0.9189385332046727'::DOUBLE + (_duckmetrics_log(_dm_pls3['y']) / 2)) +
-        _duckmetrics_stirling_error(_dm_pls3['y'])))
-    ELSE CASE WHEN (_dm_pls3['y'] = 0) THEN _dm_pls3['mu'] ELSE 'inf'::DOUBLE END END)[1] END;
+    lambda _dm_pls2: CASE
+      WHEN (((((0 < nullif(_dm_pls2['y'], 'nan')) AND (_dm_pls2['y'] < 'inf'::DOUBLE)) AND
+        (_dm_pls2['y'] = nullif(floor(_dm_pls2['y']), 'nan'))) AND (0 < nullif(_dm_pls2['mu'], 'nan'))) AND
+        (_dm_pls2['mu'] < 'inf'::DOUBLE)) THEN (((_dm_pls2['y'] *
+        _duckmetrics_log_ratio(_dm_pls2['y'], _dm_pls2['mu'], _dm_pls2['y'] - _dm_pls2['mu'])) -
+        (_dm_pls2['y'] - _dm_pls2['mu'])) + (('0.9189385332046727'::DOUBLE + (_duckmetrics_log(_dm_pls2['y']) / 2)) +
+        _duckmetrics_stirling_error(_dm_pls2['y'])))
+      ELSE CASE WHEN (_dm_pls2['y'] = 0) THEN _dm_pls2['mu'] ELSE 'inf'::DOUBLE END END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_mean_must_be_at_least_0(x1) AS
   format('mean must be at least 0, got {}', CASE WHEN (0 <= x1) THEN NULL ELSE x1 END::DOUBLE);
@@ -6258,36 +6252,22 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_negbin_log_score(y, mu, size) AS CASE 
     [{
       'y': coalesce(y::DOUBLE, 'nan'::DOUBLE), 'mu': coalesce(mu::DOUBLE, 'nan'::DOUBLE),
       'size': coalesce(size::DOUBLE, 'nan'::DOUBLE)}],
-    lambda _dm_nls2: {
-      'y': _dm_nls2['y'], 'mu': _dm_nls2['mu'], 'size': _dm_nls2['size'],
-      'part': CASE
-        WHEN ((_dm_nls2['y'] - _dm_nls2['mu']) < 0) THEN
-          (_dm_nls2['y'] * (1 + _duckmetrics_divide(_dm_nls2['mu'], _dm_nls2['size'])))
-        ELSE (_dm_nls2['mu'] * (1 + _duckmetrics_divide(_dm_nls2['y'], _dm_nls2['size']))) END,
-      'part_2': _duckmetrics_divide(
-        abs(_dm_nls2['y'] - _dm_nls2['mu']),
-        CASE
-          WHEN ((_dm_nls2['y'] - _dm_nls2['mu']) < 0) THEN (_dm_nls2['size'] + _dm_nls2['y'])
-          ELSE (_dm_nls2['size'] + _dm_nls2['mu']) END)})
-  .list_transform(lambda _dm_nls3: {
-    'y': _dm_nls3['y'], 'mu': _dm_nls3['mu'], 'size': _dm_nls3['size'], 'part_2': _dm_nls3['part_2'],
-    'part_3': _duckmetrics_divide(abs(_dm_nls3['y'] - _dm_nls3['mu']), _dm_nls3['part'])})
-  .list_transform(lambda _dm_nls4: CASE
-    WHEN (((((0 < nullif(_dm_nls4['y'], 'nan')) AND (_dm_nls4['y'] < 'inf'::DOUBLE)) AND
-      (_dm_nls4['y'] = nullif(floor(_dm_nls4['y']), 'nan'))) AND (0 < nullif(_dm_nls4['mu'], 'nan'))) AND
-      (_dm_nls4['mu'] < 'inf'::DOUBLE)) THEN ((((_dm_nls4['y'] * (
-      CASE WHEN ((_dm_nls4['y'] - _dm_nls4['mu']) < 0) THEN -1::DOUBLE ELSE 1::DOUBLE END *
-        _duckmetrics_log1p(_dm_nls4['part_3']))) - (_dm_nls4['size'] * (
-      CASE WHEN ((_dm_nls4['y'] - _dm_nls4['mu']) < 0) THEN -1::DOUBLE ELSE 1::DOUBLE END *
-        _duckmetrics_log1p(_dm_nls4['part_2'])))) + (((_duckmetrics_log1p(
-      _duckmetrics_divide(_dm_nls4['y'], _dm_nls4['size'])) / 2) + _duckmetrics_stirling_error(_dm_nls4['size'])) -
-      _duckmetrics_stirling_error(_dm_nls4['size'] + _dm_nls4['y']))) + (
-      ('0.9189385332046727'::DOUBLE + (_duckmetrics_log(_dm_nls4['y']) / 2)) +
-        _duckmetrics_stirling_error(_dm_nls4['y'])))
-    ELSE CASE
-      WHEN (_dm_nls4['y'] = 0) THEN
-        (_dm_nls4['size'] * _duckmetrics_log1p(_duckmetrics_divide(_dm_nls4['mu'], _dm_nls4['size'])))
-      ELSE 'inf'::DOUBLE END END)[1] END;
+    lambda _dm_nls2: CASE
+      WHEN (((((0 < nullif(_dm_nls2['y'], 'nan')) AND (_dm_nls2['y'] < 'inf'::DOUBLE)) AND
+        (_dm_nls2['y'] = nullif(floor(_dm_nls2['y']), 'nan'))) AND (0 < nullif(_dm_nls2['mu'], 'nan'))) AND
+        (_dm_nls2['mu'] < 'inf'::DOUBLE)) THEN ((((_dm_nls2['y'] * _duckmetrics_log_ratio(
+        _dm_nls2['y'] * (1 + (_dm_nls2['mu'] / _dm_nls2['size'])),
+        _dm_nls2['mu'] * (1 + (_dm_nls2['y'] / _dm_nls2['size'])), _dm_nls2['y'] - _dm_nls2['mu'])) - (
+        _dm_nls2['size'] * _duckmetrics_log_ratio(
+          _dm_nls2['size'] + _dm_nls2['y'], _dm_nls2['size'] + _dm_nls2['mu'], _dm_nls2['y'] - _dm_nls2['mu']))) + (
+        ((_duckmetrics_log(1 + (_dm_nls2['y'] / _dm_nls2['size'])) / 2) + _duckmetrics_stirling_error(_dm_nls2['size']))
+          - _duckmetrics_stirling_error(_dm_nls2['size'] + _dm_nls2['y']))) + (
+        ('0.9189385332046727'::DOUBLE + (_duckmetrics_log(_dm_nls2['y']) / 2)) +
+          _duckmetrics_stirling_error(_dm_nls2['y'])))
+      ELSE CASE
+        WHEN (_dm_nls2['y'] = 0) THEN (_dm_nls2['size'] *
+          _duckmetrics_log_ratio(_dm_nls2['size'] + _dm_nls2['mu'], _dm_nls2['size'], _dm_nls2['mu']))
+        ELSE 'inf'::DOUBLE END END)[1] END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_size_must_be_above_0(x1) AS
   format('size must be above 0, got {}', CASE WHEN (0 < x1) THEN NULL ELSE x1 END::DOUBLE);
@@ -8715,20 +8695,17 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_t_975(df) AS CASE WHEN typeof([df]) <>
   list_transform(
     [coalesce(df::DOUBLE, 'nan'::DOUBLE)],
     lambda _dm_t91: {'part': CASE WHEN (_dm_t91 < 1) THEN 'nan'::DOUBLE ELSE _duckmetrics_divide(1, _dm_t91) END})
-  .list_transform(lambda _dm_t92: {
-    'part': _dm_t92['part'],
-    'part_2': 1 + (_dm_t92['part'] * ('4.795349320264204'::DOUBLE + (
-      _dm_t92['part'] * ('13.563543241034616'::DOUBLE + (_dm_t92['part'] * (
-        '16.126462701168848'::DOUBLE + (_dm_t92['part'] * ('15.23921374111749'::DOUBLE + (
-          _dm_t92['part'] * ('10.202601438066765'::DOUBLE +
-            (_dm_t92['part'] * ('3.3320573875218042'::DOUBLE + (_dm_t92['part'] * '0.0024417818418823577'::DOUBLE)))))))))))))})
-  .list_transform(lambda _dm_t93: exp(_duckmetrics_divide(
-    '0.6729260978382616'::DOUBLE + (_dm_t93['part'] * ('4.4372804116163165'::DOUBLE + (
-      _dm_t93['part'] * ('15.638969126385074'::DOUBLE + (_dm_t93['part'] * (
-        '30.813940624834355'::DOUBLE + (_dm_t93['part'] * ('39.8690941431108'::DOUBLE + (
-          _dm_t93['part'] * ('37.578826397024244'::DOUBLE +
-            (_dm_t93['part'] * ('24.468258873848704'::DOUBLE + (_dm_t93['part'] * '9.879680048844632'::DOUBLE))))))))))))),
-    _dm_t93['part_2'])))[1] END;
+  .list_transform(lambda _dm_t92: exp(('0.6729260978382616'::DOUBLE + (
+    _dm_t92['part'] * ('4.4372804116163165'::DOUBLE + (_dm_t92['part'] * (
+      '15.638969126385074'::DOUBLE + (_dm_t92['part'] * ('30.813940624834355'::DOUBLE + (
+        _dm_t92['part'] * ('39.8690941431108'::DOUBLE + (_dm_t92['part'] * (
+          '37.578826397024244'::DOUBLE +
+            (_dm_t92['part'] * ('24.468258873848704'::DOUBLE + (_dm_t92['part'] * '9.879680048844632'::DOUBLE))))))))))))))
+    / (1 + (_dm_t92['part'] * ('4.795349320264204'::DOUBLE + (
+    _dm_t92['part'] * ('13.563543241034616'::DOUBLE + (_dm_t92['part'] * (
+      '16.126462701168848'::DOUBLE + (_dm_t92['part'] * ('15.23921374111749'::DOUBLE + (
+        _dm_t92['part'] * ('10.202601438066765'::DOUBLE +
+          (_dm_t92['part'] * ('3.3320573875218042'::DOUBLE + (_dm_t92['part'] * '0.0024417818418823577'::DOUBLE))))))))))))))))[1] END;
 
 -- The standard error of a difference. An infinite one is certain, and that of two infinities is
 -- unknown.

@@ -105,6 +105,7 @@ ADD = Arithmetic("add", np.add, "({0} + {1})")
 SUBTRACT = Arithmetic("subtract", np.subtract, "({0} - {1})")
 MULTIPLY = Arithmetic("multiply", np.multiply, "({0} * {1})")
 DIVIDE = Arithmetic("divide", np.divide, "({0} / {1})")
+PLAIN_DIVIDE = Arithmetic("plain_divide", np.divide, "({0} / {1})")  # by what cannot be zero
 PRICED = Arithmetic("priced", _priced, "CASE WHEN {0} = 0 AND isinf({1}) THEN 0 ELSE {0} * {1} END")
 NONZERO = Arithmetic("nonzero", _nonzero, "nullif({0}, 0)")
 SQUARE = Arithmetic("square", np.square, "({0} * {0})", stays_defined=True)
@@ -129,7 +130,7 @@ LOG1P = Arithmetic(
     "log1p",
     np.log1p,
     # The first form keeps the digits of a small x that 1 + x loses.
-    "CASE WHEN abs({0}) < 0.5 THEN 2 * atanh({0} / (2 + {0}))"
+    "CASE WHEN abs({0}) < 0.05 THEN 2 * atanh({0} / (2 + {0}))"
     f" WHEN {{0}} > -1 THEN ln(1 + {{0}}) WHEN {{0}} = -1 THEN -{INFINITY} ELSE {NAN} END",
     as_macro=True,
 )

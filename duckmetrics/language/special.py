@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from .expression import Expr, Operand
 from .functions import function, integrate
-from .vocabulary import exp, log, log1p, minimum, sqrt, tanh, where
+from .vocabulary import exp, log, log1p, minimum, over, sqrt, tanh, where
 
 LOG_ROOT_TAU = math.log(math.tau) / 2
 _DECAY = 32  # a tail is integrated until its density has fallen by e to this power
@@ -54,7 +54,7 @@ def _polynomial(x: Expr, coefficients: Sequence[float]) -> Expr:
 
 def _rational(x: Expr, coefficients: Sequence[Sequence[float]]) -> Expr:
     above, below = coefficients
-    return _polynomial(x, above) / _polynomial(x, below)
+    return over(_polynomial(x, above), _polynomial(x, below))
 
 
 @function
@@ -81,8 +81,8 @@ def normal_cdf(z: Operand) -> Expr:
 @function
 def stirling_error(x: Expr) -> Expr:
     """What Stirling's formula lacks of ln x!, for x above 0."""
-    inverse = 1 / where(x < 1, x + 1, x)
-    step_down = where(x < 1, (x + 0.5) * log1p(1 / x) - 1, 0)
+    inverse = over(1, where(x < 1, abs(x) + 1, x))
+    step_down = where(x < 1, (x + 0.5) * (log(x + 1) - log(x)) - 1, 0)
     return inverse * _rational(inverse, _STIRLING) + step_down
 
 

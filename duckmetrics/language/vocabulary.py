@@ -39,6 +39,11 @@ def sign(x: Expr) -> Expr:
     return where(x < 0, -1, where(x > 0, 1, x))
 
 
+def over(above: Operand, below: Expr) -> Expr:
+    """The quotient, for a divisor that cannot be zero. SQL then needs no guard."""
+    return node(ops.PLAIN_DIVIDE, above, below)
+
+
 def priced(price: Expr, x: Expr) -> Expr:
     """The product, but an infinite `x` costs nothing at a price of zero."""
     return node(ops.PRICED, price, x)

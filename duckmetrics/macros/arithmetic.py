@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import TypeAlias
 
@@ -20,7 +20,6 @@ from .text import PRIVATE, Macro, case, private
 
 Known: TypeAlias = Mapping[Expr, str]  # the SQL for arguments and for reductions
 
-PLAIN_DIVIDE = replace(ops.DIVIDE, name="plain_divide")  # by what is known not to be zero
 _POLE = f"CASE WHEN signbit(y) THEN -{ops.INFINITY} ELSE {ops.INFINITY} END"
 # The body of a private macro of x and y, and what an undefined operand must be. Some settings make
 # an error or a NULL of a division by zero; the other two only save spelling out an operand twice.

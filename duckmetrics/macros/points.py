@@ -5,8 +5,8 @@ from collections.abc import Callable
 from ..language import operations as ops
 from ..language.expression import Expr, Per, argument, node, rewrite, walk
 from ..language.program import Program
-from ..language.vocabulary import simpson_weights, trapezoid, where
-from .arithmetic import PLAIN_DIVIDE, Known, render
+from ..language.vocabulary import over, simpson_weights, trapezoid, where
+from .arithmetic import Known, render
 from .scope import Scope, Step
 from .steps import steps_of
 from .text import ASCENDING, INFINITY, case, helper, present, shared
@@ -80,7 +80,7 @@ def dividing_plainly(*nonzero: Expr) -> Callable[[Expr], Expr]:
 
     def unguarded(expr: Expr) -> Expr:
         plain = expr.op is ops.DIVIDE and not {expr.args[1], abs(expr.args[1])}.isdisjoint(nonzero)
-        return node(PLAIN_DIVIDE, *expr.args) if plain else expr
+        return over(*expr.args) if plain else expr
 
     return unguarded
 

@@ -12,7 +12,6 @@ from ..quoting import literal
 from .marks import CREATE, SIGNATURE, SKIPPED
 from .marks import PRIVATE as PRIVATE
 from .scope import Scope as Scope
-from .shipped import as_stored
 
 UNTYPED = '"NULL"'  # the type of an argument that was left out
 ASCENDING = "'ASC', 'NULLS LAST'"  # or a list is sorted as the session's settings say
@@ -38,9 +37,6 @@ class Macro:
         """The statements that make it, as a TEMP macro."""
         head, tail = self.around_body
         return f"{head} {self.body}{tail};{self.comment_statement}"
-
-    def statements(self) -> list[str]:
-        return [as_stored(self.sql)]
 
     @property
     def comment_statement(self) -> str:

@@ -9,12 +9,19 @@ from ..language.registry import LOSS, Family, Goal
 from ..language.special import (
     LOG_ROOT_TAU,
     mills_ratio,
-    normal_cdf,
-    normal_log_cdf,
     normal_log_density,
     stirling_error,
 )
-from ..language.vocabulary import bounded_below, exp, floor, log, log1p, maximum, minimum, where
+from ..language.vocabulary import (
+    bounded_below,
+    exp,
+    floor,
+    log,
+    maximum,
+    minimum,
+    over,
+    where,
+)
 from ..language.vocabulary import mean as average
 
 metric = Family("Distributions", prefix="ts_", weights="weights", aggregates=True)
@@ -46,12 +53,14 @@ def crps_normal(actual: Series, mean: Point, sd: Spread) -> Score:
 
 @function
 def lognormal_crps(y: Expr, meanlog: Expr, sdlog: Expr) -> Expr:
-    def mean_times_cdf(z: Expr) -> Expr:  # in logarithms, since the mean alone can overflow
-        return exp(meanlog + sdlog**2 / 2 + normal_log_cdf(z))
-
+    # By Mills ratios: the mean, which can overflow, times the density at z - sdlog is y φ(z).
     z = (log(maximum(y, 0)) - meanlog) / sdlog
-    mean_below = minimum(mean_times_cdf(z - sdlog), abs(y))
-    score = y * (2 * normal_cdf(z) - 1) + 2 * (mean_times_cdf(-sdlog / math.sqrt(2)) - mean_below)
+    density = exp(normal_log_density(z))
+    beyond = maximum(y, 0) * density * mills_ratio(abs(z - sdlog))
+    mean_below = where(z < sdlog, beyond, exp(meanlog + sdlog**2 / 2) - beyond)
+    spread = exp(meanlog + sdlog**2 / 4 - LOG_ROOT_TAU) * mills_ratio(sdlog / math.sqrt(2))
+    balance = where(z < 0, -1, 1) * (1 - 2 * density * mills_ratio(abs(z)))
+    score = y * balance + 2 * (spread - mean_below)
     is_point = (sdlog == 0) | (abs(meanlog) == math.inf)
     is_endless = (sdlog == math.inf) | (y == math.inf)
     return where(is_point, abs(y - exp(meanlog)), where(is_endless, math.inf, maximum(score, 0)))
@@ -105,10 +114,13 @@ def log_score_lognormal(actual: Series, meanlog: Series, sdlog: Series) -> Score
 # large counts or sizes cancel to noise.
 
 
-def _log_ratio(above: Expr, below: Expr, difference: Expr) -> Expr:
-    """ln(above / below), given their exact difference."""
-    size = log1p(abs(difference) / where(difference < 0, above, below))
-    return where(difference < 0, -1, 1) * size
+@function
+def log_ratio(above: Expr, below: Expr, rise: Expr) -> Expr:
+    """ln(above / below) of two positive numbers, given their exact difference."""
+    # Near 1 it is 2 atanh(u), whose series is exact there by its fourth term.
+    u = over(rise, above + below)
+    near = 2 * u * (1 + u**2 * (1 / 3 + u**2 * (1 / 5 + u**2 / 7)))
+    return where(abs(u) < 0.01, near, log(over(above, below)))
 
 
 def _of_a_count(y: Expr, mu: Expr, at_zero: Expr, above_zero: Expr) -> Expr:
@@ -119,7 +131,7 @@ def _of_a_count(y: Expr, mu: Expr, at_zero: Expr, above_zero: Expr) -> Expr:
 
 @function
 def poisson_log_score(y: Expr, mu: Expr) -> Expr:
-    return _of_a_count(y, mu, mu, y * _log_ratio(y, mu, y - mu) - (y - mu))
+    return _of_a_count(y, mu, mu, y * log_ratio(y, mu, y - mu) - (y - mu))
 
 
 @metric(LOSS, "other")
@@ -135,10 +147,10 @@ def log_score_poisson(actual: Series, mean: Point) -> Score:
 
 @function
 def negbin_log_score(y: Expr, mu: Expr, size: Expr) -> Expr:
-    deviance = y * _log_ratio(y * (1 + mu / size), mu * (1 + y / size), y - mu)
-    deviance -= size * _log_ratio(size + y, size + mu, y - mu)
-    width = log1p(y / size) / 2 + stirling_error(size) - stirling_error(size + y)
-    return _of_a_count(y, mu, size * log1p(mu / size), deviance + width)
+    deviance = y * log_ratio(y * (1 + over(mu, size)), mu * (1 + over(y, size)), y - mu)
+    deviance -= size * log_ratio(size + y, size + mu, y - mu)
+    width = log(1 + over(y, size)) / 2 + stirling_error(size) - stirling_error(size + y)
+    return _of_a_count(y, mu, size * log_ratio(size + mu, size, mu), deviance + width)
 
 
 @metric(LOSS, "other")

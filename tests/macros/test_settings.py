@@ -1,7 +1,5 @@
 """No score depends on a setting of the session that creates the macros, or that calls them."""
 
-from contextlib import nullcontext
-
 import duckdb
 import pytest
 
@@ -33,38 +31,30 @@ UNUSUAL = {
 }
 
 
-class Session:
-    """A connection that serves as its own cursor, since a real one has settings of its own."""
-
-    def __init__(self, engine, settings):
-        self.con = duckdb.connect()
-        known = self.con.execute("SELECT list(name) FROM duckdb_settings()").fetchone()[0]
-        for name in (name for name in settings if name in known):
-            self.con.execute(f"SET {name} = '{settings[name]}'")
-        duckmetrics.install(self.con, engine=engine)
-
-    def cursor(self):
-        return nullcontext(self.con)
+def connection(engine, settings):
+    con = duckdb.connect()
+    known = con.execute("SELECT list(name) FROM duckdb_settings()").fetchone()[0]
+    for name in (name for name in settings if name in known):
+        con.execute(f"SET {name} = '{settings[name]}'")
+    return duckmetrics.install(con, engine=engine)
 
 
 @pytest.fixture(scope="module")
 def unusual(engine):
-    return Session(engine, UNUSUAL)
+    return connection(engine, UNUSUAL)
 
 
 @pytest.fixture(scope="module")
 def unoptimized(engine):
-    session = Session(engine, {})
-    session.con.execute("PRAGMA disable_optimizer")
-    return session
+    return connection(engine, {}).execute("PRAGMA disable_optimizer")
 
 
-def assert_both_forms(session, metric):
+def assert_both_forms(con, metric):
     options = [name for name in optional(metric) if name != "history"]
     calls, answers = with_answers(metric, awkward_calls(metric, lengths=(4,), options=options))
-    assert_scores(list_form(session, metric, calls), answers, calls)
+    assert_scores(list_form(con, metric, calls), answers, calls)
     if metric.family.aggregates:
-        assert_scores(aggregate_form(session, metric, calls), answers, calls)
+        assert_scores(aggregate_form(con, metric, calls), answers, calls)
 
 
 @each_metric()
@@ -82,4 +72,4 @@ def test_weekdays_are_even_in_any_time_zone(unusual, kind):
     days = "2024-03-07", "2024-03-08", "2024-03-11", "2024-03-12"
     times = ", ".join(f"'{day}{' 00:00:00+00' * kind.endswith('Z')}'::{kind}" for day in days)
     query = f"SELECT ts_mase([1, 2, 3, 4], [2, 3, 4, 5], 1, order_by := [{times}])"
-    assert unusual.con.execute(query).fetchall() == [(1,)]
+    assert unusual.execute(query).fetchall() == [(1,)]
