@@ -11,6 +11,7 @@ import pytest
 
 import duckmetrics
 from duckmetrics.loader import OrderWarning
+from support.engines import only_on
 
 # y rises by 1 a row and every forecast is 1 too high, so MASE is 1/7 in order and less out of it.
 RIGHT = pytest.approx(1 / 7)
@@ -67,7 +68,7 @@ def db(engine, tmp_path_factory):
 
 
 # The engines share the guard's SQL, and pure SQL takes longer to plan.
-on_one_engine = pytest.mark.parametrize("engine", ["numpy"], indirect=True)
+on_one_engine = only_on("numpy")
 
 
 def on_2(call):
@@ -322,6 +323,7 @@ def test_every_metric_with_a_lag_is_guarded(db, call):
         ("ts_wis(LIST(y), LIST([f, f]), [0.1, 0.9])", "a list for each level"),
     ],
 )
+@on_one_engine
 def test_lists_that_may_not_pair_up_are_refused(db, call, problem):
     with pytest.raises(duckdb.Error, match=problem):
         db.execute(f"SELECT {call} FROM small").fetchall()
@@ -339,6 +341,7 @@ def test_lists_that_may_not_pair_up_are_refused(db, call, problem):
         "functional_mae(LIST([y, y]), LIST([f, f]), [0, 1])",
     ],
 )
+@on_one_engine
 def test_lists_that_pair_up_are_scored(db, call):
     assert db.execute(f"SELECT {call} FROM small").fetchall() == [(pytest.approx(1),)]
 

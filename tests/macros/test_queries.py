@@ -4,6 +4,7 @@ import pytest
 
 from duckmetrics.language.parameters import ORDER_BY
 from duckmetrics.loader import udf
+from support.engines import only_on
 from support.forms import each_metric, each_signature, from_sql, same, spelled
 from support.reference import expected
 from support.samples import clean_calls, optional
@@ -30,10 +31,9 @@ def test_prepared_parameters(con, metric):
 
 
 def test_a_prepared_statement_runs_again_with_other_values(con):
-    with con.cursor() as cursor:
-        cursor.execute("PREPARE score AS SELECT ts_huber($1, $2, delta := $3, weights := $4)")
-        assert column(cursor, "EXECUTE score([0, 0], [0.5, 3], 1, NULL)") == [1.3125]
-        assert column(cursor, "EXECUTE score([0, 0], [2, 4], 10, [3, 1])") == [3.5]
+    con.execute("PREPARE score AS SELECT ts_huber($1, $2, delta := $3, weights := $4)")
+    assert column(con, "EXECUTE score([0, 0], [0.5, 3], 1, NULL)") == [1.3125]
+    assert column(con, "EXECUTE score([0, 0], [2, 4], 10, [3, 1])") == [3.5]
 
 
 # The order guard is a subquery, which DuckDB allows in no lambda.
@@ -143,7 +143,7 @@ def test_an_aggregate_of_no_rows(con, metric):
     ],
     ids=lambda scores: scores[0],
 )
-@pytest.mark.parametrize("engine", ["numpy"], indirect=True)
+@only_on("numpy")
 def test_metrics_of_the_same_lists_share_one_hand_off(con, monkeypatch, scores):
     hand_offs, score_call = [], udf.score_call
 

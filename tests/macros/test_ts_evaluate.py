@@ -5,19 +5,20 @@ from math import sqrt
 import duckdb
 import pytest
 
-import duckmetrics
 from duckmetrics.quoting import identifier
+from support.engines import only_on
 
+pytestmark = only_on("numpy")
 ODD_NAMES = ["a b", "it's", 'say "hi"', "{0} {}", "x); DROP TABLE backtest; --", "select", "größe"]
 
 
 @pytest.fixture
-def con(con, engine):
-    with duckmetrics.install(con.cursor(), engine=engine).begin() as cursor:
-        yield cursor.execute(
-            """CREATE TABLE backtest AS FROM (VALUES
-            ('b', 5, 5, 4), ('a', 10, 12, 10), ('a', 20, 16, 21)) rows(id, y, naive, ets)"""
-        )
+def con(con):
+    yield con.execute(
+        """BEGIN; CREATE TABLE backtest AS FROM (VALUES
+        ('b', 5, 5, 4), ('a', 10, 12, 10), ('a', 20, 16, 21)) rows(id, y, naive, ets)"""
+    )
+    con.rollback()
 
 
 def scores(con, *arguments, columns="model, n, mae"):

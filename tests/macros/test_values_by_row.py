@@ -5,6 +5,9 @@ import json
 import duckdb
 import pytest
 
+from support.engines import only_on
+
+pytestmark = only_on("sql")
 # The errors are 1, 6 and 3. The last row's series was flat, and so has no scale.
 SCORED = """(VALUES (10, 11, 3, {'absolute': 2, 'squared': 4}),
     (50, 44, 1, {'absolute': 4, 'squared': 18}),

@@ -5,6 +5,7 @@ from functools import cache
 
 from duckmetrics.language.parameters import Kind
 from duckmetrics.metrics import METRICS, functional
+from support.engines import only_on
 from support.forms import (
     aggregate_form,
     array_form,
@@ -50,11 +51,18 @@ def test_list_form(con, metric):
         assert_scores(list_form(con, metric, calls, shared), answers, calls)
 
 
+@only_on("sql")
 @each_metric(lambda metric: metric.name.startswith("ts_") or metric.name == "model_metrics")
 def test_aggregate_form(con, metric):
     for calls, answers, shared in batches(metric):
         if not (metric.scale and {"history", "order_by"} <= calls[0].keys()):
             assert_scores(aggregate_form(con, metric, calls, shared), answers, calls)
+
+
+@only_on("numpy")
+@each_metric(lambda metric: metric.family.aggregates and not metric.streams)
+def test_aggregate_form_on_a_kernel(con, metric):
+    test_aggregate_form(con, metric)
 
 
 @each_metric()

@@ -11,6 +11,7 @@ import pytest
 import duckmetrics
 from duckmetrics.language.parameters import Kind
 from duckmetrics.metrics import METRICS
+from support.engines import only_on
 from support.forms import aggregate_form, array_form, each_metric, list_form
 from support.reference import Misuse, expected
 from support.samples import clean_calls, optional
@@ -77,10 +78,17 @@ def misuses(metric, call):
             yield from ((p.name, with_one(value, gap), "missing") for gap in (None, nan))
 
 
-def cases(metric):
+# Metrics with the same arguments share the checks of their lists, so one of them gets every case.
+EVERY_CASE = {tuple((p.kind, p.name) for p in m.parameters): m for m in METRICS.values()}.values()
+
+
+def cases(metric, every=True):
     options = [name for name in optional(metric) if name != "history"]
     good, call = clean_calls(metric, 2, points=5, cells=3, options=options)
     found = [(name, call | {name: odd}, text) for name, odd, text in misuses(metric, call)]
+    if not every:
+        own = [case for case in found if case[0] in OUT_OF_RANGE]
+        found = own + [case for case in found if case[0] not in OUT_OF_RANGE][-1:]
     for name, settings, side, odd in OUT_OF_DOMAIN:
         if name == metric.name:
             argument = metric.parameters[side].name
@@ -104,19 +112,26 @@ def test_the_reference_refuses(metric):
 
 @each_metric()
 def test_list_form_refuses(con, metric):
-    good, found = cases(metric)
+    good, found = cases(metric, every=metric in EVERY_CASE)
     for argument, call, text in found:
         with refused(duckdb.Error, metric.name, argument, text):
             list_form(con, metric, [good, call, good])
 
 
+@only_on("sql")
 @each_metric(lambda metric: metric.family.aggregates)
 def test_aggregate_form_refuses(con, metric):
-    good, found = cases(metric)
+    good, found = cases(metric, every=metric in EVERY_CASE)
     for argument, call, text in found:
         if "same length" not in text:  # rows cannot differ in length
             with refused(duckdb.Error, metric.name + "_agg", argument, text):
                 aggregate_form(con, metric, [good, call, good])
+
+
+@only_on("numpy")
+@each_metric(lambda metric: metric.family.aggregates and not metric.streams)
+def test_aggregate_form_refuses_on_a_kernel(con, metric):
+    test_aggregate_form_refuses(con, metric)
 
 
 @each_metric()

@@ -3,6 +3,9 @@
 import duckdb
 import pytest
 
+from support.engines import only_on
+
+pytestmark = only_on("sql")
 DAYS = "DATE '2024-01-01' + "  # a Monday
 
 

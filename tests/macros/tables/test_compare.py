@@ -5,6 +5,9 @@ from math import inf
 import duckdb
 import pytest
 
+from support.engines import only_on
+
+pytestmark = only_on("sql")
 # On the three points that both forecast, m is off by 1, 1 and 4, and base by 2, 2 and 0.
 ROWS = """
     ('a', 1, 10, 'm', 11), ('a', 2, 10, 'm', 9), ('a', 3, 10, 'm', 90), ('b', 1, 0, 'm', 4),

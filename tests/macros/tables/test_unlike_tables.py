@@ -4,6 +4,9 @@ import duckdb
 import pandas as pd
 import pytest
 
+from support.engines import only_on
+
+pytestmark = only_on("sql")
 DAYS = pd.date_range("2024-01-01", "2024-06-30")
 MONTHS = pd.date_range("2024-01-01", "2024-06-30", freq="MS")
 UNLIKE = {
