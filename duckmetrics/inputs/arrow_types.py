@@ -1,6 +1,7 @@
 """Arrow columns in the forms that grouping and the kernels need."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +10,7 @@ from numpy.typing import DTypeLike
 
 from ..kernels.lists import BLOCK, Array, blocks, run_all
 
+Test = Callable[[Any, Any], pa.Array]
 TEXT_LIMIT = 2**31 - 1  # bytes in one array of plain strings
 
 
@@ -105,22 +107,23 @@ def numbers(column: pa.Array) -> Array:
     return found
 
 
-def rows_where(
-    test: Callable[[pa.Array, pa.Array], pa.Array], column: pa.Array, threads: int, lag: int = 1
-) -> Array:
+def compared(test: Test, left: pa.Array, right: pa.Array | pa.Scalar) -> pa.Array:
+    try:
+        return test(left, right)
+    except pa.ArrowNotImplementedError:  # older releases of Arrow cannot compare string views
+        return test(left.cast(pa.large_string()), right.cast(pa.large_string()))
+
+
+def rows_where(test: Test, column: pa.Array, threads: int) -> Array:
     """The rows at which `test(earlier value, value)` is true or NULL."""
     if pa.types.is_dictionary(column.type):
         column = column.indices
 
     def search(rows: slice) -> Array:
-        earlier, values = column[rows.start - lag : rows.stop - lag], column[rows]
-        try:
-            holds = test(earlier, values)
-        except pa.ArrowNotImplementedError:  # older releases of Arrow cannot compare string views
-            holds = test(earlier.cast(pa.large_string()), values.cast(pa.large_string()))
+        holds = compared(test, column[rows.start - 1 : rows.stop - 1], column[rows])
         bits = (holds.fill_null(True) if holds.null_count else holds).buffers()[1]
         flags = np.unpackbits(np.frombuffer(bits, np.uint8), count=len(holds), bitorder="little")
         return np.flatnonzero(flags.view(bool)) + int(rows.start)
 
-    found = run_all(search, blocks(len(column), lag, 4 * BLOCK), threads)
+    found = run_all(search, blocks(len(column), 1, 4 * BLOCK), threads)
     return np.concatenate([np.empty(0, np.int64), *found])

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..kernels.lists import BLOCK, Array, blocks, cores, run_all
-from .arrow_types import TEXT_LIMIT, is_text, narrowed
+from .arrow_types import TEXT_LIMIT, compared, is_text, narrowed
 
 SHORTEST_CYCLE = 1000  # rows: shorter ones take longer to compare than to hash
 
@@ -26,16 +26,18 @@ def whole(column: pa.ChunkedArray) -> pa.Array:
 
 def coded(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """Text as codes and dictionaries."""
-    if not pa.types.is_dictionary(text.type):
-        return pa.chunked_array([encode(whole(text).cast(pa.large_string()))])
-    return text.cast(pa.dictionary(pa.int32(), pa.large_string()))
+    if pa.types.is_dictionary(text.type):
+        return text.cast(pa.dictionary(pa.int32(), pa.large_string()))
+    if (text := text.cast(pa.large_string())).num_chunks == 1:
+        return pa.chunked_array([encode(text.chunk(0))])
+    return text.dictionary_encode()
 
 
 def encode(column: pa.Array, nulls: str = "mask") -> pa.DictionaryArray:
     """Arrow's dictionary_encode, but quicker on ids that come in one order, date after date."""
     starts = pa.array([], pa.uint64())
     if is_text(column.type) and len(column) > SHORTEST_CYCLE:
-        starts = pc.indices_nonzero(pc.equal(column, column[0]))
+        starts = pc.indices_nonzero(compared(pc.equal, column, column[0]))
     if not 1 < len(starts) <= len(column) // SHORTEST_CYCLE:
         return column.dictionary_encode(nulls)
     cycles = [column[start:stop] for start, stop in pairwise([*starts.to_pylist(), len(column)])]
@@ -47,10 +49,12 @@ def _encode_each(arrays: Sequence[pa.Array], nulls: str) -> tuple[list[pa.Array]
     """Each array's codes, and their dictionary. One that repeats the last is not hashed again."""
     is_new = [True, *(not ours.equals(last[: len(ours)]) for last, ours in pairwise(arrays))]
     different = list(compress(arrays, is_new))
-    found = pa.chunked_array(different).dictionary_encode(nulls).combine_chunks()
+    found = pa.chunked_array(different).dictionary_encode(nulls).chunks
+    found = found or [arrays[0].dictionary_encode()]  # Arrow drops the chunks that are empty
+    indices = pa.concat_arrays([chunk.indices for chunk in found])
     starts = np.cumsum([0, *map(len, different)])[np.cumsum(is_new) - 1].tolist()
-    codes = [found.indices.slice(at, len(each)) for at, each in zip(starts, arrays, strict=True)]
-    return codes, found.dictionary
+    codes = [indices.slice(at, len(each)) for at, each in zip(starts, arrays, strict=True)]
+    return codes, found[-1].dictionary
 
 
 def renumber(codes: Sequence[Array], dictionaries: Sequence[pa.Array], nulls: str) -> pa.Array:

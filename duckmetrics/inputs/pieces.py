@@ -32,6 +32,11 @@ class Stored:
     nbytes: int  # about what they would take in memory
 
 
+def size_of(rows: pa.Table | Stored) -> int:
+    """In bytes. Older releases of Arrow have no `nbytes` for the text of Polars."""
+    return rows.nbytes if isinstance(rows, Stored) else int(rows.get_total_buffer_size())
+
+
 def pieces_of(table: pa.Table) -> list[Piece]:
     """A table in memory. Text is numbered once, however often its piece is read."""
     for at, field in enumerate(table.schema):

@@ -14,7 +14,7 @@ from ..quoting import identifier
 from .files import plain_fault
 from .odd_types import computable, unusable
 from .parquet import written
-from .pieces import Stored
+from .pieces import Stored, size_of
 from .source import Folder, Source
 
 BATCH_ROWS = 2**17
@@ -52,7 +52,7 @@ def _within(room: float, batches: Iterator[pa.Table], folder: Folder) -> pa.Tabl
     held: list[pa.Table] = []
     for batch in batches:
         held.append(batch)
-        if (room := room - batch.nbytes) < 0:
+        if (room := room - size_of(batch)) < 0:
             break
     else:
         return pa.concat_tables(held)
