@@ -18,7 +18,7 @@ from .asking.requests import Request
 from .calendar.facts import Facts
 from .columns.layout import LEVEL, Layout
 from .columns.models import refuse_numbers_as_text
-from .columns.tidy import with_models
+from .columns.row_labels import with_models
 from .rows.opening import open_table
 from .rows.partitions import Input, Parts, partition
 from .scores.bindings import Inputs

@@ -10,7 +10,7 @@ import pyarrow as pa
 from ..backtest.asking.options import Options
 from ..backtest.calendar.facts import Facts
 from ..backtest.columns.layout import HistoryLayout, Layout
-from ..backtest.columns.tidy import with_models
+from ..backtest.columns.row_labels import with_models
 from ..backtest.reading import Backtest
 from ..backtest.scores.level import Level
 from ..backtest.scores.panel import Panel, Tables

@@ -108,8 +108,9 @@ def test_series_at_the_edge_of_a_real_block_and_one_in_pieces(con, call):
     offsets = lists.offsets_of(np.array([BLOCK - 1, 9, LONG_SERIES + 1, 12]))
     y, f = np.random.default_rng(1).uniform(1, 9, (2, offsets[-1]))
     y[::7] = f[::11] = np.nan
-    table = pa.table([pa.LargeListArray.from_arrays(offsets, each) for each in (y, f)], ["y", "f"])
-    found = con.from_arrow(table).project(call).fetchall()
+    columns = [pa.LargeListArray.from_arrays(offsets, each) for each in (y, f)]
+    series = pa.table(columns, ["y", "f"])  # noqa: F841
+    found = con.execute(f"SELECT {call} FROM series").fetchall()
     wanted = map(IN_NUMPY[call], np.split(y, offsets[1:-1]), np.split(f, offsets[1:-1]))
     assert [score for [score] in found] == pytest.approx(list(wanted), rel=1e-9)
 

@@ -39,8 +39,8 @@ def backwards(times):
     return pa.table({"t": times[::-1], "y": y[::-1], "f": y[::-1] + 1})
 
 
-def in_sql(con, call, table):
-    return con.from_arrow(table).query("times", f"SELECT {call} FROM times").fetchall()[0][0]
+def in_sql(con, call, times):
+    return con.execute(f"SELECT {call} FROM times").fetchone()[0]
 
 
 @pytest.mark.parametrize("times", EVEN.values(), ids=EVEN)

@@ -16,9 +16,7 @@ from ..rows.key_codes import number_rows
 from ..rows.timelines import described
 from .forecast_names import Holds, Role, in_words
 from .layout import Layout
-from .row_labels import distinct_labels, role_of, with_models
-
-__all__ = ["tidy", "with_models"]
+from .row_labels import distinct_labels, role_of
 
 # A wide table with more cells than this, and that many times the rows read, is refused.
 MOST_CELLS, MOST_CELLS_PER_ROW = 2**26, 50

@@ -20,10 +20,15 @@ def codes_of(keys: Sequence[pa.Array], threads: int = 1) -> Array:
 def number_rows(columns: Sequence[pa.Array], size: int, threads: int) -> tuple[Array, Array]:
     """The same number for rows with the same values, and for each number a row that has it."""
     numbers = codes_of(columns, threads) if columns and size else np.zeros(size, np.int32)
-    rows = np.empty(numbers.max(initial=-1) + 1, np.intp)
-    for part in blocks(size):
-        rows[numbers[part]] = np.arange(part.start, part.stop)
-    return numbers, rows
+    return numbers, members(numbers)
+
+
+def members(codes: Array) -> Array:
+    """A place for each code."""
+    found = np.zeros(codes.max(initial=-1) + 1, np.intp)
+    for part in blocks(len(codes)):
+        found[codes[part]] = np.arange(part.start, part.stop)
+    return found
 
 
 def numbers_of(keys: Sequence[pa.Array], most: int, threads: int) -> tuple[Array, int]:

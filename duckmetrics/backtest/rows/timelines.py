@@ -15,7 +15,7 @@ from ...kernels.calendar import Spacing, spacing
 from ...kernels.lists import Array, offsets_of
 from .clock import Clock
 from .groups import Groups
-from .key_codes import codes_of
+from .key_codes import codes_of, members
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,8 +94,7 @@ class Timelines:
     def ranked_times(self) -> tuple[Array, Array]:
         """The distinct ticks in order, and the rank among them of each place's."""
         codes = codes_of([pa.array(self.ticks)], self.threads)
-        ticks = np.empty(codes.max(initial=-1) + 1, self.ticks.dtype)
-        ticks[codes] = self.ticks
+        ticks = self.ticks[members(codes)]
         if (ticks[1:] > ticks[:-1]).all():
             return ticks, codes
         order = ticks.argsort()

@@ -9,8 +9,9 @@ import pyarrow as pa
 from ...kernels.lists import Array, offsets_of
 from ..calendar.aligned import Calendar
 from ..calendar.past import Past
+from ..rows.key_codes import members
 from ..rows.timelines import Timelines, key_codes, rows_of, values_at
-from .totals import members, summed_columns, totals
+from .totals import summed_columns, totals
 
 SLOTS_PER_ROW = 4  # sums that are sparser than this are found by sorting
 

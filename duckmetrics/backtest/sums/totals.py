@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...kernels.lists import Array, run_all
+from ..rows.key_codes import members
 from ..rows.timelines import Timelines
 from ..setting import Setting
 
@@ -18,13 +19,6 @@ def summed_columns(setting: Setting) -> tuple[list[str], list[str]]:
     keys = {*layout.keys, *setting.level_columns, *setting.summed_over, layout.time}
     labels = [name for name in (*layout.groups, layout.horizon) if name and name not in keys]
     return list(dict.fromkeys(filter(None, numbers))), list(dict.fromkeys(labels))
-
-
-def members(codes: Array) -> Array:
-    """A place for each code."""
-    found = np.zeros(codes.max(initial=-1) + 1, np.int64)
-    found[codes] = np.arange(len(codes))
-    return found
 
 
 def totals(
