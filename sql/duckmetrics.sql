@@ -2384,8 +2384,8 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_tree(statement) AS
         regexp_replace(
           regexp_replace(
             regexp_replace(
-              statement::VARCHAR, '(?s)^CREATE (?:TEMP )?VIEW (?:"[^"]*"|[^\s"(;])+( \(.*?\))? AS (.*?);\s*$',
-              'FROM (\2) v\1'),
+              regexp_replace(statement::VARCHAR, '_scan\(0x[\w, ]+\)', '_scan()', 'g'),
+              '(?s)^CREATE (?:TEMP )?VIEW (?:"[^"]*"|[^\s"(;])+( \(.*?\))? AS (.*?);\s*$', 'FROM (\2) v\1'),
             '(?is)^(?:\s|--[^\n]*|/\*.*?\*/)*(?:(COPY\b.*\))\s*TO\s*[''?$]|(EXECUTE\s+(?:"[^"]*"|[^\s"(;])+)).*',
             '\1\2'),
           ('(?is)^(?:\s|--[^\n]*|/\*.*?\*/)*(?:CREATE|INSERT|COPY|EXPLAIN|SET)\b(?:--[^\n]*|/\*.*?\*/|' ||
@@ -2550,7 +2550,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_refusal(caller, spellings, is_history)
           WHEN regexp_matches(_dm_advice2['lists'], 'FILTER|ORDER BY|#|slice|\[\]') OR
             split_part(_dm_advice2['lists'], '(', 1) NOT IN ('list', 'array_agg') THEN (
             'the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY. ' ||
-              'With ds for the time, write LIST(... ORDER BY ds) for each list that the statement gathers')
+              'With ds for the time, pass order_by, or give each LIST in the statement an ORDER BY ds')
           WHEN _dm_advice2['is_history'] THEN ('the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY. '
             || 'With ds for the time, write history := LIST({2} ORDER BY ds)')
           ELSE ('the order of {0} matters, and DuckDB may reorder the rows of a LIST that has no ORDER BY. ' ||

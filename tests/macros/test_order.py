@@ -376,7 +376,11 @@ def test_python_objects_that_a_query_names(db):
 def test_relations(db, accepted):
     assert run(lambda: db.table("small").filter("id < 2").aggregate(BARE)) == accepted
     assert run(lambda: db.table("big").aggregate(ORDERED).project(NAMED)) == ([RIGHT], 0)
+    lists = db.table("stored").df()
+    for frame in (db.from_df(lists), db.from_arrow(pa.table(lists))):
+        assert run(lambda frame=frame: frame.project(NAMED)) == ([RIGHT], 0)
     for action in (
+        lambda: db.from_df(db.table("big").df()).aggregate(LISTS).project(NAMED).fetchall(),
         lambda: db.table("big").aggregate(BARE).fetchall(),
         lambda: db.table("big").aggregate(BARE).create("never"),
         lambda: db.table("big").aggregate(LISTS).project(NAMED).fetchall(),

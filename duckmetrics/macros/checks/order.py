@@ -25,7 +25,7 @@ _IN_THE_CALL = _REFUSAL + (
     " or give each LIST an ORDER BY ds"
 )
 _OF_HISTORY = _REFUSAL + "write history := LIST({2} ORDER BY ds)"
-_ELSEWHERE = _REFUSAL + "write LIST(... ORDER BY ds) for each list that the statement gathers"
+_ELSEWHERE = _REFUSAL + "pass order_by, or give each LIST in the statement an ORDER BY ds"
 
 
 def _size(parameter: Parameter) -> str:

@@ -27,7 +27,8 @@ def has_order(node: str) -> str:
 @shared
 def tree(statement: str) -> str:
     """The syntax tree of the query in a statement, in lower case."""
-    query = f"{statement}::VARCHAR"
+    # DuckDB 1.x spells a relation over a frame with addresses, which its parser cannot read.
+    query = rf"regexp_replace({statement}::VARCHAR, '_scan\(0x[\w, ]+\)', '_scan()', 'g')"
     for old, new in _TO_QUERY.items():
         query = f"regexp_replace({query}, {literal(old)}, {literal(new)})"
     # DuckDB 1.x parses LIST(x ORDER BY x) as list_sort(LIST(x)).
