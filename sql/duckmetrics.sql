@@ -84,7 +84,7 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_not_numbers(name, type) AS
 --
 -- Each group has the spellings of the lists that must pair up.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_unpaired(groups) AS
-  list_max(list_transform(
+  list_any_value(list_transform(
     groups,
     lambda _dm: regexp_replace(
       regexp_replace(_dm, '(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*\n?', '', 'g'),
@@ -2395,6 +2395,9 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_tree(statement) AS
       skip_null := true, skip_empty := true)),
     '"list_sort",("children":\[\{[^{]*"function_name":)"list"', '"list","orders":1,\1"+"', 'g');
 
+CREATE OR REPLACE TEMP MACRO _duckmetrics_if(test, yes, no) AS
+  CASE WHEN test THEN yes ELSE no END;
+
 -- Whether a function may run SQL that no tree shows: a user's macro, or the likes of query().
 --
 -- Reading duckdb_functions() is slow, so the planner is given a call, and its complaint is read.
@@ -2483,7 +2486,7 @@ _dm_totals AS (
     list(node->>'function_name') FILTER (kind IN ('function', 'window_aggregate')) calls,
     list(node->>'$.function.function_name') AS table_calls,
     list(node->>'table_name') AS tables,
-    list(coalesce(node->>'key', CASE WHEN contains(tree, '"arrow_scan"') THEN NULL ELSE name END)) AS views_and_ctes,
+    list(coalesce(node->>'key', _duckmetrics_if(contains(tree, '"arrow_scan"'), NULL, name))) AS views_and_ctes,
     -- Lists are gathered at two levels, or an inner query groups the rows, or sorts unnested ones.
     count(*) FILTER (selects_list) > 1 OR count(*) FILTER (is_inner AND (json_exists(node,
       'group_sets') OR (node->>'aggregate_handling') = 'force_aggregates')) > 0
@@ -7842,18 +7845,18 @@ COMMENT ON MACRO TABLE ts_evaluate IS
 
 -- What ts_backtest and ts_compare know of time. A moment is a DOUBLE: a plain number as it is, or
 -- the microseconds since 1970. Nothing here reads the TimeZone setting.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_moment(value) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_moment(value) AS CASE WHEN typeof([value]) <> '' THEN
 CASE
     WHEN typeof(value) = 'VARCHAR' THEN epoch_us(TRY_CAST(value::VARCHAR AS TIMESTAMP))
     -- An instant stays one: a setting can forbid a cast to local time, even in a branch not taken.
     WHEN regexp_matches(typeof(value), '^(DATE|TIMESTAMP)') THEN epoch_us(cast_to_type(
         value,
-        from_json('null', CASE WHEN 
-            regexp_matches(typeof([value]), '^TIMESTAMP( WITH|TZ)') THEN '"TIMESTAMPTZ"' ELSE '"TIMESTAMP"'
-         END)
+        from_json('null', _duckmetrics_if(
+            regexp_matches(typeof([value]), '^TIMESTAMP( WITH|TZ)'), '"TIMESTAMPTZ"', '"TIMESTAMP"'
+        ))
     ))
     ELSE TRY_CAST(value AS DOUBLE)
-END;
+END END;
 
 -- The kind of time, and the length of its day. An instant falls on its local date once `shift` is
 -- added, and this one suits midnight anywhere.
@@ -7952,89 +7955,20 @@ coalesce(spacing.longest < 1.5 * spacing.shortest, true) OR coalesce(
     false
 );
 
--- For ts_backtest: a row for each series that was forecast, with how it is spaced and its step.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_calendars(
-    timelines_table, stretches_table, points_table, setting_table, absent, step) AS TABLE
-WITH
-timelines AS NOT MATERIALIZED (FROM query_table(timelines_table)),
-stretches AS NOT MATERIALIZED (FROM query_table(stretches_table)),
-points AS NOT MATERIALIZED (FROM query_table(points_table)),
-setting AS NOT MATERIALIZED (FROM query_table(setting_table)),
--- How each series is spaced: in its history, in its forecasts, and in all of its rows.
-spacings AS (
-    SELECT
-        id,
-        _duckmetrics_spacing(CASE WHEN part = 'past' THEN gap ELSE NULL END) AS past,
-        _duckmetrics_spacing(CASE WHEN part = 'ahead' THEN gap ELSE NULL END) AS ahead,
-        _duckmetrics_spacing(CASE WHEN part = 'later' THEN NULL ELSE gap END) AS own,
-        _duckmetrics_spacing(gap) AS whole,
-        sum(n_rows) FILTER (part = 'past') AS n_past,
-        max(n_rows) FILTER (part = 'ahead') AS n_ahead
-    FROM (
-        SELECT id, CASE WHEN until <= last_bound THEN 'past' ELSE 'later' END AS part, spacing AS gap, n_rows
-        FROM stretches JOIN timelines USING (id)
-        UNION ALL
-        SELECT id, 'ahead', gap, nth FROM points
-    )
-    GROUP BY id
-),
-table_step AS (
-    SELECT coalesce(given_step, _duckmetrics_step_of(
-        coalesce(spacing.shortest, between_units), coalesce(spacing.is_monthly, true),
-        NOT spacing.on_weekend AND (spacing.longest > 2.5 * clock.day OR on_friday), clock
-    )) AS table_step
-    FROM setting, (SELECT _duckmetrics_spacing(whole) AS spacing FROM spacings), (
-        SELECT
-            min(nullif(first_target - previous, 0)) AS between_units,
-            coalesce(bool_or(on_friday), false) AS on_friday
-        FROM (
-            SELECT
-                first_target,
-                lag(first_target) OVER (PARTITION BY id ORDER BY first_target ASC) AS previous,
-                _duckmetrics_weekday(origin, clock) = 4 AND first_target - origin > 2 * clock.day
-                    AS on_friday
-            FROM points, setting
-            WHERE nth = 1
-        )
-    )
-)
--- Unless absent or step is given, a series that is long enough to show a step keeps its own.
-SELECT
-    timelines.* REPLACE (coalesce(start, since) AS start),
-    past, ahead, n_ahead, clock, latest, is_timed, since IS NOT NULL AS has_rows,
-    CASE
-        WHEN absent IS NULL AND step IS NULL AND (
-            n_past >= 4 AND _duckmetrics_is_even(past, clock)
-            OR n_ahead >= 4 AND _duckmetrics_is_even(ahead, clock)
-        ) THEN _duckmetrics_step_of(
-            own.shortest, own.is_monthly,
-            NOT own.on_weekend AND (own.longest > 2.5 * clock.day OR table_step.weekdays), clock
-        )
-        ELSE table_step
-    END AS stride,
-    absent IS NULL AND step IS NULL AND NOT whole.is_monthly
-        AND whole.longest - whole.shortest >= clock.day AND whole.longest < 1.5 * whole.shortest
-        AS has_lumpy_past
-FROM timelines
-JOIN spacings USING (id)
-LEFT JOIN (SELECT id, min(since) AS since FROM stretches GROUP BY id) USING (id),
-    setting, table_step
-WHERE last_target IS NOT NULL;
-
 -- 1 for the first weekday of a month, -1 for the last.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_month_edge(date) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_month_edge(date) AS CASE WHEN typeof([date]) <> '' THEN
 CASE
     WHEN isodow(date) > 5 THEN NULL
-    WHEN day(date) <= CASE WHEN isodow(date) = 1 THEN 3 ELSE 1 END THEN 1
-    WHEN month(date + CASE WHEN isodow(date) = 5 THEN 3 ELSE 1 END) <> month(date) THEN -1
-END;
+    WHEN day(date) <= _duckmetrics_if(isodow(date) = 1, 3, 1) THEN 1
+    WHEN month(date + _duckmetrics_if(isodow(date) = 5, 3, 1)) <> month(date) THEN -1
+END END;
 
 -- A start on its month's last day counts as the 31st, and with `to_month_end` so does a finish.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_months(start, finish, to_month_end) AS CASE WHEN typeof([start]) <> '' THEN
 12 * (year(finish) - year(start)) + month(finish) - month(start) + CASE
     WHEN _duckmetrics_month_edge(start) = _duckmetrics_month_edge(finish) THEN 0
-    ELSE CASE WHEN to_month_end AND day(finish + 1) = 1 THEN 31 ELSE day(finish) END
-        - CASE WHEN day(start + 1) = 1 THEN 31 ELSE day(start) END
+    ELSE _duckmetrics_if(to_month_end AND day(finish + 1) = 1, 31, day(finish))
+        - _duckmetrics_if(day(start + 1) = 1, 31, day(start))
 END / 31.0::DOUBLE END;
 
 -- A Saturday or Sunday lies just before the Monday.
@@ -8075,70 +8009,6 @@ CASE
     END THEN round((moment - start) / step.length)
 END END;
 
--- For ts_backtest: each point's actual and horizon.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_answers(points_table, calendars_table, stretches_table, absent) AS TABLE
-WITH
-points AS NOT MATERIALIZED (FROM query_table(points_table)),
-calendars AS NOT MATERIALIZED (FROM query_table(calendars_table)),
-stretches AS NOT MATERIALIZED (FROM query_table(stretches_table)),
--- On a closed calendar the horizon counts rows: the actuals between the cutoff and the time, and
--- then the forecasts that are not yet due.
-closed AS (
-    SELECT
-        unit, nth,
-        1 + rows_before - first(rows_before) OVER in_unit
-            + count(*) FILTER (nth > 0 AND until >= latest) OVER in_unit
-            - (until >= latest)::INTEGER AS horizon
-    FROM (
-        SELECT *, coalesce(sum(n_rows) OVER (PARTITION BY id ORDER BY until ASC), 0) AS rows_before
-        FROM (
-            SELECT id, until, n_rows FROM stretches WHERE until IS NOT NULL
-            UNION ALL BY NAME
-            SELECT id, unit, nth, nextafter(moment, '-inf'::DOUBLE) AS until FROM points
-            UNION ALL BY NAME
-            SELECT
-                id, unit, 0 AS nth, coalesce(origin, nextafter(moment, '-inf'::DOUBLE)) AS until
-            FROM points
-            WHERE nth = 1
-        )
-        WHERE lower(absent) = 'closed'
-    ), (SELECT any_value(latest) AS latest FROM calendars)
-    WHERE unit IS NOT NULL
-    WINDOW in_unit AS (PARTITION BY unit ORDER BY nth ASC)
-),
--- Even rows whose gaps differ, as on a 4-4-5 calendar, are one step each.
-lumpy AS (
-    SELECT
-        unit,
-        greatest(min(round(_duckmetrics_steps(origin, first_target, stride, clock, false))), 1)
-            AS first_horizon
-    FROM points JOIN calendars USING (id)
-    WHERE (ahead.longest > ahead.shortest OR has_lumpy_past) AND stride IS NOT NULL
-    GROUP BY unit, clock
-    HAVING _duckmetrics_is_even(_duckmetrics_spacing(gap), clock) AND (
-        bool_or(_duckmetrics_place(first_target, moment, stride, clock) IS NULL)
-        OR bool_and(has_lumpy_past AND coalesce(gap.longest < 1.5 * stride.length, true))
-    )
-)
-SELECT
-    points.unit, points.id, moment,
-    n_rows IS NULL AND moment <= latest AS is_absent,
-    CASE WHEN is_absent AND lower(absent) = 'zero' THEN 0 ELSE value END AS found,
-    coalesce(
-        closed.horizon,
-        first_horizon + nth - 1,
-        ceil(_duckmetrics_steps(origin, first_target, stride, clock, false))
-            + _duckmetrics_place(first_target, moment, stride, clock),
-        ceil(_duckmetrics_steps(origin, moment, stride, clock, false)),
-        1 + round(_duckmetrics_steps(first_target, moment, stride, clock, true)),
-        1
-    )::BIGINT AS steps_ahead
-FROM points
-JOIN calendars USING (id)
-LEFT JOIN stretches ON stretches.id = points.id AND until = moment
-LEFT JOIN closed USING (unit, nth)
-LEFT JOIN lumpy USING (unit);
-
 -- The words of errors.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_shown(moment, clock) AS
 CASE
@@ -8153,110 +8023,6 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_stray(moment, key, clock) AS CASE WHEN
 _duckmetrics_shown(moment, clock) || _duckmetrics_of_series(key)
     || ' is not a whole number of steps from the first row: give the step with step :=' END;
 
--- For ts_backtest: each unit's scale, from the changes over one period in its history.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_scales(
-    units_table, calendars_table, stretches_table, numbered_table, period, absent) AS TABLE
-WITH
-units AS NOT MATERIALIZED (FROM query_table(units_table)),
-calendars AS NOT MATERIALIZED (FROM query_table(calendars_table)),
-stretches AS NOT MATERIALIZED (FROM query_table(stretches_table)),
-numbered AS NOT MATERIALIZED (FROM query_table(numbered_table)),
--- Where absent rows are missing or zero, a history is counted in places on its series' calendar.
-ends AS (
-    SELECT
-        unit, id,
-        CASE
-            WHEN lower(absent) IN ('missing', 'zero') THEN least(
-                floor(_duckmetrics_steps(start, least(origin, latest), stride, clock, true)),
-                ceil(_duckmetrics_steps(start, moments[1], stride, clock, true)) - 1
-            )
-            ELSE bound
-        END AS ending
-    FROM units JOIN calendars ON units.key IS NOT DISTINCT FROM calendars.key
-    -- Where cutoffs are times, a unit that lacks one has no history that is safe to use.
-    WHERE start <= bound AND (origin IS NOT NULL OR NOT is_timed)
-),
-placed AS (
-    SELECT
-        id, value, first_ending,
-        CASE WHEN moment BETWEEN start AND last_bound THEN coalesce(
-            _duckmetrics_place(start, moment, stride, clock),
-            error('ts_backtest: ' || _duckmetrics_stray(moment, key, clock))
-        ) END::BIGINT AS place
-    FROM numbered
-    JOIN (
-        FROM calendars
-        JOIN (SELECT id, min(ending) AS first_ending FROM ends GROUP BY id) USING (id)
-        WHERE stride IS NOT NULL
-    ) USING (id)
-    WHERE lower(absent) IN ('missing', 'zero')
-),
--- No absent row is made up. A row is paired with the place one period before it, and with the place
--- one period after it if that has no row of its own.
-pairs AS (
-    SELECT
-        id, first_ending,
-        unnest([place, nullif(place + lag, next)]) AS place,
-        unnest([value, blank]) AS value,
-        unnest([CASE WHEN previous = place - lag THEN earlier ELSE blank END, value]) AS earlier
-    FROM (
-        SELECT
-            *, greatest(period::BIGINT, 1) AS lag, CASE WHEN lower(absent) = 'zero' THEN 0 ELSE NULL END AS blank,
-            lag(place) OVER in_season AS previous, lag(value) OVER in_season AS earlier,
-            lead(place) OVER in_season AS next
-        FROM placed
-        WINDOW in_season AS (
-            PARTITION BY id, place % greatest(period::BIGINT, 1) ORDER BY place ASC
-        )
-    )
-),
-changes AS (
-    SELECT
-        id, greatest(place, first_ending) AS until,
-        count(value - earlier) AS n_changes, count(*) AS n_places,
-        sum(abs(value - earlier)) AS absolute,
-        sum((value - earlier) * (value - earlier)) AS squared,
-        max(CASE WHEN value - earlier IS NULL THEN NULL ELSE greatest(abs(value), abs(earlier)) END) AS largest
-    FROM pairs
-    WHERE place >= period
-    GROUP BY id, until
-),
-
--- Running sums, so that a history is added up once for all of its cutoffs. Each unit is sorted in
--- among its series' stretches, as DuckDB may run an ASOF JOIN in quadratic time.
-running AS (
-    SELECT
-        unit, until,
-        sum(n_changes) OVER so_far AS n_changes, sum(n_places) OVER so_far AS n_places,
-        sum(absolute) OVER so_far AS absolute, sum(squared) OVER so_far AS squared,
-        max(largest) OVER so_far AS largest
-    FROM (
-        SELECT id, until, n_changes, absolute, squared, largest
-        FROM stretches JOIN calendars USING (id)
-        WHERE coalesce(lower(absent), 'closed') = 'closed' AND until <= last_bound
-        UNION ALL BY NAME
-        FROM changes
-        UNION ALL BY NAME
-        SELECT unit, id, ending AS until FROM ends
-    )
-    WINDOW so_far AS (PARTITION BY id ORDER BY until ASC)
-)
--- A scale that is no more than the rounding of the values is none.
-SELECT
-    unit,
-    {
-        absolute: CASE WHEN absolute / n > rounding THEN absolute / n ELSE NULL END,
-        squared: CASE WHEN sqrt(squared / n) > rounding THEN squared / n ELSE NULL END
-    } AS scale
-FROM (
-    SELECT
-        unit, absolute, squared, 100 * 2 ** -52 * largest AS rounding,
-        -- Two absent rows of zero are a change of zero.
-        nullif(n_changes + CASE WHEN lower(absent) = 'zero' THEN until + 1 - period - n_places ELSE 0 END, 0) AS n
-    FROM running
-    WHERE unit IS NOT NULL
-);
-
 -- Whether a number reads as a year with its month or week, or as a year, a month and a day.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_is_coded_date(number) AS
 number BETWEEN 190001 AND 219953 AND number % 100 BETWEEN 1 AND 53
@@ -8269,153 +8035,6 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_choices() AS
 -- Whether a step is one that rows are commonly totals for.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_is_period(step, clock) AS
   step.months IN (1, 3, 12) OR step.length IN (clock.day, 7 * clock.day);
-
--- For ts_backtest: the first reason why its tables cannot be read as their author meant them.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_problem(
-    units_table, points_table, calendars_table, stretches_table, answers_table, setting_table, period, absent, step) AS TABLE
-WITH
-units AS NOT MATERIALIZED (FROM query_table(units_table)),
-points AS NOT MATERIALIZED (FROM query_table(points_table)),
-calendars AS NOT MATERIALIZED (FROM query_table(calendars_table)),
-stretches AS NOT MATERIALIZED (FROM query_table(stretches_table)),
-answers AS NOT MATERIALIZED (FROM query_table(answers_table)),
-setting AS NOT MATERIALIZED (FROM query_table(setting_table)),
--- Each table's step, as a whole. With one forecast in each unit, their times show it.
-steps AS (
-    SELECT
-        *,
-        coalesce(given_step, _duckmetrics_step_of(made.shortest, made.is_monthly, false, clock))
-            AS own,
-        _duckmetrics_step_of(seen.shortest, seen.is_monthly, false, clock) AS theirs
-    FROM (
-        SELECT *, CASE WHEN within.shortest IS NULL THEN across ELSE within END AS made
-        FROM setting,
-        (SELECT _duckmetrics_spacing(ahead) AS within, max(n_ahead) AS n_made FROM calendars),
-        (SELECT _duckmetrics_spacing(whole) AS seen, max(n_rows) AS n_seen FROM (
-            SELECT _duckmetrics_spacing(spacing) AS whole, sum(n_rows) AS n_rows
-            FROM stretches GROUP BY id
-        )),
-        (SELECT _duckmetrics_spacing(gap) AS across FROM (
-            SELECT _duckmetrics_gap(before, moment, clock) AS gap
-            FROM (
-                SELECT moment, lag(moment) OVER (ORDER BY moment ASC) AS before
-                FROM (SELECT DISTINCT moments[1] AS moment FROM units)
-            ), setting
-        ))
-    )
-),
-problems(rank, problem) AS (
-    SELECT 1, CASE
-        WHEN (period >= 1 AND period = floor(period)) IS NOT TRUE
-            THEN concat('period must be a whole number from 1 up, got ', period)
-        WHEN lower(absent) NOT IN ('missing', 'zero', 'closed')
-            THEN 'absent must be ''missing'', ''zero'' or ''closed'', got ' || absent
-        WHEN step IS NOT NULL AND given_step IS NULL THEN 'step must be '
-            || CASE WHEN clock.day IS NULL THEN 'a number above 0' ELSE 'a length of time such as ''1 week''' END
-            || ', got ' || step::VARCHAR
-        WHEN regexp_matches(actual_type, 'VARCHAR|ENUM|BLOB|DATE|TIME|INTERVAL|STRUCT|]')
-            THEN 'actual must be numeric, got ' || actual_type
-        WHEN actuals_clock.kind <> clock.kind THEN format(
-            'the forecasts'' target holds {}, but the actuals'' holds {}',
-            clock.kind, actuals_clock.kind
-        )
-        WHEN cutoff_clock.kind <> clock.kind AND is_timed
-            THEN format('target holds {}, but cutoff holds {}', clock.kind, cutoff_clock.kind)
-        WHEN absent IS NULL AND NOT EXISTS (FROM calendars WHERE has_rows)
-            THEN 'no series of the forecasts is in the actuals: check series :=, or say what'
-                || ' an absent row is with absent :='
-    END
-    FROM setting
-    UNION ALL
-    SELECT 0, 'a forecast' || _duckmetrics_of_series(key) || ' has no date or number as its target'
-    FROM units WHERE moments[1] IS NULL
-    UNION ALL
-    SELECT 1, 'write the cutoff ' || run::VARCHAR || ' as 2024-01-31, or cast it to a date'
-    FROM units WHERE origin IS NULL AND regexp_matches(run::VARCHAR, '^\d+[-/.]\w+[-/.]\d+')
-    UNION ALL
-    SELECT 2, CASE
-        WHEN isinf(faulty)
-            THEN 'an actual' || _duckmetrics_of_series(key) || ' has no date or number as its target'
-        ELSE format(
-            'the actuals repeat {}{}: add the rows up, or name the column that tells them apart'
-            || ' with series :=',
-            _duckmetrics_shown(faulty, clock), _duckmetrics_of_series(key)
-        )
-    END
-    FROM stretches JOIN calendars USING (id) WHERE faulty <= last_target
-    UNION ALL
-    SELECT 2, format(
-        '{} seems to be a date written as a number: make the times dates, count the rows with'
-        || ' absent := ''closed'', or say that they are mere numbers with step := 1',
-        max(moment)::BIGINT
-    )
-    FROM points JOIN calendars USING (id)
-    WHERE clock.day IS NULL AND step IS NULL AND lower(absent) IS DISTINCT FROM 'closed'
-    HAVING bool_and(_duckmetrics_is_coded_date(moment) AND _duckmetrics_is_coded_date(start))
-        AND bool_or(least(origin, start, first_target) < moment - moment % 100)
-    UNION ALL
-    SELECT 3, format(
-        'the actuals go from {} to {}{}, further than elsewhere{}',
-        _duckmetrics_shown(arg_max(wide_from, spacing.width), clock),
-        _duckmetrics_shown(arg_max(wide_to, spacing.width), clock),
-        _duckmetrics_of_series(key), _duckmetrics_choices()
-    )
-    FROM stretches JOIN calendars USING (id)
-    WHERE absent IS NULL AND until <= last_bound AND NOT _duckmetrics_is_even(past, clock)
-    GROUP BY id, key, clock
-    UNION ALL
-    SELECT 4, format(
-        'the actuals and the forecasts have different steps{}: add the finer ones up{}',
-        _duckmetrics_of_series(key), replace(_duckmetrics_choices(), ': ', ', or ')
-    )
-    FROM calendars
-    WHERE absent IS NULL AND (
-        past.width >= 1.5 * ahead.shortest
-        OR ahead.width >= 1.5 * past.shortest AND _duckmetrics_is_even(ahead, clock)
-    )
-    UNION ALL
-    -- A month's total must not meet the value of its first day, whatever an absent row is.
-    SELECT 4, 'the actuals and the forecasts have different steps: add the finer ones up, or if'
-        || ' each row is for the shorter step alone, say so with step :='
-    FROM steps
-    WHERE own.length >= 1.5 * theirs.length AND (
-        own.months > 0 AND theirs.months = 0 OR _duckmetrics_is_period(own, clock)
-            AND (given_step IS NOT NULL OR n_made >= 3 AND _duckmetrics_is_even(made, clock))
-    ) OR theirs.length >= 1.5 * own.length AND given_step IS NULL AND n_made > 1 AND n_seen >= 4
-        AND _duckmetrics_is_period(theirs, clock)
-        AND (_duckmetrics_is_even(seen, clock) OR theirs.months > 0 AND own.length <= clock.day)
-    UNION ALL
-    SELECT 4, format(
-        'the forecast for {}{} has no actual, as those are dated by the other end of the month,'
-        || ' like {}: date both tables alike',
-        _duckmetrics_shown(min(moment), clock), _duckmetrics_of_series(key),
-        _duckmetrics_shown(start, clock)
-    )
-    FROM answers JOIN calendars USING (id)
-    WHERE is_absent AND stride.months > 0 AND abs(
-        day(_duckmetrics_date(start, clock)) - day(_duckmetrics_date(moment, clock))
-    ) > 20
-    GROUP BY id, key, start, clock
-    UNION ALL
-    SELECT 5, format(
-        'the actuals have no row for {}{}, which was forecast{}',
-        _duckmetrics_shown(min(moment), clock), _duckmetrics_of_series(key), _duckmetrics_choices()
-    )
-    FROM answers JOIN calendars USING (id) WHERE absent IS NULL AND is_absent
-    GROUP BY id, key, clock
-    UNION ALL
-    SELECT 6, _duckmetrics_stray(min(moment), key, clock)
-    FROM points JOIN calendars USING (id)
-    WHERE lower(absent) IN ('missing', 'zero') AND stride IS NOT NULL
-        AND moment BETWEEN start AND latest
-        AND _duckmetrics_place(start, moment, stride, clock) IS NULL
-    GROUP BY id, key, clock
-)
-SELECT problem
-FROM problems
-WHERE problem IS NOT NULL
-ORDER BY rank ASC, encode(problem) ASC
-LIMIT 1;
 
 -- Each row of forecasts, with its actual, its horizon, and its series' scale up to its cutoff.
 --
@@ -8529,14 +8148,14 @@ stretches AS (
         any_value(value) AS value,
         min(moment) AS since,
         -- A time that is repeated, or minus infinity for one that is NULL.
-        min(CASE WHEN moment IS NULL THEN '-inf'::DOUBLE ELSE CASE WHEN moment = before THEN moment ELSE NULL END END) AS faulty,
+        min(_duckmetrics_if(moment IS NULL, '-inf'::DOUBLE, _duckmetrics_if(moment = before, moment, NULL))) AS faulty,
         _duckmetrics_spacing(gap) AS spacing,
         arg_max(before, gap.width) AS wide_from,
         arg_max(moment, gap.width) AS wide_to,
         count(change) AS n_changes,
         sum(abs(change)) AS absolute,
         sum(change * change) AS squared,
-        max(CASE WHEN change IS NULL THEN NULL ELSE greatest(abs(value), abs(earlier)) END) AS largest
+        max(_duckmetrics_if(change IS NULL, NULL, greatest(abs(value), abs(earlier)))) AS largest
     FROM (
         SELECT
             *,
@@ -8544,14 +8163,14 @@ stretches AS (
                 WHEN moment <= first_bound OR moment IS NULL THEN first_bound
                 WHEN moment <= last_target THEN moment
             END AS until,
-            _duckmetrics_gap(CASE WHEN before < start THEN NULL ELSE before END, moment, clock) AS gap,
-            CASE WHEN earlier_moment < start THEN NULL ELSE value - earlier END AS change
+            _duckmetrics_gap(_duckmetrics_if(before < start, NULL, before), moment, clock) AS gap,
+            _duckmetrics_if(earlier_moment < start, NULL, value - earlier) AS change
         FROM (
             SELECT
                 *,
                 lag(moment) OVER in_time AS before,
                 lag(value, greatest(period::BIGINT, 1)) OVER in_time AS earlier,
-                CASE WHEN trim_zeros THEN lag(moment, greatest(period::BIGINT, 1)) OVER in_time ELSE NULL END
+                _duckmetrics_if(trim_zeros, lag(moment, greatest(period::BIGINT, 1)) OVER in_time, NULL)
                     AS earlier_moment
             FROM numbered
             WINDOW in_time AS (PARTITION BY id ORDER BY moment ASC NULLS FIRST)
@@ -8561,22 +8180,373 @@ stretches AS (
     GROUP BY id, until
 ),
 
--- Each of these has a file of its own.
 calendars AS (
-    FROM _duckmetrics_calendars('timelines', 'stretches', 'points', 'setting', absent, step)
+    -- A row for each series that was forecast, with how it is spaced and its step.
+    WITH
+    -- How each series is spaced: in its history, in its forecasts, and in all of its rows.
+    spacings AS (
+        SELECT
+            id,
+            _duckmetrics_spacing(_duckmetrics_if(part = 'past', gap, NULL)) AS past,
+            _duckmetrics_spacing(_duckmetrics_if(part = 'ahead', gap, NULL)) AS ahead,
+            _duckmetrics_spacing(_duckmetrics_if(part = 'later', NULL, gap)) AS own,
+            _duckmetrics_spacing(gap) AS whole,
+            sum(n_rows) FILTER (part = 'past') AS n_past,
+            max(n_rows) FILTER (part = 'ahead') AS n_ahead
+        FROM (
+            SELECT id, _duckmetrics_if(until <= last_bound, 'past', 'later') AS part, spacing AS gap, n_rows
+            FROM stretches JOIN timelines USING (id)
+            UNION ALL
+            SELECT id, 'ahead', gap, nth FROM points
+        )
+        GROUP BY id
+    ),
+    table_step AS (
+        SELECT coalesce(given_step, _duckmetrics_step_of(
+            coalesce(spacing.shortest, between_units), coalesce(spacing.is_monthly, true),
+            NOT spacing.on_weekend AND (spacing.longest > 2.5 * clock.day OR on_friday), clock
+        )) AS table_step
+        FROM setting, (SELECT _duckmetrics_spacing(whole) AS spacing FROM spacings), (
+            SELECT
+                min(nullif(first_target - previous, 0)) AS between_units,
+                coalesce(bool_or(on_friday), false) AS on_friday
+            FROM (
+                SELECT
+                    first_target,
+                    lag(first_target) OVER (PARTITION BY id ORDER BY first_target ASC) AS previous,
+                    _duckmetrics_weekday(origin, clock) = 4 AND first_target - origin > 2 * clock.day
+                        AS on_friday
+                FROM points, setting
+                WHERE nth = 1
+            )
+        )
+    )
+    -- Unless absent or step is given, a series that is long enough to show a step keeps its own.
+    SELECT
+        timelines.* REPLACE (coalesce(start, since) AS start),
+        past, ahead, n_ahead, clock, latest, is_timed, since IS NOT NULL AS has_rows,
+        CASE
+            WHEN absent IS NULL AND step IS NULL AND (
+                n_past >= 4 AND _duckmetrics_is_even(past, clock)
+                OR n_ahead >= 4 AND _duckmetrics_is_even(ahead, clock)
+            ) THEN _duckmetrics_step_of(
+                own.shortest, own.is_monthly,
+                NOT own.on_weekend AND (own.longest > 2.5 * clock.day OR table_step.weekdays), clock
+            )
+            ELSE table_step
+        END AS stride,
+        absent IS NULL AND step IS NULL AND NOT whole.is_monthly
+            AND whole.longest - whole.shortest >= clock.day AND whole.longest < 1.5 * whole.shortest
+            AS has_lumpy_past
+    FROM timelines
+    JOIN spacings USING (id)
+    LEFT JOIN (SELECT id, min(since) AS since FROM stretches GROUP BY id) USING (id),
+        setting, table_step
+    WHERE last_target IS NOT NULL
 ),
-answers AS (FROM _duckmetrics_answers('points', 'calendars', 'stretches', absent)),
+answers AS (
+    -- Each point's actual and horizon.
+    WITH
+    -- On a closed calendar the horizon counts rows: the actuals between the cutoff and the time, and
+    -- then the forecasts that are not yet due.
+    closed AS (
+        SELECT
+            unit, nth,
+            1 + rows_before - first(rows_before) OVER in_unit
+                + count(*) FILTER (nth > 0 AND until >= latest) OVER in_unit
+                - (until >= latest)::INTEGER AS horizon
+        FROM (
+            SELECT *, coalesce(sum(n_rows) OVER (PARTITION BY id ORDER BY until ASC), 0) AS rows_before
+            FROM (
+                SELECT id, until, n_rows FROM stretches WHERE until IS NOT NULL
+                UNION ALL BY NAME
+                SELECT id, unit, nth, nextafter(moment, '-inf'::DOUBLE) AS until FROM points
+                UNION ALL BY NAME
+                SELECT
+                    id, unit, 0 AS nth, coalesce(origin, nextafter(moment, '-inf'::DOUBLE)) AS until
+                FROM points
+                WHERE nth = 1
+            )
+            WHERE lower(absent) = 'closed'
+        ), (SELECT any_value(latest) AS latest FROM calendars)
+        WHERE unit IS NOT NULL
+        WINDOW in_unit AS (PARTITION BY unit ORDER BY nth ASC)
+    ),
+    -- Even rows whose gaps differ, as on a 4-4-5 calendar, are one step each.
+    lumpy AS (
+        SELECT
+            unit,
+            greatest(min(round(_duckmetrics_steps(origin, first_target, stride, clock, false))), 1)
+                AS first_horizon
+        FROM points JOIN calendars USING (id)
+        WHERE (ahead.longest > ahead.shortest OR has_lumpy_past) AND stride IS NOT NULL
+        GROUP BY unit, clock
+        HAVING _duckmetrics_is_even(_duckmetrics_spacing(gap), clock) AND (
+            bool_or(_duckmetrics_place(first_target, moment, stride, clock) IS NULL)
+            OR bool_and(has_lumpy_past AND coalesce(gap.longest < 1.5 * stride.length, true))
+        )
+    )
+    SELECT
+        points.unit, points.id, moment,
+        n_rows IS NULL AND moment <= latest AS is_absent,
+        _duckmetrics_if(is_absent AND lower(absent) = 'zero', 0, value) AS found,
+        coalesce(
+            closed.horizon,
+            first_horizon + nth - 1,
+            ceil(_duckmetrics_steps(origin, first_target, stride, clock, false))
+                + _duckmetrics_place(first_target, moment, stride, clock),
+            ceil(_duckmetrics_steps(origin, moment, stride, clock, false)),
+            1 + round(_duckmetrics_steps(first_target, moment, stride, clock, true)),
+            1
+        )::BIGINT AS steps_ahead
+    FROM points
+    JOIN calendars USING (id)
+    LEFT JOIN stretches ON stretches.id = points.id AND until = moment
+    LEFT JOIN closed USING (unit, nth)
+    LEFT JOIN lumpy USING (unit)
+),
 checked AS (
     SELECT key, run, unit, scale
     FROM units
-    LEFT JOIN _duckmetrics_scales('units', 'calendars', 'stretches', 'numbered', period, absent)
-        USING (unit)
-    WHERE (
-        SELECT error('ts_backtest: ' || problem)
-        FROM _duckmetrics_problem(
-            'units', 'points', 'calendars', 'stretches', 'answers', 'setting', period, absent, step
+    LEFT JOIN (
+    -- Each unit's scale, from the changes over one period in its history.
+    WITH
+    -- Where absent rows are missing or zero, a history is counted in places on its series' calendar.
+    ends AS (
+        SELECT
+            unit, id,
+            CASE
+                WHEN lower(absent) IN ('missing', 'zero') THEN least(
+                    floor(_duckmetrics_steps(start, least(origin, latest), stride, clock, true)),
+                    ceil(_duckmetrics_steps(start, moments[1], stride, clock, true)) - 1
+                )
+                ELSE bound
+            END AS ending
+        FROM units JOIN calendars ON units.key IS NOT DISTINCT FROM calendars.key
+        -- Where cutoffs are times, a unit that lacks one has no history that is safe to use.
+        WHERE start <= bound AND (origin IS NOT NULL OR NOT is_timed)
+    ),
+    placed AS (
+        SELECT
+            id, value, first_ending,
+            CASE WHEN moment BETWEEN start AND last_bound THEN coalesce(
+                _duckmetrics_place(start, moment, stride, clock),
+                error('ts_backtest: ' || _duckmetrics_stray(moment, key, clock))
+            ) END::BIGINT AS place
+        FROM numbered
+        JOIN (
+            FROM calendars
+            JOIN (SELECT id, min(ending) AS first_ending FROM ends GROUP BY id) USING (id)
+            WHERE stride IS NOT NULL
+        ) USING (id)
+        WHERE lower(absent) IN ('missing', 'zero')
+    ),
+    -- No absent row is made up. A row is paired with the place one period before it, and with the place
+    -- one period after it if that has no row of its own.
+    pairs AS (
+        SELECT
+            id, first_ending,
+            unnest([place, nullif(place + lag, next)]) AS place,
+            unnest([value, blank]) AS value,
+            unnest([_duckmetrics_if(previous = place - lag, earlier, blank), value]) AS earlier
+        FROM (
+            SELECT
+                *, greatest(period::BIGINT, 1) AS lag, _duckmetrics_if(lower(absent) = 'zero', 0, NULL) AS blank,
+                lag(place) OVER in_season AS previous, lag(value) OVER in_season AS earlier,
+                lead(place) OVER in_season AS next
+            FROM placed
+            WINDOW in_season AS (
+                PARTITION BY id, place % greatest(period::BIGINT, 1) ORDER BY place ASC
+            )
         )
-    ) IS NULL
+    ),
+    changes AS (
+        SELECT
+            id, greatest(place, first_ending) AS until,
+            count(value - earlier) AS n_changes, count(*) AS n_places,
+            sum(abs(value - earlier)) AS absolute,
+            sum((value - earlier) * (value - earlier)) AS squared,
+            max(_duckmetrics_if(value - earlier IS NULL, NULL, greatest(abs(value), abs(earlier)))) AS largest
+        FROM pairs
+        WHERE place >= period
+        GROUP BY id, until
+    ),
+
+    -- Running sums, so that a history is added up once for all of its cutoffs. Each unit is sorted in
+    -- among its series' stretches, as DuckDB may run an ASOF JOIN in quadratic time.
+    running AS (
+        SELECT
+            unit, until,
+            sum(n_changes) OVER so_far AS n_changes, sum(n_places) OVER so_far AS n_places,
+            sum(absolute) OVER so_far AS absolute, sum(squared) OVER so_far AS squared,
+            max(largest) OVER so_far AS largest
+        FROM (
+            SELECT id, until, n_changes, absolute, squared, largest
+            FROM stretches JOIN calendars USING (id)
+            WHERE coalesce(lower(absent), 'closed') = 'closed' AND until <= last_bound
+            UNION ALL BY NAME
+            FROM changes
+            UNION ALL BY NAME
+            SELECT unit, id, ending AS until FROM ends
+        )
+        WINDOW so_far AS (PARTITION BY id ORDER BY until ASC)
+    )
+    -- A scale that is no more than the rounding of the values is none.
+    SELECT
+        unit,
+        {
+            absolute: _duckmetrics_if(absolute / n > rounding, absolute / n, NULL),
+            squared: _duckmetrics_if(sqrt(squared / n) > rounding, squared / n, NULL)
+        } AS scale
+    FROM (
+        SELECT
+            unit, absolute, squared, 100 * 2 ** -52 * largest AS rounding,
+            -- Two absent rows of zero are a change of zero.
+            nullif(n_changes + _duckmetrics_if(lower(absent) = 'zero', until + 1 - period - n_places, 0), 0) AS n
+        FROM running
+        WHERE unit IS NOT NULL
+    )
+) USING (unit)
+    WHERE (SELECT error('ts_backtest: ' || problem) FROM (
+    -- The first reason why its tables cannot be read as their author meant them.
+    WITH
+    -- Each table's step, as a whole. With one forecast in each unit, their times show it.
+    steps AS (
+        SELECT
+            *,
+            coalesce(given_step, _duckmetrics_step_of(made.shortest, made.is_monthly, false, clock))
+                AS own,
+            _duckmetrics_step_of(seen.shortest, seen.is_monthly, false, clock) AS theirs
+        FROM (
+            SELECT *, _duckmetrics_if(within.shortest IS NULL, across, within) AS made
+            FROM setting,
+            (SELECT _duckmetrics_spacing(ahead) AS within, max(n_ahead) AS n_made FROM calendars),
+            (SELECT _duckmetrics_spacing(whole) AS seen, max(n_rows) AS n_seen FROM (
+                SELECT _duckmetrics_spacing(spacing) AS whole, sum(n_rows) AS n_rows
+                FROM stretches GROUP BY id
+            )),
+            (SELECT _duckmetrics_spacing(gap) AS across FROM (
+                SELECT _duckmetrics_gap(before, moment, clock) AS gap
+                FROM (
+                    SELECT moment, lag(moment) OVER (ORDER BY moment ASC) AS before
+                    FROM (SELECT DISTINCT moments[1] AS moment FROM units)
+                ), setting
+            ))
+        )
+    ),
+    problems(rank, problem) AS (
+        SELECT 1, CASE
+            WHEN (period >= 1 AND period = floor(period)) IS NOT TRUE
+                THEN concat('period must be a whole number from 1 up, got ', period)
+            WHEN lower(absent) NOT IN ('missing', 'zero', 'closed')
+                THEN 'absent must be ''missing'', ''zero'' or ''closed'', got ' || absent
+            WHEN step IS NOT NULL AND given_step IS NULL THEN 'step must be '
+                || _duckmetrics_if(clock.day IS NULL, 'a number above 0', 'a length of time such as ''1 week''')
+                || ', got ' || step::VARCHAR
+            WHEN regexp_matches(actual_type, 'VARCHAR|ENUM|BLOB|DATE|TIME|INTERVAL|STRUCT|]')
+                THEN 'actual must be numeric, got ' || actual_type
+            WHEN actuals_clock.kind <> clock.kind THEN format(
+                'the forecasts'' target holds {}, but the actuals'' holds {}',
+                clock.kind, actuals_clock.kind
+            )
+            WHEN cutoff_clock.kind <> clock.kind AND is_timed
+                THEN format('target holds {}, but cutoff holds {}', clock.kind, cutoff_clock.kind)
+            WHEN absent IS NULL AND NOT EXISTS (FROM calendars WHERE has_rows)
+                THEN 'no series of the forecasts is in the actuals: check series :=, or say what'
+                    || ' an absent row is with absent :='
+        END
+        FROM setting
+        UNION ALL
+        SELECT 0, 'a forecast' || _duckmetrics_of_series(key) || ' has no date or number as its target'
+        FROM units WHERE moments[1] IS NULL
+        UNION ALL
+        SELECT 1, 'write the cutoff ' || run::VARCHAR || ' as 2024-01-31, or cast it to a date'
+        FROM units WHERE origin IS NULL AND regexp_matches(run::VARCHAR, '^\d+[-/.]\w+[-/.]\d+')
+        UNION ALL
+        SELECT 2, CASE
+            WHEN isinf(faulty)
+                THEN 'an actual' || _duckmetrics_of_series(key) || ' has no date or number as its target'
+            ELSE format(
+                'the actuals repeat {}{}: add the rows up, or name the column that tells them apart'
+                || ' with series :=',
+                _duckmetrics_shown(faulty, clock), _duckmetrics_of_series(key)
+            )
+        END
+        FROM stretches JOIN calendars USING (id) WHERE faulty <= last_target
+        UNION ALL
+        SELECT 2, format(
+            '{} seems to be a date written as a number: make the times dates, count the rows with'
+            || ' absent := ''closed'', or say that they are mere numbers with step := 1',
+            max(moment)::BIGINT
+        )
+        FROM points JOIN calendars USING (id)
+        WHERE clock.day IS NULL AND step IS NULL AND lower(absent) IS DISTINCT FROM 'closed'
+        HAVING bool_and(_duckmetrics_is_coded_date(moment) AND _duckmetrics_is_coded_date(start))
+            AND bool_or(least(origin, start, first_target) < moment - moment % 100)
+        UNION ALL
+        SELECT 3, format(
+            'the actuals go from {} to {}{}, further than elsewhere{}',
+            _duckmetrics_shown(arg_max(wide_from, spacing.width), clock),
+            _duckmetrics_shown(arg_max(wide_to, spacing.width), clock),
+            _duckmetrics_of_series(key), _duckmetrics_choices()
+        )
+        FROM stretches JOIN calendars USING (id)
+        WHERE absent IS NULL AND until <= last_bound AND NOT _duckmetrics_is_even(past, clock)
+        GROUP BY id, key, clock
+        UNION ALL
+        SELECT 4, format(
+            'the actuals and the forecasts have different steps{}: add the finer ones up{}',
+            _duckmetrics_of_series(key), replace(_duckmetrics_choices(), ': ', ', or ')
+        )
+        FROM calendars
+        WHERE absent IS NULL AND (
+            past.width >= 1.5 * ahead.shortest
+            OR ahead.width >= 1.5 * past.shortest AND _duckmetrics_is_even(ahead, clock)
+        )
+        UNION ALL
+        -- A month's total must not meet the value of its first day, whatever an absent row is.
+        SELECT 4, 'the actuals and the forecasts have different steps: add the finer ones up, or if'
+            || ' each row is for the shorter step alone, say so with step :='
+        FROM steps
+        WHERE own.length >= 1.5 * theirs.length AND (
+            own.months > 0 AND theirs.months = 0 OR _duckmetrics_is_period(own, clock)
+                AND (given_step IS NOT NULL OR n_made >= 3 AND _duckmetrics_is_even(made, clock))
+        ) OR theirs.length >= 1.5 * own.length AND given_step IS NULL AND n_made > 1 AND n_seen >= 4
+            AND _duckmetrics_is_period(theirs, clock)
+            AND (_duckmetrics_is_even(seen, clock) OR theirs.months > 0 AND own.length <= clock.day)
+        UNION ALL
+        SELECT 4, format(
+            'the forecast for {}{} has no actual, as those are dated by the other end of the month,'
+            || ' like {}: date both tables alike',
+            _duckmetrics_shown(min(moment), clock), _duckmetrics_of_series(key),
+            _duckmetrics_shown(start, clock)
+        )
+        FROM answers JOIN calendars USING (id)
+        WHERE is_absent AND stride.months > 0 AND abs(
+            day(_duckmetrics_date(start, clock)) - day(_duckmetrics_date(moment, clock))
+        ) > 20
+        GROUP BY id, key, start, clock
+        UNION ALL
+        SELECT 5, format(
+            'the actuals have no row for {}{}, which was forecast{}',
+            _duckmetrics_shown(min(moment), clock), _duckmetrics_of_series(key), _duckmetrics_choices()
+        )
+        FROM answers JOIN calendars USING (id) WHERE absent IS NULL AND is_absent
+        GROUP BY id, key, clock
+        UNION ALL
+        SELECT 6, _duckmetrics_stray(min(moment), key, clock)
+        FROM points JOIN calendars USING (id)
+        WHERE lower(absent) IN ('missing', 'zero') AND stride IS NOT NULL
+            AND moment BETWEEN start AND latest
+            AND _duckmetrics_place(start, moment, stride, clock) IS NULL
+        GROUP BY id, key, clock
+    )
+    SELECT problem
+    FROM problems
+    WHERE problem IS NOT NULL
+    ORDER BY rank ASC, encode(problem) ASC
+    LIMIT 1
+)) IS NULL
 )
 SELECT
     COLUMNS(lambda name: NOT regexp_matches(name, '(?i)^(actual|horizon|scale|_duckmetrics_.*)$')),
@@ -8712,11 +8682,11 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_t_975(df) AS CASE WHEN typeof([df]) <>
 CREATE OR REPLACE TEMP MACRO _duckmetrics_spread(difference, variance) AS
   CASE WHEN isinf(difference) THEN 0 WHEN NOT isnan(variance) THEN sqrt(variance) END;
 
-CREATE OR REPLACE TEMP MACRO _duckmetrics_t(difference, spread) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_t(difference, spread) AS CASE WHEN typeof([difference]) <> '' THEN
 CASE
-    WHEN spread = 0 THEN CASE WHEN difference = 0 THEN 0 ELSE 'inf'::DOUBLE END
+    WHEN spread = 0 THEN _duckmetrics_if(difference = 0, 0, 'inf'::DOUBLE)
     ELSE abs(difference) / spread
-END;
+END END;
 
 -- The statistics of ts_compare and of Python's compare. `units` has a row for each series and
 -- cutoff, with these columns:
@@ -8740,9 +8710,9 @@ sums AS (
         board, part, model, best,
         count(*) FILTER (counts) AS n,
         count(*) - count(total) AS n_undefined,
-        sum(CASE WHEN counts THEN total ELSE NULL END) AS total,
-        sum(CASE WHEN counts THEN _duckmetrics_loss(total, weight, best) ELSE NULL END) AS loss,
-        nullif(sum(CASE WHEN counts THEN weight ELSE NULL END), 0) AS weight
+        sum(_duckmetrics_if(counts, total, NULL)) AS total,
+        sum(_duckmetrics_if(counts, _duckmetrics_loss(total, weight, best), NULL)) AS loss,
+        nullif(sum(_duckmetrics_if(counts, weight, NULL)), 0) AS weight
     FROM (SELECT *, unnest(totals) AS total, generate_subscripts(totals, 1) AS model FROM judged)
     GROUP BY board, part, model, best
 ),
@@ -8750,7 +8720,7 @@ means AS (
     SELECT
         board, model, best,
         -- Errors of opposite sign in different series must not cancel.
-        avg(CASE WHEN best = 0 THEN loss ELSE total END / weight) AS score,
+        avg(_duckmetrics_if(best = 0, loss, total) / weight) AS score,
         avg(loss / weight) AS loss,
         sum(n)::BIGINT AS n_scored,
         sum(n_undefined)::BIGINT AS n_undefined,
@@ -8765,7 +8735,7 @@ ranked AS (
         *,
         row_number() OVER (
             PARTITION BY board
-            ORDER BY CASE WHEN is_scored THEN printf('%.11e', loss)::DOUBLE ELSE 0 END ASC, model ASC
+            ORDER BY _duckmetrics_if(is_scored, printf('%.11e', loss)::DOUBLE, 0) ASC, model ASC
         ) AS place
     FROM means
 ),
@@ -8908,7 +8878,7 @@ tests AS (
         FROM (
             SELECT
                 board, model, win_rate, of_wins,
-                CASE WHEN is_testable THEN df ELSE NULL END AS df,
+                _duckmetrics_if(is_testable, df, NULL) AS df,
                 _duckmetrics_spread(gain, to_baseline) AS of_gain,
                 unnest(['baseline', 'leader']) AS rival,
                 unnest([
@@ -8923,30 +8893,30 @@ tests AS (
 -- Nothing is a share of a baseline that loses nothing.
 skills AS (
     SELECT
-        * REPLACE (CASE WHEN is_scored THEN score ELSE NULL END AS score),
+        * REPLACE (_duckmetrics_if(is_scored, score, NULL) AS score),
         CASE
             WHEN NOT is_scored THEN NULL
             WHEN gain = 0 THEN 0
             WHEN isinf(baseline) THEN sign(baseline)
             ELSE gain / nullif(abs(baseline), 0)
         END AS skill,
-        CASE WHEN gain_margin = 0 THEN 0 ELSE gain_margin / nullif(abs(baseline), 0) END AS skill_margin,
-        CASE WHEN place > 1 THEN p_leader ELSE NULL END AS p_rival,
+        _duckmetrics_if(gain_margin = 0, 0, gain_margin / nullif(abs(baseline), 0)) AS skill_margin,
+        _duckmetrics_if(place > 1, p_leader, NULL) AS p_rival,
         count(p_rival) OVER (PARTITION BY board ORDER BY p_rival DESC) AS rivals_left
     FROM differences LEFT JOIN tests USING (board, model)
 )
 SELECT
     board, model, place, score, skill, win_rate,
     skill - skill_margin AS skill_low,
-    CASE WHEN skill + skill_margin > 1 AND isfinite(best) THEN 1 ELSE skill + skill_margin END AS skill_high,
-    CASE WHEN win_rate - win_margin < 0 THEN 0 ELSE win_rate - win_margin END AS win_rate_low,
-    CASE WHEN win_rate + win_margin > 1 THEN 1 ELSE win_rate + win_margin END AS win_rate_high,
-    CASE WHEN skill IS NULL THEN NULL ELSE p_value END AS p_value,
+    _duckmetrics_if(skill + skill_margin > 1 AND isfinite(best), 1, skill + skill_margin) AS skill_high,
+    _duckmetrics_if(win_rate - win_margin < 0, 0, win_rate - win_margin) AS win_rate_low,
+    _duckmetrics_if(win_rate + win_margin > 1, 1, win_rate + win_margin) AS win_rate_high,
+    _duckmetrics_if(skill IS NULL, NULL, p_value) AS p_value,
     -- Holm's correction.
     CASE WHEN p_rival IS NOT NULL THEN
         least(max(p_rival * rivals_left) OVER (PARTITION BY board ORDER BY p_rival ASC), 1)
     END AS p_best,
-    CASE WHEN is_scored THEN n_scored ELSE 0 END AS n_scored,
+    _duckmetrics_if(is_scored, n_scored, 0) AS n_scored,
     n_undefined
 FROM skills;
 
@@ -9023,7 +8993,7 @@ made AS (
     SELECT
         _duckmetrics_board AS board, _duckmetrics_model AS name,
         bool_or(_duckmetrics_made) AS has_any,
-        count(CASE WHEN _duckmetrics_made THEN _duckmetrics_actual ELSE NULL END) AS n_made
+        count(_duckmetrics_if(_duckmetrics_made, _duckmetrics_actual, NULL)) AS n_made
     FROM keyed
     GROUP BY _duckmetrics_board, _duckmetrics_model
 ),
@@ -9040,7 +9010,7 @@ points AS (
     SELECT
         _duckmetrics_unit AS unit, _duckmetrics_target AS moment,
         count(_duckmetrics_actual) > 0 AS is_known,
-        count(CASE WHEN _duckmetrics_made THEN _duckmetrics_actual ELSE NULL END) AS n_made,
+        count(_duckmetrics_if(_duckmetrics_made, _duckmetrics_actual, NULL)) AS n_made,
         list_unique(list(hash(_duckmetrics_model))) < count(*) AS is_repeated
     FROM keyed
     GROUP BY _duckmetrics_unit, _duckmetrics_target
@@ -9134,9 +9104,9 @@ weighted AS (
             WHEN unsold.unit IS NULL THEN own.value * nullif(own.size, 0)
             ELSE _duckmetrics_gain(loan.value * loan.size, own.value * own.size)
         END AS total,
-        CASE WHEN unsold.unit IS NULL THEN own.size ELSE 0 END AS size,
+        _duckmetrics_if(unsold.unit IS NULL, own.size, 0) AS size,
         -- An infinite forecast that leaves a score undefined, as it does sMAPE, gets the worst one.
-        CASE WHEN own.has_diverged THEN worst * own.size ELSE NULL END AS otherwise
+        _duckmetrics_if(own.has_diverged, worst * own.size, NULL) AS otherwise
     FROM scores AS own
     JOIN models USING (name)
     LEFT JOIN unsold USING (unit)

@@ -45,7 +45,7 @@ def functions_of(con: Connection) -> list[Function]:
 def to_install(engine: Engine, functions: list[Function], database: str) -> list[str]:
     """What brings our macros up to date, as TEMP ones or in the current database."""
     own = _own_metrics()
-    whole = _with_own(engine, own) if own else shipped(engine)
+    whole = shipped(engine) | (_written(engine, own) if own else {})
     # One connection's TEMP macro takes no name away from the others.
     users = (f for f in functions if f.reachable and not f.ours and f.name in whole)
     rivals = (f for f in users if f.database != TEMP or database == TEMP)
@@ -84,8 +84,7 @@ def _own_metrics() -> tuple[Any, ...]:
 
 
 @lru_cache(maxsize=16)
-def _with_own(engine: Engine, own: tuple[Any, ...]) -> Statements:
-    """Some of the shipped macros list the metrics, so all are written anew."""
-    from ..macros.pack import BUILT_IN, pack
+def _written(engine: Engine, own: tuple[Any, ...]) -> Statements:
+    from ..macros.pack import own_pack  # slow to import, and only a user's metric needs it
 
-    return {macro.name: macro.sql for macro in pack(engine, [*BUILT_IN, *own])}
+    return {macro.name: macro.sql for macro in own_pack(engine, own)}

@@ -13,15 +13,14 @@ from .marks import AGGREGATE
 from .text import PRIVATE, Macro, case, message, present, shared, unless_problem
 
 SCORECARD = ("mae", "rmse", "me", "mape", "smape", "wape", "r2")
+LISTINGS = ("ts_functions", PRIVATE + "traits")  # the macros that name every metric
 _LISTED = ("name", "arguments", "aggregate", "family", "unit", "best", "description")
-_LISTING = (
-    "{}\n\t{}\n\t{}\t{}\t{}\t{}\n\t{}"  # tabs part the fields, and an indent goes on with a row
-)
+_LISTING = "{}\n\t{}\n\t{}\t{}\t{}\t{}\n\t{}"  # tabs part the fields; an indent continues a row
 _NAME_PART = r'("([^"]|"")+"|[^"./\\]+)'  # of database.schema.table
 
 
 def macros(metrics: Collection[Metric] = ()) -> list[Macro]:
-    marked = f"if(true, {literal(__version__)}, '{PRIVATE}')"  # as ours, in a backup
+    marked = case(("true", literal(__version__)), otherwise=literal(PRIVATE))  # see IS_OURS
     version = Macro("duckmetrics_version", [], marked, "The installed version.")
     others = [_scorecard(), *tables.macros(metrics)]
     return [version, _functions(metrics, [macro for macro in others if macro.comment]), *others]

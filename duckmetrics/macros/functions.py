@@ -10,7 +10,6 @@ from ..quoting import literal
 from .checks import order, pairing
 from .checks.types import IN_LIST_FORM, Shape, as_double, is_passed, type_problem
 from .engines import score_lists
-from .marks import AGGREGATE as AGGREGATE
 from .marks import Engine
 from .plain import plain_score
 from .text import Macro, case, first_of, message, unless_problem
@@ -67,8 +66,7 @@ def _score_lists(
     problems = [type_problem(held, IN_LIST_FORM[p.kind]) for p, held in passed.items()]
     problems += [pairing.legible(pairing.problem(passed), passed), *order.in_list_form(passed)]
     values |= {p: pairing.legible(values[p], passed) for p in passed if p.kind in pairing.STACKED}
-    names = [held.name for held in passed.values()]
-    problem = first_of(problems)
+    names, problem = [held.name for held in passed.values()], first_of(problems)
     score = score_lists(engine, metric, caller, "lists", names, problem, values, flags)
     is_plain = engine == "sql" and all(p is held for p, held in passed.items())
     if not (is_plain and (quick := plain_score(metric, caller, names, problem, values))):

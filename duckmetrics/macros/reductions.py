@@ -18,7 +18,6 @@ from .zipping import fields
 
 POINTS = slot("points")
 PLACES = slot("places")
-# The list of a value at every place of the series, with 0 where a point does not count.
 _UNCOMPACTED = ops.Operation("at_each_place")
 
 
@@ -31,22 +30,18 @@ def series_steps(
     """
     program = rewritten(program, _with_lagged_list)
 
-    def column(x: Expr | None, unless: Expr | None, known: Known) -> str:
+    def column(x: Expr | None, unless: Expr | None, known: Known, gaps: bool = False) -> str:
+        """With `gaps`, it has every place of the series, and 0 where a point does not count."""
         steps, term = at_point(x, unless, program, known, scope)
 
         def value(bound: Known) -> str:
-            return case((counted(program, bound), term(bound))) if masked else term(bound)
+            number = f"coalesce({term(bound)}, {ops.NAN})" if gaps else term(bound)
+            if not (gaps or masked):
+                return number
+            return case((counted(program, bound), number), otherwise="0" if gaps else None)
 
-        return scope.chain(known[POINTS], lambda point: fields(program, point), steps, value)
-
-    def uncompacted(x: Expr, known: Known) -> str:
-        steps, term = at_point(x, None, program, known, scope)
-
-        def value(bound: Known) -> str:
-            number = f"coalesce({term(bound)}, {ops.NAN})"
-            return case((counted(program, bound), number), otherwise="0")
-
-        return scope.chain(known[PLACES], lambda point: fields(program, point), steps, value)
+        points = known[PLACES if gaps else POINTS]
+        return scope.chain(points, lambda point: fields(program, point), steps, value)
 
     def over_points(expr: Expr, known: Known) -> str:
         assert isinstance(expr.op, ops.Reduction)
@@ -57,7 +52,7 @@ def series_steps(
 
     def reduce(expr: Expr, known: Known) -> str:
         if expr.op is _UNCOMPACTED:
-            return uncompacted(expr.args[0], known)
+            return column(expr.args[0], None, known, gaps=True)
         if expr.op is OVER_LAGS:
             return _over_lags(expr, known, scope)
         if expr.op is ops.QUANTILE:

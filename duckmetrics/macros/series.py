@@ -1,6 +1,6 @@
 """A call's lists made ready for a formula in pure SQL: checked, put in order, and paired up."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TypeAlias
 
@@ -13,7 +13,6 @@ from ..quoting import literal
 from .arithmetic import Known, defined
 from .checks.lengths import complete, shape_problem
 from .checks.times import sorting, time_order
-from .points import shape_of
 from .reductions import POINTS
 from .results import problem_with
 from .scales import history_in_order, scale_call
@@ -28,7 +27,6 @@ _ORDER = slot("order")
 _SETTINGS = slot("settings")
 PROBLEM = slot("problem")
 REFUSAL = slot(CHECKED)
-_DEFINED: dict[tuple[object, ...], Callable[..., str]] = {}
 
 
 class Series:
@@ -61,21 +59,11 @@ class Series:
         numbers |= {given(p.expr): flags[p] for p in self.numbers if p.omissible}
         settings = {name: as_field(numbers[expr]) for expr, name in self.settings.items()}
         lists = [*(values[p] for p in self.lists), *(flags[p] for p in self.flags)]
-        if self._key not in _DEFINED:
-            _DEFINED[self._key] = self._define()
-        return _DEFINED[self._key](CALLER, problem, *lists, packed(settings) if settings else "0")
-
-    @property
-    def _key(self) -> tuple[object, ...]:
-        """All that the macro depends on."""
-        metric = self.metric
-        return *self.lists, metric.scale, metric.in_time_order, shape_of(self.program)
-
-    def _define(self) -> Callable[..., str]:
         names = [p.name for p in self.lists]
         words = [self.metric.scale.field] if self.metric.scale else []
         parameters = [CALLER, "problem", *names, *self.flags.values(), "settings"]
-        return helper("_".join(["series", *names, *words]), parameters, self._body())
+        series = helper("_".join(["series", *names, *words]), parameters, self._body())
+        return series(CALLER, problem, *lists, packed(settings) if settings else "0")
 
     @cached_property
     def _fields(self) -> dict[Expr, str]:

@@ -9,7 +9,7 @@ from ..language.misuse import MOST_CELLS
 from ..language.parameters import Kind, Parameter, Part
 from ..language.program import Program
 from ..language.vocabulary import given
-from .arithmetic import Known, defined
+from .arithmetic import Known, defined, render
 from .checks.types import is_passed
 from .points import at_point, counted, dividing_plainly, lettered, shape_of, term_of
 from .results import problem_with, result
@@ -48,19 +48,15 @@ class Stream:
         return [problem_with(weights_check(weights), self.group)]
 
     def score(self, caller: str) -> str:
-        def finish(known: Known) -> str:
-            return result(caller, self.metric, self.program, known)
-
+        program, group = self.program, self.group
         # An aggregate cannot stand inside a lambda, so all of them come before the first. Named
         # there, each is also planned only once.
-        reductions = outermost(self.program.roots, ops.REDUCTIONS)
-        start = self.group | {expr: self._reduce(expr, {}) for expr in reductions}
-        steps = steps_of(self.program.roots, Per.SERIES, (), self._reduce)
-        return Scope().let(start, finish, steps)
-
-    def _reduce(self, expr: Expr, _: Known) -> str:
-        program = self.program
-        return reduced(expr, lambda part: _aggregate(part, program, self.row), program, self.group)
+        start = group | {
+            expr: reduced(expr, lambda part: _aggregate(part, program, self.row), program, group)
+            for expr in outermost(program.roots, ops.REDUCTIONS)
+        }
+        steps = steps_of(program.roots, Per.SERIES, (), render)
+        return Scope().let(start, lambda known: result(caller, self.metric, program, known), steps)
 
 
 def _of_weights(expr: Expr, program: Program) -> Callable[..., str]:

@@ -6,22 +6,8 @@ from ..language.expression import Expr
 from ..language.functions import function
 from ..language.parameters import Point, Score, Series, Spread
 from ..language.registry import LOSS, Family, Goal
-from ..language.special import (
-    LOG_ROOT_TAU,
-    mills_ratio,
-    normal_log_density,
-    stirling_error,
-)
-from ..language.vocabulary import (
-    bounded_below,
-    exp,
-    floor,
-    log,
-    maximum,
-    minimum,
-    over,
-    where,
-)
+from ..language.special import LOG_ROOT_TAU, mills_ratio, normal_log_density, stirling_error
+from ..language.vocabulary import bounded_below, exp, floor, log, maximum, minimum, over, where
 from ..language.vocabulary import mean as average
 
 metric = Family("Distributions", prefix="ts_", weights="weights", aggregates=True)

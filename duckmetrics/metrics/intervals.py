@@ -3,24 +3,9 @@
 import math
 
 from ..language.expression import Expr
-from ..language.parameters import (
-    Draws,
-    Flag,
-    Level,
-    Score,
-    Series,
-)
+from ..language.parameters import Draws, Flag, Level, Score, Series
 from ..language.registry import LOSS, SHARE, Family
-from ..language.vocabulary import (
-    cell_count,
-    cell_mean,
-    floor,
-    maximum,
-    mean,
-    nth,
-    rank,
-    where,
-)
+from ..language.vocabulary import cell_count, cell_mean, floor, maximum, mean, nth, rank, where
 from .quantiles import pinball
 from .scaled import AbsoluteScale
 

@@ -4,14 +4,7 @@ import math
 
 from ..language.parameters import Score, Series
 from ..language.registry import LOSS, SIGNED, Family, Goal
-from ..language.vocabulary import (
-    arctan2,
-    mean,
-    median,
-    negligible,
-    sqrt,
-    total,
-)
+from ..language.vocabulary import arctan2, mean, median, negligible, sqrt, total
 from .point import cfe, rmse
 
 metric = Family("Percentage errors", prefix="ts_", weights="weights", aggregates=True)

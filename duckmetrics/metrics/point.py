@@ -2,14 +2,7 @@
 
 from ..language.parameters import Score, Series
 from ..language.registry import LOSS, SIGNED, Family
-from ..language.vocabulary import (
-    count,
-    largest,
-    mean,
-    median,
-    sqrt,
-    total,
-)
+from ..language.vocabulary import count, largest, mean, median, sqrt, total
 
 metric = Family("Point errors", prefix="ts_", weights="weights", aggregates=True)
 

@@ -3,14 +3,7 @@
 import math
 
 from ..language.expression import Expr
-from ..language.parameters import (
-    Forecasts,
-    Quantile,
-    QuantileForecast,
-    Quantiles,
-    Score,
-    Series,
-)
+from ..language.parameters import Forecasts, Quantile, QuantileForecast, Quantiles, Score, Series
 from ..language.registry import LOSS, SHARE, SIGNED, Family, Goal
 from ..language.vocabulary import (
     NULL,

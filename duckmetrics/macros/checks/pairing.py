@@ -68,7 +68,7 @@ def unpaired(groups: str) -> str:
         (f"NOT contains(_dm, ' ORDER BY ') AND {has_other}", message(UNGATHERED, shown)),
     )
     each = f"list_transform({groups}, lambda _dm: {known}).list_transform(lambda _dm: {problem})"
-    return f"list_max({each})"
+    return f"list_any_value({each})"
 
 
 def legible(sql: str, passed: Mapping[Parameter, Parameter]) -> str:

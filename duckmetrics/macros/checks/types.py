@@ -93,9 +93,8 @@ def as_double(parameter: Parameter, shape: Shape, levels: Parameter | None = Non
         return f"TRY_CAST({value} AS DOUBLE{'[]' * depth})"
 
     if shape in (TIME, TIMES):
-        return helper(f"as_{shape.name}", ["x"], case((shape.fits("typeof(x)"), "x")))(
-            parameter.name
-        )
+        keep = helper(f"as_{shape.name}", ["x"], case((shape.fits("typeof(x)"), "x")))
+        return keep(parameter.name)
     if shape not in (NUMBER_OR_NUMBERS, NUMBERS_OR_LISTS):
         return cast(parameter.name, shape.depth)
     # Repeated levels are refused later. With one for each row, that many copies would fill memory.

@@ -1,9 +1,10 @@
-"""The macros that are written by hand, in the .sql files of this folder."""
+"""The macros that are written by hand, in this folder. {name.sql} stands for that file's query."""
 
 import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
+from textwrap import indent
 
 from ...language.metric import Metric
 from ...language.parameters import PAIRED, Kind, Part
@@ -11,7 +12,7 @@ from ...metrics import METRICS
 from ...quoting import literal
 from ..text import PRIVATE, Macro, case
 
-_FILES = "time", "problems", "calendars", "scales", "points", "backtest", "leaderboard", "compare"
+_FILES = "time", "backtest", "leaderboard", "compare"  # the others are parts of backtest.sql
 _STATEMENT = re.compile(
     r"(?P<comment>(?:^--.*\n)*)^CREATE MACRO (?P<name>\w+)\((?P<parameters>[^)]*)\)"
     r" AS(?P<table> TABLE)?\n(?P<body>(?s:.*?));$",
@@ -29,8 +30,12 @@ def macros(metrics: Iterable[Metric]) -> list[Macro]:
 @cache
 def macros_in(name: str) -> tuple[Macro, ...]:
     """The macros of one file. A public one is described by the first paragraph of its comment."""
-    text = files(__name__).joinpath(f"{name}.sql").read_text(encoding="utf-8")
+    text = re.sub(r"\{(\w+)\.sql}", lambda part: "\n" + indent(_read(part[1]), "    "), _read(name))
     return tuple(map(_macro, _STATEMENT.finditer(text)))
+
+
+def _read(name: str) -> str:
+    return files(__name__).joinpath(f"{name}.sql").read_text(encoding="utf-8")
 
 
 def _macro(found: re.Match[str]) -> Macro:

@@ -144,22 +144,13 @@ stretches AS (
     GROUP BY id, until
 ),
 
--- Each of these has a file of its own.
-calendars AS (
-    FROM _duckmetrics_calendars('timelines', 'stretches', 'points', 'setting', absent, step)
-),
-answers AS (FROM _duckmetrics_answers('points', 'calendars', 'stretches', absent)),
+calendars AS ({calendars.sql}),
+answers AS ({points.sql}),
 checked AS (
     SELECT key, run, unit, scale
     FROM units
-    LEFT JOIN _duckmetrics_scales('units', 'calendars', 'stretches', 'numbered', period, absent)
-        USING (unit)
-    WHERE (
-        SELECT error('ts_backtest: ' || problem)
-        FROM _duckmetrics_problem(
-            'units', 'points', 'calendars', 'stretches', 'answers', 'setting', period, absent, step
-        )
-    ) IS NULL
+    LEFT JOIN ({scales.sql}) USING (unit)
+    WHERE (SELECT error('ts_backtest: ' || problem) FROM ({problems.sql})) IS NULL
 )
 SELECT
     COLUMNS(lambda name: NOT regexp_matches(name, '(?i)^(actual|horizon|scale|_duckmetrics_.*)$')),

@@ -1,12 +1,5 @@
--- For ts_backtest: a row for each series that was forecast, with how it is spaced and its step.
-CREATE MACRO _duckmetrics_calendars(
-    timelines_table, stretches_table, points_table, setting_table, absent, step
-) AS TABLE
+-- A row for each series that was forecast, with how it is spaced and its step.
 WITH
-timelines AS NOT MATERIALIZED (FROM query_table(timelines_table)),
-stretches AS NOT MATERIALIZED (FROM query_table(stretches_table)),
-points AS NOT MATERIALIZED (FROM query_table(points_table)),
-setting AS NOT MATERIALIZED (FROM query_table(setting_table)),
 -- How each series is spaced: in its history, in its forecasts, and in all of its rows.
 spacings AS (
     SELECT
@@ -66,4 +59,4 @@ FROM timelines
 JOIN spacings USING (id)
 LEFT JOIN (SELECT id, min(since) AS since FROM stretches GROUP BY id) USING (id),
     setting, table_step
-WHERE last_target IS NOT NULL;
+WHERE last_target IS NOT NULL

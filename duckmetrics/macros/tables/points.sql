@@ -1,9 +1,5 @@
--- For ts_backtest: each point's actual and horizon.
-CREATE MACRO _duckmetrics_answers(points_table, calendars_table, stretches_table, absent) AS TABLE
+-- Each point's actual and horizon.
 WITH
-points AS NOT MATERIALIZED (FROM query_table(points_table)),
-calendars AS NOT MATERIALIZED (FROM query_table(calendars_table)),
-stretches AS NOT MATERIALIZED (FROM query_table(stretches_table)),
 -- On a closed calendar the horizon counts rows: the actuals between the cutoff and the time, and
 -- then the forecasts that are not yet due.
 closed AS (
@@ -60,4 +56,4 @@ FROM points
 JOIN calendars USING (id)
 LEFT JOIN stretches ON stretches.id = points.id AND until = moment
 LEFT JOIN closed USING (unit, nth)
-LEFT JOIN lumpy USING (unit);
+LEFT JOIN lumpy USING (unit)

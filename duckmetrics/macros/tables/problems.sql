@@ -1,42 +1,5 @@
--- The words of errors.
-CREATE MACRO _duckmetrics_shown(moment, clock) AS
-CASE
-    WHEN clock.day IS NULL THEN printf('%.15g', moment)
-    ELSE replace(make_timestamp(moment::BIGINT)::VARCHAR, ' 00:00:00', '')
-END;
-
-CREATE MACRO _duckmetrics_of_series(key) AS
-coalesce(' in series ' || key::VARCHAR, '');
-
-CREATE MACRO _duckmetrics_choices() AS
-': say what an absent row is with absent := ''zero'', ''missing'' or ''closed''';
-
-CREATE MACRO _duckmetrics_stray(moment, key, clock) AS
-_duckmetrics_shown(moment, clock) || _duckmetrics_of_series(key)
-    || ' is not a whole number of steps from the first row: give the step with step :=';
-
--- Whether a step is one that rows are commonly totals for.
-CREATE MACRO _duckmetrics_is_period(step, clock) AS
-step.months IN (1, 3, 12) OR step.length IN (clock.day, 7 * clock.day);
-
--- Whether a number reads as a year with its month or week, or as a year, a month and a day.
-CREATE MACRO _duckmetrics_is_coded_date(number) AS
-number BETWEEN 190001 AND 219953 AND number % 100 BETWEEN 1 AND 53
-OR number BETWEEN 19000101 AND 21991231 AND number % 10000 BETWEEN 101 AND 1231
-    AND number % 100 <= 31;
-
--- For ts_backtest: the first reason why its tables cannot be read as their author meant them.
-CREATE MACRO _duckmetrics_problem(
-    units_table, points_table, calendars_table, stretches_table, answers_table, setting_table,
-    period, absent, step
-) AS TABLE
+-- The first reason why its tables cannot be read as their author meant them.
 WITH
-units AS NOT MATERIALIZED (FROM query_table(units_table)),
-points AS NOT MATERIALIZED (FROM query_table(points_table)),
-calendars AS NOT MATERIALIZED (FROM query_table(calendars_table)),
-stretches AS NOT MATERIALIZED (FROM query_table(stretches_table)),
-answers AS NOT MATERIALIZED (FROM query_table(answers_table)),
-setting AS NOT MATERIALIZED (FROM query_table(setting_table)),
 -- Each table's step, as a whole. With one forecast in each unit, their times show it.
 steps AS (
     SELECT
@@ -172,4 +135,4 @@ SELECT problem
 FROM problems
 WHERE problem IS NOT NULL
 ORDER BY rank ASC, encode(problem) ASC
-LIMIT 1;
+LIMIT 1

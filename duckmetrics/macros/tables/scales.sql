@@ -1,12 +1,5 @@
--- For ts_backtest: each unit's scale, from the changes over one period in its history.
-CREATE MACRO _duckmetrics_scales(
-    units_table, calendars_table, stretches_table, numbered_table, period, absent
-) AS TABLE
+-- Each unit's scale, from the changes over one period in its history.
 WITH
-units AS NOT MATERIALIZED (FROM query_table(units_table)),
-calendars AS NOT MATERIALIZED (FROM query_table(calendars_table)),
-stretches AS NOT MATERIALIZED (FROM query_table(stretches_table)),
-numbered AS NOT MATERIALIZED (FROM query_table(numbered_table)),
 -- Where absent rows are missing or zero, a history is counted in places on its series' calendar.
 ends AS (
     SELECT
@@ -101,4 +94,4 @@ FROM (
         nullif(n_changes + if(lower(absent) = 'zero', until + 1 - period - n_places, 0), 0) AS n
     FROM running
     WHERE unit IS NOT NULL
-);
+)

@@ -161,3 +161,30 @@ CASE
         ELSE step.length / 1e6
     END THEN round((moment - start) / step.length)
 END;
+
+-- Whether a step is one that rows are commonly totals for.
+CREATE MACRO _duckmetrics_is_period(step, clock) AS
+step.months IN (1, 3, 12) OR step.length IN (clock.day, 7 * clock.day);
+
+-- Whether a number reads as a year with its month or week, or as a year, a month and a day.
+CREATE MACRO _duckmetrics_is_coded_date(number) AS
+number BETWEEN 190001 AND 219953 AND number % 100 BETWEEN 1 AND 53
+OR number BETWEEN 19000101 AND 21991231 AND number % 10000 BETWEEN 101 AND 1231
+    AND number % 100 <= 31;
+
+-- The words of errors.
+CREATE MACRO _duckmetrics_shown(moment, clock) AS
+CASE
+    WHEN clock.day IS NULL THEN printf('%.15g', moment)
+    ELSE replace(make_timestamp(moment::BIGINT)::VARCHAR, ' 00:00:00', '')
+END;
+
+CREATE MACRO _duckmetrics_of_series(key) AS
+coalesce(' in series ' || key::VARCHAR, '');
+
+CREATE MACRO _duckmetrics_choices() AS
+': say what an absent row is with absent := ''zero'', ''missing'' or ''closed''';
+
+CREATE MACRO _duckmetrics_stray(moment, key, clock) AS
+_duckmetrics_shown(moment, clock) || _duckmetrics_of_series(key)
+    || ' is not a whole number of steps from the first row: give the step with step :=';
