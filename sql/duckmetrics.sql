@@ -2398,6 +2398,15 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_tree(statement) AS
 CREATE OR REPLACE TEMP MACRO _duckmetrics_if(test, yes, no) AS
   CASE WHEN test THEN yes ELSE no END;
 
+-- Unlike the catalogue, 2.0's planner counts uncommitted rows. Its larger side comes first.
+--
+-- That call is text within another, as 2.0 ignores the names of arguments in an old file format.
+CREATE OR REPLACE TEMP MACRO _duckmetrics_has_fewer_rows(path, size) AS
+  json_serialize_plan(format(
+    ('FROM range((json_serialize_plan(''SELECT 1 FROM {}, range({})'', optimize := true) LIKE ' ||
+      '''%"value":%"seq_scan"%'')::INT)'),
+    replace(path, chr(39), chr(39) || chr(39)), size)) LIKE '%"value":1%';
+
 -- Whether a function may run SQL that no tree shows: a user's macro, or the likes of query().
 --
 -- Reading duckdb_functions() is slow, so the planner is given a call, and its complaint is read.
@@ -2501,7 +2510,7 @@ _dm_stored AS (
   -- A name is small if every table of that name is. Other kinds of database read on many threads.
   SELECT *, list_filter(tables, lambda name: name IS NOT NULL AND list_bool_and(list_transform(
     stored, lambda t: CASE WHEN t.name = name
-    THEN t.is_usual AND json_serialize_plan(format('SELECT 1 FROM {}, range({})', t.path, 122880 + (t.size = 122880)::INT), optimize := true) LIKE '%"value":%"seq_scan"%' END)) IS NOT TRUE) AS sources
+    THEN t.is_usual AND _duckmetrics_has_fewer_rows(t.path, 122880 + (t.size = 122880)::INT) END)) IS NOT TRUE) AS sources
   FROM _dm_totals, (
     SELECT list({'name': lower(table_name), 'size': estimated_size, 'path': concat_ws('.',
       to_json(database_name), to_json(schema_name), to_json(table_name)),

@@ -11,7 +11,6 @@ from ..quoting import literal
 from .text import Macro
 
 WIDTH = 120  # what a line is filled to
-LONGEST_LINE = 200
 _INDENT = "  "
 _TEXT = re.compile("(?:'[^']*')+")
 _TOKEN = re.compile(rf"""{_TEXT.pattern}|"[^"]*"|\w+|\s+|.""")
@@ -40,7 +39,7 @@ def laid_out(macro: Macro) -> str:
         for line in textwrap.wrap(paragraph, WIDTH - 3) or [""]
     ]
     (head, tail), body = macro.around_body, macro.body
-    if "\n" not in body or max(map(len, body.splitlines())) > LONGEST_LINE:  # not laid out by hand
+    if "\n" not in body:  # not laid out by hand
         body = _INDENT + _indented(_TEXT.sub(_in_pieces, body), 1)
     if len(head) > WIDTH:
         head = head.replace("(", "(\n    ", 1).replace(" AS CASE", " AS\nCASE")

@@ -78,3 +78,12 @@ def test_a_data_file_is_refused(tmp_path, capsys, command):
     assert main([command, str(path)]) == 1
     assert "not a valid DuckDB database" in capsys.readouterr().err
     assert path.read_text() == "y,f\n1,2\n"
+
+
+def test_the_order_guard_works_from_a_file_in_an_old_format(tmp_path):
+    path = str(tmp_path / "old.duckdb")
+    with duckdb.connect(path, config={"storage_compatibility_version": "v1.0.0"}) as con:
+        con.execute("CREATE TABLE t AS FROM range(9) t(y)")
+    assert main(["install", path]) == 0
+    with duckdb.connect(path) as con:
+        assert con.execute("SELECT ts_mase(LIST(y), LIST(y + 2), 1) FROM t").fetchall() == [(2,)]

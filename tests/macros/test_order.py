@@ -42,7 +42,7 @@ def db(engine, tmp_path_factory):
             CREATE TABLE small AS {ROWS.format(60)};
             CREATE TABLE full_group AS {ROWS.format(122_880)};
             CREATE TABLE big AS {ROWS.format(130_000)};
-            CREATE TABLE "Small (é) table" AS FROM small;
+            CREATE TABLE "Small (é)'s table" AS FROM small;
             CREATE TABLE "small big" AS FROM big;
             CREATE SCHEMA other; CREATE TABLE other.twin AS FROM big;
             CREATE TABLE twin AS FROM small;
@@ -105,7 +105,7 @@ def accepted(engine):
         "SELECT ts_mase(array_agg(s.y)::DOUBLE[], s.f.list(), 7) FROM small s",
         "SELECT ts_mase([1], [2], 7, history := LIST(y)) FROM small",
         f"SELECT ts_mase_agg(1, 2, 7, history := ys) FROM (SELECT {LISTS} FROM small)",
-        f'SELECT {BARE} FROM "Small (é) table"',
+        f"""SELECT {BARE} FROM "Small (é)'s table" s""",
         f"SELECT {BARE}, 'it''s FROM big', $$ JOIN $$ /* JOIN ( */ FROM -- big's\n small",
         f"SELECT {BARE} FROM small_view_2",
         "FROM small_score",

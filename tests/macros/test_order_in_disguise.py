@@ -57,11 +57,11 @@ def disguised(con, choose, gathering):
     return f"{choose(CALLS)} FROM ({{}}){choose(DECOYS)}".format(query, new=new)
 
 
-def test_right_or_refused(engine):
-    choose, outcomes = random.Random(engine).choice, Counter()
-    with duckmetrics.connect(engine=engine) as con:
+def test_right_or_refused():
+    choose, outcomes = random.Random(0).choice, Counter()
+    with duckmetrics.connect() as con:
         con.execute(f"{TABLE}; CREATE MACRO gather(x) AS LIST(x)")
-        for gathering in (choose(BARE + ORDERED) for _ in range(50)):
+        for gathering in (choose(BARE + ORDERED) for _ in range(70)):
             query = disguised(con, choose, gathering)
             try:
                 assert set(con.execute(query).fetchall()) == {(1,)}, query

@@ -51,10 +51,16 @@ def plan_gathers(statement: str) -> str:
     return f"list_bool_or(list_transform({nodes}, lambda node: ({bare}) IS TRUE))"
 
 
-def has_fewer_rows(table: str, count: str) -> str:
-    """Unlike the catalogue, 2.0's planner counts uncommitted rows. Its larger side comes first."""
-    product = message("SELECT 1 FROM {}, range({})", table, count)
-    return f"""json_serialize_plan({product}, optimize := true) LIKE '%"value":%"seq_scan"%'"""
+@shared
+def has_fewer_rows(path: str, size: str) -> str:
+    """Unlike the catalogue, 2.0's planner counts uncommitted rows. Its larger side comes first.
+
+    That call is text within another, as 2.0 ignores the names of arguments in an old file format.
+    """
+    plan = "json_serialize_plan('SELECT 1 FROM {}, range({})', optimize := true)"
+    is_second = f"""FROM range(({plan} LIKE '%"value":%"seq_scan"%')::INT)"""
+    probe = message(is_second, f"replace({path}, chr(39), chr(39) || chr(39))", size)
+    return f"""json_serialize_plan({probe}) LIKE '%"value":1%'"""
 
 
 @shared
