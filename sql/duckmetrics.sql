@@ -2401,10 +2401,10 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_if(test, yes, no) AS
 -- Unlike the catalogue, 2.0's planner counts uncommitted rows. Its larger side comes first.
 --
 -- That call is text within another, as 2.0 ignores the names of arguments in an old file format.
-CREATE OR REPLACE TEMP MACRO _duckmetrics_has_fewer_rows(path, size) AS
+CREATE OR REPLACE TEMP MACRO _duckmetrics_has_at_least(path, size) AS
   json_serialize_plan(format(
-    ('FROM range((json_serialize_plan(''SELECT 1 FROM {}, range({})'', optimize := true) LIKE ' ||
-      '''%"value":%"seq_scan"%'')::INT)'),
+    ('FROM range((json_serialize_plan(''SELECT 1 FROM range({1}), {0}'', optimize := true) LIKE ' ||
+      '''%"seq_scan"%"value":{1}%'')::INT)'),
     replace(path, chr(39), chr(39) || chr(39)), size)) LIKE '%"value":1%';
 
 -- Whether a function may run SQL that no tree shows: a user's macro, or the likes of query().
@@ -2510,12 +2510,12 @@ _dm_stored AS (
   -- A name is small if every table of that name is. Other kinds of database read on many threads.
   SELECT *, list_filter(tables, lambda name: name IS NOT NULL AND list_bool_and(list_transform(
     stored, lambda t: CASE WHEN t.name = name
-    THEN t.is_usual AND _duckmetrics_has_fewer_rows(t.path, 122880 + (t.size = 122880)::INT) END)) IS NOT TRUE) AS sources
+    THEN t.fits AND NOT _duckmetrics_has_at_least(t.path, greatest(t.size + 1, 122880)) END)) IS NOT TRUE) AS sources
   FROM _dm_totals, (
-    SELECT list({'name': lower(table_name), 'size': estimated_size, 'path': concat_ws('.',
-      to_json(database_name), to_json(schema_name), to_json(table_name)),
-      'is_usual': d.type = 'duckdb' AND NOT contains(d::VARCHAR, 'row_group_size')
-        AND (estimated_size > 0 OR version() NOT LIKE 'v1.%')}) AS stored
+    SELECT list({'name': lower(table_name), 'size': estimated_size, 'fits': coalesce(
+      d.type = 'duckdb' AND NOT contains(d::VARCHAR, 'row_group_size')
+      AND estimated_size BETWEEN (version() LIKE 'v1.%')::INT AND 122880, false),
+      'path': format('"{}"."{}"."{}"', replace(database_name, '"', '""'), replace(schema_name, '"', '""'), replace(table_name, '"', '""'))}) AS stored
     FROM duckdb_tables() JOIN duckdb_databases() d USING (database_name))),
 _dm_unseen AS (
   SELECT *,

@@ -67,6 +67,13 @@ def test_without_the_optimizer(unoptimized, name):
     assert_both_forms(unoptimized, METRICS[name])
 
 
+@pytest.mark.filterwarnings("ignore::duckmetrics.loader.OrderWarning")
+def test_a_small_table_is_in_order_without_the_optimizer(unoptimized):
+    unoptimized.execute("CREATE TABLE t AS FROM range(9) t(y)")
+    query = "SELECT ts_mase(LIST(y), LIST(y + 2), 1) FROM t"
+    assert unoptimized.execute(query).fetchall() == [(2,)]
+
+
 @pytest.mark.parametrize("kind", ["DATE", "TIMESTAMP", "TIMESTAMP_NS", "TIMESTAMPTZ"])
 def test_weekdays_are_even_in_any_time_zone(unusual, kind):
     days = "2024-03-07", "2024-03-08", "2024-03-11", "2024-03-12"

@@ -2,8 +2,8 @@
 
 from ...quoting import literal
 from ..marks import ROW_GROUP
-from ..text import helper
-from .trees import has_fewer_rows, has_order, hides_sql, plan_gathers, tree
+from ..text import helper, message
+from .trees import has_at_least, has_order, hides_sql, plan_gathers, tree
 
 _NOTES = """Three facts about the running statement and its views, from their syntax trees.
 ordered: the names that it gives to ordered lists or constants, and to nothing else.
@@ -24,8 +24,10 @@ _REORDERS = literal(
     '"type":"(join|set_operation_node|recursive_cte_node|pivot|distinct_modifier)"'
     r'|"class":"(subquery|window)"|"sample":|cte_materialize_always|"group_sets":\[\[[^]]*\],'
 )
+_PARTS = (f"""replace({part}_name, '"', '""')""" for part in ("database", "schema", "table"))
+_PATH = message('"{}"."{}"."{}"', *_PARTS)
 # Rows that fill a row group are read by one thread only if all of them are committed.
-_FITS = has_fewer_rows("t.path", f"{ROW_GROUP} + (t.size = {ROW_GROUP})::INT")
+_HAS_GROWN = has_at_least("t.path", f"greatest(t.size + 1, {ROW_GROUP})")
 
 _FACTS = rf"""(
 WITH RECURSIVE _dm_texts(name, text) AS MATERIALIZED (
@@ -84,12 +86,12 @@ _dm_stored AS (
   -- A name is small if every table of that name is. Other kinds of database read on many threads.
   SELECT *, list_filter(tables, lambda name: name IS NOT NULL AND list_bool_and(list_transform(
     stored, lambda t: CASE WHEN t.name = name
-    THEN t.is_usual AND {_FITS} END)) IS NOT TRUE) AS sources
+    THEN t.fits AND NOT {_HAS_GROWN} END)) IS NOT TRUE) AS sources
   FROM _dm_totals, (
-    SELECT list({{'name': lower(table_name), 'size': estimated_size, 'path': concat_ws('.',
-      to_json(database_name), to_json(schema_name), to_json(table_name)),
-      'is_usual': d.type = 'duckdb' AND NOT contains(d::VARCHAR, 'row_group_size')
-        AND (estimated_size > 0 OR version() NOT LIKE 'v1.%')}}) AS stored
+    SELECT list({{'name': lower(table_name), 'size': estimated_size, 'fits': coalesce(
+      d.type = 'duckdb' AND NOT contains(d::VARCHAR, 'row_group_size')
+      AND estimated_size BETWEEN (version() LIKE 'v1.%')::INT AND {ROW_GROUP}, false),
+      'path': {_PATH}}}) AS stored
     FROM duckdb_tables() JOIN duckdb_databases() d USING (database_name))),
 _dm_unseen AS (
   SELECT *,

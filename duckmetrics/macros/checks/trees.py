@@ -52,14 +52,14 @@ def plan_gathers(statement: str) -> str:
 
 
 @shared
-def has_fewer_rows(path: str, size: str) -> str:
+def has_at_least(path: str, size: str) -> str:
     """Unlike the catalogue, 2.0's planner counts uncommitted rows. Its larger side comes first.
 
     That call is text within another, as 2.0 ignores the names of arguments in an old file format.
     """
-    plan = "json_serialize_plan('SELECT 1 FROM {}, range({})', optimize := true)"
-    is_second = f"""FROM range(({plan} LIKE '%"value":%"seq_scan"%')::INT)"""
-    probe = message(is_second, f"replace({path}, chr(39), chr(39) || chr(39))", size)
+    plan = "json_serialize_plan('SELECT 1 FROM range({1}), {0}', optimize := true)"
+    is_first = f"""FROM range(({plan} LIKE '%"seq_scan"%"value":{{1}}%')::INT)"""
+    probe = message(is_first, f"replace({path}, chr(39), chr(39) || chr(39))", size)
     return f"""json_serialize_plan({probe}) LIKE '%"value":1%'"""
 
 
