@@ -82,31 +82,32 @@ CREATE OR REPLACE TEMP MACRO _duckmetrics_not_numbers(name, type) AS
 
 -- The problem with lists that may not hold the same rows in the same order.
 --
--- Each group has the spellings of the lists that must pair up.
+-- Each group has the spellings of the lists that must pair up, and chr(1) parts the groups.
 CREATE OR REPLACE TEMP MACRO _duckmetrics_unpaired(groups) AS
-  list_any_value(list_transform(
-    groups,
-    lambda _dm: regexp_replace(
-      regexp_replace(_dm, '(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*\n?', '', 'g'),
-      '\b(?:list|array_agg)\(', 'LIST(', 'g'))
-  .list_transform(lambda _dm: CASE
-    WHEN NOT contains(_dm, 'LIST(') THEN NULL
-    WHEN contains(_dm, 'LIST(DISTINCT ') THEN
-      'LIST(DISTINCT ...) drops values, so the lists do not pair up: leave out DISTINCT'
-    WHEN list_unique(list_transform(
-      string_split(_dm, 'LIST(')[2:],
-      lambda _dm_list: regexp_replace(
-        _dm_list,
-        '(?s)^.*?(?:( ORDER BY .*? NULLS \w+\))( FILTER \(WHERE \([^()]* IS NOT NULL\)\))?|( FILTER \(' ||
-          repeat('(?:[^()]|''[^'']*''|\(', 8) || repeat('\))*', 8) || '\))|\n|$).*',
-        '\1\2\3'))) > 1 THEN format(
-      'these lists are not gathered alike, so they may not pair up: {}. Give them all the same ' ||
-        'ORDER BY, or none and the same FILTER. Keep the NULLs (in Ibis, include_null=True)',
-      replace(rtrim(_dm, chr(10)), chr(10), ', '))
-    WHEN NOT contains(_dm, ' ORDER BY ') AND regexp_replace(_dm, '.*LIST\(.*|\n', '', 'g') <> '' THEN format(
-      'a LIST without an order may not pair up with a list that was made elsewhere: {}. Give each ' ||
-        'LIST an ORDER BY, or gather them all in the call',
-      replace(rtrim(_dm, chr(10)), chr(10), ', ')) END));
+  CASE WHEN NOT regexp_full_match(groups, '[^(]*|(list\(\w+\)|list_value\(|NULL|[\s,)\x01])*') THEN list_any_value(
+    list_transform(
+      string_split(groups, chr(1)),
+      lambda _dm: regexp_replace(
+        regexp_replace(_dm, '(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*\n?', '', 'g'),
+        '\b(?:list|array_agg)\(', 'LIST(', 'g'))
+    .list_transform(lambda _dm: CASE
+      WHEN NOT contains(_dm, 'LIST(') THEN NULL
+      WHEN contains(_dm, 'LIST(DISTINCT ') THEN
+        'LIST(DISTINCT ...) drops values, so the lists do not pair up: leave out DISTINCT'
+      WHEN list_unique(list_transform(
+        string_split(_dm, 'LIST(')[2:],
+        lambda _dm_list: regexp_replace(
+          _dm_list,
+          '(?s)^.*?(?:( ORDER BY .*? NULLS \w+\))( FILTER \(WHERE \([^()]* IS NOT NULL\)\))?|( FILTER \(' ||
+            repeat('(?:[^()]|''[^'']*''|\(', 8) || repeat('\))*', 8) || '\))|\n|$).*',
+          '\1\2\3'))) > 1 THEN format(
+        'these lists are not gathered alike, so they may not pair up: {}. Give them all the same ' ||
+          'ORDER BY, or none and the same FILTER. Keep the NULLs (in Ibis, include_null=True)',
+        replace(rtrim(_dm, chr(10)), chr(10), ', '))
+      WHEN NOT contains(_dm, ' ORDER BY ') AND regexp_replace(_dm, '.*LIST\(.*|\n', '', 'g') <> '' THEN format(
+        'a LIST without an order may not pair up with a list that was made elsewhere: {}. Give each ' ||
+          'LIST an ORDER BY, or gather them all in the call',
+        replace(rtrim(_dm, chr(10)), chr(10), ', ')) END)) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_lists_actual_predicted_weights(
     caller, actual, predicted, weights) AS
@@ -116,7 +117,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', 0) END;
 
@@ -189,7 +190,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     _duckmetrics_check_lengths_actual_predicted(TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]))) END;
 
 CREATE OR REPLACE TEMP MACRO _duckmetrics_places_of_2_inputs(x1, x2) AS CASE WHEN typeof([x1]) <> '' THEN
@@ -438,7 +439,7 @@ CASE WHEN typeof([caller]) <> '' THEN
   coalesce(
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted)))),
     _duckmetrics_check_lengths_actual_predicted(TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]))) END;
 
 -- Largest absolute error.
@@ -703,7 +704,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('baseline', typeof(baseline)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
@@ -722,7 +723,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('baseline', typeof(baseline)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(weights)))),
     _duckmetrics_check_lengths_actual_predicted_baseline(
       TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(baseline AS DOUBLE[]))) END;
 
@@ -1427,7 +1428,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('delta', typeof(delta)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'delta': CASE WHEN true THEN nullif(TRY_CAST(delta AS DOUBLE), 'nan') END}) END;
 
@@ -1501,7 +1502,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('a', typeof(a)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'a': CASE WHEN true THEN nullif(TRY_CAST(a AS DOUBLE), 'nan') END}) END;
 
@@ -1664,7 +1665,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('power', typeof(power)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'power': CASE WHEN true THEN nullif(TRY_CAST(power AS DOUBLE), 'nan') END}) END;
 
@@ -1747,7 +1748,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('train_mean', typeof(train_mean)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"',
     {
@@ -2090,7 +2091,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('train_mean', typeof(train_mean)),
       _duckmetrics_not_number('n_predictors', typeof(n_predictors)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]),
     {
       'train_mean': CASE WHEN true THEN nullif(TRY_CAST(train_mean AS DOUBLE), 'nan') END,
@@ -2155,8 +2156,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('seasonal_period', typeof(seasonal_period)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(
-        chr(10), alias(actual), alias(predicted), alias(seasonal_period), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(seasonal_period), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(seasonal_period AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
@@ -2607,10 +2607,9 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('history', typeof(history)), _duckmetrics_not_times('order_by', typeof(order_by)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired(CASE
-        WHEN typeof(history) <> '"NULL"' THEN [
-          concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)),
-          concat_ws(chr(10), alias(history), alias(order_by))]
-        ELSE [concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by))] END),
+        WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)) ||
+          chr(1) || concat_ws(chr(10), alias(history), alias(order_by))
+        ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by)) END),
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN _duckmetrics_unordered(
         [order_by], caller,
         CASE
@@ -2837,10 +2836,9 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('history', typeof(history)), _duckmetrics_not_times('order_by', typeof(order_by)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired(CASE
-        WHEN typeof(history) <> '"NULL"' THEN [
-          concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)),
-          concat_ws(chr(10), alias(history), alias(order_by))]
-        ELSE [concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by))] END),
+        WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)) ||
+          chr(1) || concat_ws(chr(10), alias(history), alias(order_by))
+        ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by)) END),
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN _duckmetrics_unordered(
         [order_by], caller,
         CASE
@@ -3074,7 +3072,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('history', typeof(history)),
       _duckmetrics_not_number('seasonal_period', typeof(seasonal_period)),
       _duckmetrics_not_times('order_by', typeof(order_by)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(history), alias(order_by))]),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(history), alias(order_by))),
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN _duckmetrics_unordered(
         [order_by], caller, concat_ws(chr(10), alias(history)), len(TRY_CAST(history AS DOUBLE[])),
         concat_ws(chr(10), alias(history), alias(seasonal_period))) END),
@@ -3191,7 +3189,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_times('order_by', typeof(order_by)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(order_by))]),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(order_by))),
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN _duckmetrics_unordered(
         [order_by], caller, concat_ws(chr(10), alias(actual), alias(predicted)), len(TRY_CAST(actual AS DOUBLE[])),
         concat_ws(chr(10), alias(actual), alias(predicted))) END),
@@ -3497,7 +3495,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('lags', typeof(lags)), _duckmetrics_not_times('order_by', typeof(order_by)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(order_by))]),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(order_by))),
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN _duckmetrics_unordered(
         [order_by], caller, concat_ws(chr(10), alias(actual), alias(predicted)), len(TRY_CAST(actual AS DOUBLE[])),
         concat_ws(chr(10), alias(actual), alias(predicted), alias(lags))) END),
@@ -3758,7 +3756,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_numbers('baseline', typeof(baseline)), _duckmetrics_not_number('horizon', typeof(horizon)),
       _duckmetrics_not_number('power', typeof(power)), _duckmetrics_not_times('order_by', typeof(order_by)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(order_by))]),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline), alias(order_by))),
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN _duckmetrics_unordered(
         [order_by], caller, concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline)),
         len(TRY_CAST(actual AS DOUBLE[])), concat_ws(chr(10), alias(actual), alias(predicted), alias(baseline))) END),
@@ -3824,7 +3822,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('predicted', typeof(predicted)),
       _duckmetrics_not_number('quantile', typeof(quantile)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(predicted AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'quantile': CASE WHEN true THEN nullif(TRY_CAST(quantile AS DOUBLE), 'nan') END}) END;
 
@@ -4039,8 +4037,8 @@ CASE WHEN typeof([caller]) <> '' THEN
             'list for each level: [LIST(q10), LIST(q50), LIST(q90)]')
         ELSE _duckmetrics_unpaired(CASE
           WHEN typeof(predicted) LIKE '%]%]' AND regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(')
-            THEN [concat_ws(chr(10), alias(predicted), alias(quantiles))]
-          ELSE [concat_ws(chr(10), alias(actual), alias(predicted), alias(weights))] END) END END),
+            THEN concat_ws(chr(10), alias(predicted), alias(quantiles))
+          ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)) END) END END),
     TRY_CAST(actual AS DOUBLE[]),
     CASE WHEN actual IS NOT NULL THEN _duckmetrics_as_lists_by_level(predicted, quantiles) END,
     TRY_CAST(quantiles AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
@@ -4633,12 +4631,11 @@ CASE WHEN typeof([caller]) <> '' THEN
             'list for each level: [LIST(q10), LIST(q50), LIST(q90)]')
         ELSE _duckmetrics_unpaired(CASE
           WHEN typeof(predicted) LIKE '%]%]' AND regexp_matches(alias(predicted), '^(CAST\()?\b(?:list|array_agg)\(')
-            THEN [concat_ws(chr(10), alias(predicted), alias(quantiles))]
+            THEN concat_ws(chr(10), alias(predicted), alias(quantiles))
           ELSE CASE
-            WHEN typeof(history) <> '"NULL"' THEN [
-              concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)),
-              concat_ws(chr(10), alias(history), alias(order_by))]
-            ELSE [concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by))] END END) END END,
+            WHEN typeof(history) <> '"NULL"' THEN concat_ws(chr(10), alias(actual), alias(predicted), alias(weights)) ||
+              chr(1) || concat_ws(chr(10), alias(history), alias(order_by))
+            ELSE concat_ws(chr(10), alias(actual), alias(predicted), alias(weights), alias(order_by)) END END) END END,
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN _duckmetrics_unordered(
         [order_by], caller,
         CASE
@@ -4876,7 +4873,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('lower', typeof(lower)),
       _duckmetrics_not_numbers('upper', typeof(upper)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
@@ -4895,7 +4892,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('lower', typeof(lower)),
       _duckmetrics_not_numbers('upper', typeof(upper)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)))),
     _duckmetrics_check_lengths_actual_lower_upper(
       TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]))) END;
 
@@ -4997,7 +4994,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('lower', typeof(lower)), _duckmetrics_not_numbers('upper', typeof(upper)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(lower), alias(upper), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(lower), alias(upper), alias(weights)))),
     TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', 0) END;
 
@@ -5015,7 +5012,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('lower', typeof(lower)), _duckmetrics_not_numbers('upper', typeof(upper)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(lower), alias(upper), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(lower), alias(upper), alias(weights)))),
     _duckmetrics_check_lengths_lower_upper(TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]))) END;
 
 -- Mean width of the intervals. Read it beside their coverage.
@@ -5071,7 +5068,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('lower', typeof(lower)),
       _duckmetrics_not_numbers('upper', typeof(upper)), _duckmetrics_not_number('level', typeof(level)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(lower AS DOUBLE[]), TRY_CAST(upper AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"',
     {'level': CASE WHEN true THEN nullif(TRY_CAST(level AS DOUBLE), 'nan') END}) END;
@@ -5200,10 +5197,10 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('history', typeof(history)), _duckmetrics_not_times('order_by', typeof(order_by)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
       _duckmetrics_unpaired(CASE
-        WHEN typeof(history) <> '"NULL"' THEN [
-          concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)),
-          concat_ws(chr(10), alias(history), alias(order_by))]
-        ELSE [concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights), alias(order_by))] END),
+        WHEN typeof(history) <> '"NULL"' THEN
+          concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights)) || chr(1) ||
+          concat_ws(chr(10), alias(history), alias(order_by))
+        ELSE concat_ws(chr(10), alias(actual), alias(lower), alias(upper), alias(weights), alias(order_by)) END),
       CASE WHEN NOT typeof(order_by) <> '"NULL"' THEN _duckmetrics_unordered(
         [order_by], caller,
         CASE
@@ -5410,7 +5407,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_lists('samples', typeof(samples)),
       _duckmetrics_not_numbers('weights', typeof(weights)), _duckmetrics_not_number('fair', typeof(fair)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(samples), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(samples), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(samples AS DOUBLE[][]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'fair': CASE WHEN true THEN nullif(TRY_CAST(fair AS DOUBLE), 'nan') END}) END;
 
@@ -5542,7 +5539,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_lists('samples', typeof(samples)),
       _duckmetrics_not_number('level', typeof(level)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(samples), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(samples), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(samples AS DOUBLE[][]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', {'level': CASE WHEN true THEN nullif(TRY_CAST(level AS DOUBLE), 'nan') END}) END;
 
@@ -5746,7 +5743,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
       _duckmetrics_not_numbers('sd', typeof(sd)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(mean), alias(sd), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(mean), alias(sd), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(sd AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', 0) END;
 
@@ -5765,7 +5762,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
       _duckmetrics_not_numbers('sd', typeof(sd)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(mean), alias(sd), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(mean), alias(sd), alias(weights)))),
     _duckmetrics_check_lengths_actual_mean_sd(
       TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(sd AS DOUBLE[]))) END;
 
@@ -5903,7 +5900,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('meanlog', typeof(meanlog)),
       _duckmetrics_not_numbers('sdlog', typeof(sdlog)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(meanlog), alias(sdlog), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(meanlog), alias(sdlog), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(meanlog AS DOUBLE[]), TRY_CAST(sdlog AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
@@ -5922,7 +5919,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('meanlog', typeof(meanlog)),
       _duckmetrics_not_numbers('sdlog', typeof(sdlog)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(meanlog), alias(sdlog), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(meanlog), alias(sdlog), alias(weights)))),
     _duckmetrics_check_lengths_actual_meanlog_sdlog(
       TRY_CAST(actual AS DOUBLE[]), TRY_CAST(meanlog AS DOUBLE[]), TRY_CAST(sdlog AS DOUBLE[]))) END;
 
@@ -6188,7 +6185,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(mean), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(mean), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(weights AS DOUBLE[]),
     typeof(weights) <> '"NULL"', 0) END;
 
@@ -6206,7 +6203,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
       _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(mean), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(mean), alias(weights)))),
     _duckmetrics_check_lengths_actual_mean(TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]))) END;
 
 -- Log score of a Poisson forecast of counts: lower is better.
@@ -6343,7 +6340,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('actual', typeof(actual)), _duckmetrics_not_numbers('mean', typeof(mean)),
       _duckmetrics_not_numbers('size', typeof(size)), _duckmetrics_not_numbers('weights', typeof(weights)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(actual), alias(mean), alias(size), alias(weights))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(actual), alias(mean), alias(size), alias(weights)))),
     TRY_CAST(actual AS DOUBLE[]), TRY_CAST(mean AS DOUBLE[]), TRY_CAST(size AS DOUBLE[]),
     TRY_CAST(weights AS DOUBLE[]), typeof(weights) <> '"NULL"', 0) END;
 
@@ -6458,8 +6455,8 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('argvals', typeof(argvals)),
       CASE WHEN argvals IS NOT NULL THEN _duckmetrics_unpaired(
         CASE
-          WHEN typeof(y_true) LIKE '%]%]' THEN [concat_ws(chr(10), alias(y_true), alias(y_pred))]
-          ELSE [concat_ws(chr(10), alias(y_true), alias(y_pred), alias(argvals))] END) END),
+          WHEN typeof(y_true) LIKE '%]%]' THEN concat_ws(chr(10), alias(y_true), alias(y_pred))
+          ELSE concat_ws(chr(10), alias(y_true), alias(y_pred), alias(argvals)) END) END),
     CASE WHEN argvals IS NOT NULL THEN _duckmetrics_as_curves(y_true) END,
     CASE WHEN argvals IS NOT NULL THEN _duckmetrics_as_curves(y_pred) END, TRY_CAST(argvals AS DOUBLE[]), 0) END;
 
@@ -6690,7 +6687,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
     typeof(sample_weight) <> '"NULL"', 0) END;
 
@@ -6708,7 +6705,7 @@ CASE WHEN typeof([caller]) <> '' THEN
     coalesce(
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
     _duckmetrics_check_lengths_y_true_y_pred(TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]))) END;
 
 -- Mean absolute error.
@@ -6811,7 +6808,7 @@ CASE WHEN typeof([caller]) <> '' THEN
   coalesce(
     coalesce(
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(y_true), alias(y_pred))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred)))),
     _duckmetrics_check_lengths_y_true_y_pred(TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]))) END;
 
 -- Largest absolute error.
@@ -6910,7 +6907,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_number('alpha', typeof(alpha)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
     typeof(sample_weight) <> '"NULL"', {'alpha': CASE WHEN true THEN nullif(TRY_CAST(alpha AS DOUBLE), 'nan') END}) END;
 
@@ -6946,7 +6943,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_number('power', typeof(power)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
     typeof(sample_weight) <> '"NULL"', {'power': CASE WHEN true THEN nullif(TRY_CAST(power AS DOUBLE), 'nan') END}) END;
 
@@ -7117,7 +7114,7 @@ CASE WHEN typeof([caller]) <> '' THEN
       _duckmetrics_not_numbers('y_true', typeof(y_true)), _duckmetrics_not_numbers('y_pred', typeof(y_pred)),
       _duckmetrics_not_number('force_finite', typeof(force_finite)),
       _duckmetrics_not_numbers('sample_weight', typeof(sample_weight)),
-      _duckmetrics_unpaired([concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight))])),
+      _duckmetrics_unpaired(concat_ws(chr(10), alias(y_true), alias(y_pred), alias(sample_weight)))),
     TRY_CAST(y_true AS DOUBLE[]), TRY_CAST(y_pred AS DOUBLE[]), TRY_CAST(sample_weight AS DOUBLE[]),
     typeof(sample_weight) <> '"NULL"',
     {'force_finite': CASE WHEN true THEN nullif(TRY_CAST(force_finite AS DOUBLE), 'nan') END}) END;

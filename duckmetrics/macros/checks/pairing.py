@@ -48,7 +48,7 @@ def spellings(parameters: Iterable[Parameter]) -> str:
 def unpaired(groups: str) -> str:
     """The problem with lists that may not hold the same rows in the same order.
 
-    Each group has the spellings of the lists that must pair up.
+    Each group has the spellings of the lists that must pair up, and chr(1) parts the groups.
     """
     # DuckDB 1.x respells LIST(x ORDER BY x), which then tells no more than a window does.
     unknown = r"(?m)^(CAST\()?(#|NULL\b|list_sort\(.*''ORDER_DEFAULT''\)).*\n?"
@@ -67,8 +67,11 @@ def unpaired(groups: str) -> str:
         (f"list_unique({ways}) > 1", message(UNLIKE, shown)),
         (f"NOT contains(_dm, ' ORDER BY ') AND {has_other}", message(UNGATHERED, shown)),
     )
-    each = f"list_transform({groups}, lambda _dm: {known}).list_transform(lambda _dm: {problem})"
-    return f"list_any_value({each})"
+    each = f"list_transform(string_split({groups}, chr(1)), lambda _dm: {known})"
+    found = f"list_any_value({each}.list_transform(lambda _dm: {problem}))"
+    # The usual calls are passed at once, since DuckDB 1.x runs the lambdas for every row.
+    usual = r"[^(]*|(list\(\w+\)|list_value\(|NULL|[\s,)\x01])*"
+    return case((f"NOT regexp_full_match({groups}, '{usual}')", found))
 
 
 def legible(sql: str, passed: Mapping[Parameter, Parameter]) -> str:
@@ -86,7 +89,7 @@ def problem(passed: Mapping[Parameter, Parameter]) -> str:
     """`passed` names the macro's parameter that holds each of the metric's."""
 
     def groups(*each: Iterable[Parameter]) -> str:
-        return f"[{', '.join(spellings(passed[p] for p in group) for group in each)}]"
+        return " || chr(1) || ".join(spellings(passed[p] for p in group) for group in each)
 
     def is_nested(parameter: Parameter) -> str:
         return f"{type_of(parameter)} LIKE '%]%]'"
