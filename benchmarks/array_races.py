@@ -18,10 +18,8 @@ OPTIONS = {
 }
 
 
-def _calls(module, name, arguments, answer=np.asarray, **options):
-    return Entry(
-        lambda: partial(getattr(import_module(module), name), *arguments(), **options), answer
-    )
+def _calls(module, name, arguments, **options):
+    return Entry(lambda: partial(getattr(import_module(module), name), *arguments(), **options))
 
 
 def _curves():
@@ -33,6 +31,16 @@ def _curves():
 def _draws():
     actual, draws = data.values(data.ROWS)
     return actual[:: data.LENGTH].copy(), draws.reshape(-1, data.LENGTH)
+
+
+def _scoringrules(estimator):
+    def prepare():
+        import scoringrules
+
+        scoringrules.set_config(numba=True)
+        return partial(scoringrules.crps_ensemble, *_draws(), estimator=estimator)
+
+    return Entry(prepare, np.mean)
 
 
 def _pairs(name):
@@ -48,10 +56,7 @@ def races():
     for name in _names(functional):
         ours, rival = (_calls(module, name, _curves) for module in ("duckmetrics", "fdars.scoring"))
         yield Race(f"`{name}`", "fdars", 5, ours, (rival,), headline="variance" in name)
-    rivals = tuple(
-        _calls("scoringrules", "crps_ensemble", _draws, np.mean, estimator=each, backend="numba")
-        for each in ("qd", "int")  # its fastest estimators of this definition
-    )
+    rivals = tuple(map(_scoringrules, ("qd", "int")))  # its fastest estimators of this definition
     ours = _calls("duckmetrics", "ts_crps", _draws)
     yield Race("`ts_crps`", "scoringrules with numba", 3, ours, rivals)
     for name in _names(scikit_learn):

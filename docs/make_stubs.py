@@ -15,15 +15,15 @@ HEAD = """\
 # Written by `make generate`. Edit the formulas, not this file.
 # ruff: noqa: E501
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy.typing import ArrayLike
 
 {imports}
 
-_Values: TypeAlias = ArrayLike | Sequence[Any] | None
-_Number: TypeAlias = float | _Values  # one, or one for each series
-_Score: TypeAlias = Any  # a float for one series, an array for several
+type _Values = ArrayLike | Sequence[Any] | None
+type _Number = float | _Values  # one, or one for each series
+type _Score = Any  # a float for one series, an array for several
 """
 
 

@@ -1,7 +1,7 @@
 # Written by `make generate`. Edit the formulas, not this file.
 # ruff: noqa: E501
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -14,9 +14,9 @@ from .loader import uninstall as uninstall
 from .report import make_report as make_report
 from .version import __version__ as __version__
 
-_Values: TypeAlias = ArrayLike | Sequence[Any] | None
-_Number: TypeAlias = float | _Values  # one, or one for each series
-_Score: TypeAlias = Any  # a float for one series, an array for several
+type _Values = ArrayLike | Sequence[Any] | None
+type _Number = float | _Values  # one, or one for each series
+type _Score = Any  # a float for one series, an array for several
 
 def ts_n(actual: _Values, predicted: _Values, weights: _Values = None) -> _Score:
     """The number of points that count: those with an actual, a forecast and a weight above 0."""

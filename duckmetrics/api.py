@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar, Unpack
+from typing import Any, Unpack
 
 import pyarrow as pa
 
@@ -16,10 +16,8 @@ from .inputs.sources import is_spark
 
 __all__ = ["compare", "describe", "evaluate"]
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def showing_keywords(function: Function) -> Function:
+def showing_keywords[Function: Callable[..., Any]](function: Function) -> Function:
     """Spell `**keywords` out for `help()` and notebooks, which do not follow `Unpack`."""
     empty = inspect.Parameter.empty
     *own, _ = inspect.signature(function).parameters.values()

@@ -12,7 +12,7 @@ import math
 from collections.abc import Callable
 from functools import partial, wraps
 from numbers import Real
-from typing import Any, Literal, TypeAlias, overload
+from typing import Any, Literal, overload
 
 from .arrays import array_function
 from .language import operations as ops
@@ -79,8 +79,8 @@ __all__ += ["count", "largest", "mean", "median", "quantile", "smallest", "total
 __all__ += ["covariance", "variance"]
 __all__ += ["lag", "over_lags", "periods_left"]
 
-Formula: TypeAlias = Callable[..., Any]
-Best: TypeAlias = Literal["lowest", "highest"] | float
+type Formula = Callable[..., Any]
+type Best = Literal["lowest", "highest"] | float
 
 _OWN = Family("Your own", prefix="ts_", weights="weights", aggregates=True, builtin=False)
 _EXTREMES = {"lowest": -math.inf, "highest": math.inf}

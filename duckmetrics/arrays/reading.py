@@ -36,7 +36,7 @@ def as_array(parameter: Parameter, value: Any) -> Array:
         return _read(parameter, value)
     except MisuseError:
         raise
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         message = f"{parameter.name} must be numbers, in rows of the same length"
         raise MisuseError(message) from None
 

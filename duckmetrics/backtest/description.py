@@ -31,7 +31,7 @@ class Description(str):
     infinite: Mapping[str, int]
 
     @classmethod
-    def of(cls, lines: Mapping[str, str], seen: "_Seen") -> Self:
+    def of(cls, lines: Mapping[str, str], seen: _Seen) -> Self:
         indent = max(map(len, lines)) + 2
         wrapped = (
             textwrap.fill(

@@ -33,7 +33,7 @@ FEW_ROWS = 2**20  # partial sums of fewer rows are not yet worth adding up
 
 
 @contextmanager
-def open_backtest(data: Any, options: Options) -> Iterator["Backtest"]:
+def open_backtest(data: Any, options: Options) -> Iterator[Backtest]:
     given = data, options.history, options.actuals
     sources = [None if each is None else open_table(each, options) for each in given]
     setting = find_setting(options, cores(), *(each and each.schema for each in sources))

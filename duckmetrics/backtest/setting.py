@@ -1,7 +1,5 @@
 """All that scoring needs to know besides the rows. It is small, and can be sent to a worker."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,6 @@
 """Arrow columns in the forms that grouping and the kernels need."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +9,6 @@ from numpy.typing import DTypeLike
 
 from ..kernels.lists import BLOCK, Array, blocks, run_all
 
-Test = Callable[[Any, Any], pa.Array]
 TEXT_LIMIT = 2**31 - 1  # bytes in one array of plain strings
 
 
@@ -107,20 +105,15 @@ def numbers(column: pa.Array) -> Array:
     return found
 
 
-def compared(test: Test, left: pa.Array, right: pa.Array | pa.Scalar) -> pa.Array:
-    try:
-        return test(left, right)
-    except pa.ArrowNotImplementedError:  # older releases of Arrow cannot compare string views
-        return test(left.cast(pa.large_string()), right.cast(pa.large_string()))
-
-
-def rows_where(test: Test, column: pa.Array, threads: int) -> Array:
+def rows_where(
+    test: Callable[[pa.Array, pa.Array], pa.Array], column: pa.Array, threads: int
+) -> Array:
     """The rows at which `test(earlier value, value)` is true or NULL."""
     if pa.types.is_dictionary(column.type):
         column = column.indices
 
     def search(rows: slice) -> Array:
-        holds = compared(test, column[rows.start - 1 : rows.stop - 1], column[rows])
+        holds = test(column[rows.start - 1 : rows.stop - 1], column[rows])
         bits = (holds.fill_null(True) if holds.null_count else holds).buffers()[1]
         flags = np.unpackbits(np.frombuffer(bits, np.uint8), count=len(holds), bitorder="little")
         return np.flatnonzero(flags.view(bool)) + int(rows.start)

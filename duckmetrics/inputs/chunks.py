@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..kernels.lists import BLOCK, Array, blocks, cores, run_all
-from .arrow_types import TEXT_LIMIT, compared, is_text, narrowed
+from .arrow_types import TEXT_LIMIT, is_text, narrowed
 
 SHORTEST_CYCLE = 1000  # rows: shorter ones take longer to compare than to hash
 
@@ -37,7 +37,7 @@ def encode(column: pa.Array, nulls: str = "mask") -> pa.DictionaryArray:
     """Arrow's dictionary_encode, but quicker on ids that come in one order, date after date."""
     starts = pa.array([], pa.uint64())
     if is_text(column.type) and len(column) > SHORTEST_CYCLE:
-        starts = pc.indices_nonzero(compared(pc.equal, column, column[0]))
+        starts = pc.indices_nonzero(pc.equal(column, column[0]))
     if not 1 < len(starts) <= len(column) // SHORTEST_CYCLE:
         return column.dictionary_encode(nulls)
     cycles = [column[start:stop] for start, stop in pairwise([*starts.to_pylist(), len(column)])]

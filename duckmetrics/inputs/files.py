@@ -84,7 +84,7 @@ def _check_gzip(file: str) -> None:
     try:
         with gzip.open(file) as opened:
             opened.seek(0, os.SEEK_END)
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except EOFError, zlib.error, gzip.BadGzipFile:
         raise ValueError(f"{file} is not a whole GZIP stream") from None
 
 

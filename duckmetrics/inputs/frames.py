@@ -47,7 +47,7 @@ def _as_table(data: Any) -> pa.Table:
 def _from_python(values: Any) -> pa.ChunkedArray:
     try:
         return pa.table({"values": values}).column(0)
-    except (pa.ArrowException, OverflowError):  # objects of mixed types, or of Python's own
+    except pa.ArrowException, OverflowError:  # objects of mixed types, or of Python's own
         return pa.chunked_array([[None if value is None else str(value) for value in values]])
 
 
@@ -105,7 +105,7 @@ def _from_pandas(frame: Any, pandas: Any) -> pa.Table:
 def _by_arrow(column: Any) -> pa.Array | pa.ChunkedArray:
     try:
         return pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError):  # objects of mixed types, or of Python's own
+    except pa.ArrowException, OverflowError:  # objects of mixed types, or of Python's own
         return pa.array(column.astype("string"), from_pandas=True)
 
 

@@ -25,7 +25,7 @@ class ParquetFiles(Source):
 
     def __init__(
         self,
-        files: Sequence["_File"],
+        files: Sequence[_File],
         schema: pa.Schema,
         memory_limit: float,
         otherwise: Callable[[], Source],
@@ -50,10 +50,10 @@ def open_parquet(
 ) -> Source:
     """DuckDB is left the files that it reads better, and says what is wrong with a broken one."""
     try:
-        files = list(map(_File, paths, _in_folder_names(paths)))
+        files = list(map(_File, paths, _in_folder_names(paths), strict=True))
         schemas = list({str(file.schema): file.schema for file in files}.values())
         schema = pa.unify_schemas(schemas, promote_options="permissive")
-    except (pa.ArrowException, OSError):
+    except pa.ArrowException, OSError:
         return otherwise()
     one_spelling = len({name.lower() for name in schema.names}) == len(schema)
     if not one_spelling or any(map(_is_opaque, schema.types)):
@@ -66,7 +66,7 @@ def written(paths: Sequence[str], schema: pa.Schema) -> Stored:
     return _stored([_File(path, {}) for path in paths], schema)
 
 
-def _stored(files: Sequence["_File"], schema: pa.Schema) -> Stored:
+def _stored(files: Sequence[_File], schema: pa.Schema) -> Stored:
     pieces = [piece for file in files for piece in file.pieces(schema)]
     return Stored(schema, list(gathered(pieces)), sum(file.nbytes(schema) for file in files))
 

@@ -19,7 +19,7 @@ class Piece:
     rows: int
     column: Callable[[str], pa.ChunkedArray]
 
-    def only(self, kept: pa.BooleanArray) -> "Piece":
+    def only(self, kept: pa.BooleanArray) -> Piece:
         return Piece(kept.true_count, lambda name: self.column(name).filter(kept))
 
 
@@ -30,11 +30,6 @@ class Stored:
     schema: pa.Schema
     pieces: Sequence[Piece]
     nbytes: int  # about what they would take in memory
-
-
-def size_of(rows: pa.Table | Stored) -> int:
-    """In bytes. Older releases of Arrow have no `nbytes` for the text of Polars."""
-    return rows.nbytes if isinstance(rows, Stored) else int(rows.get_total_buffer_size())
 
 
 def pieces_of(table: pa.Table) -> list[Piece]:

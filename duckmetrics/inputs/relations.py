@@ -14,7 +14,7 @@ from ..quoting import identifier
 from .files import plain_fault
 from .odd_types import computable, unusable
 from .parquet import written
-from .pieces import Stored, size_of
+from .pieces import Stored
 from .source import Folder, Source
 
 BATCH_ROWS = 2**17
@@ -52,7 +52,7 @@ def _within(room: float, batches: Iterator[pa.Table], folder: Folder) -> pa.Tabl
     held: list[pa.Table] = []
     for batch in batches:
         held.append(batch)
-        if (room := room - size_of(batch)) < 0:
+        if (room := room - batch.nbytes) < 0:
             break
     else:
         return pa.concat_tables(held)
@@ -110,7 +110,7 @@ def _no_rows(reader: pa.RecordBatchReader) -> pa.Table:
 def schema_of(rows: duckdb.DuckDBPyRelation) -> pa.Schema:
     try:
         return _no_rows(rows.limit(0).arrow()).schema
-    except (duckdb.NotImplementedException, pa.ArrowException, OSError):
+    except duckdb.NotImplementedException, pa.ArrowException, OSError:
         if len(rows.columns) == 1:
             return pa.schema([(rows.columns[0], unusable(str(rows.types[0])))])
         return pa.schema([schema_of(rows.project(identifier(name)))[0] for name in rows.columns])

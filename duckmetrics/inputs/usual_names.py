@@ -1,7 +1,5 @@
 """The names that columns usually have, and finding a column by its name."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence

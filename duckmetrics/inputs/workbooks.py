@@ -58,7 +58,7 @@ def _cells(path: str, name: str) -> list[pa.Array]:
         text, errors = as_text.to_arrow_with_errors()
     except fastexcel.FastExcelError as error:
         raise ValueError(f"{path} is not a workbook that can be read: {error}") from None
-    cells = list(map(_unrounded, text.columns, numbers.columns))
+    cells = list(map(_unrounded, text.columns, numbers.columns, strict=True))
     return _with_errors(cells, errors.errors if errors else [])
 
 

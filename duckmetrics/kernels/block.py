@@ -1,7 +1,5 @@
 """Reductions over one block of points. This is where missing points are left out."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

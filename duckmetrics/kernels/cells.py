@@ -1,9 +1,7 @@
 """Reductions within each point: over quantile levels, draws, or the places of a curve."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +27,7 @@ class Scattered:
 
 
 # As an array: a row for each cell, and a column for each point or one column for all of them.
-Cells: TypeAlias = "Scattered | Array"
+type Cells = Scattered | Array
 
 
 def reduce_cells(

@@ -1,26 +1,20 @@
 """Lists laid end to end, and the ways to cut them into blocks that NumPy is fast on."""
 
-from __future__ import annotations
-
 import os
-import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Thread
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..language.misuse import MisuseError, too_long
 
-Array: TypeAlias = NDArray[Any]
-Rows: TypeAlias = "slice | Array"
-Values = TypeVar("Values")
-Job = TypeVar("Job")
-Done = TypeVar("Done")
+type Array = NDArray[Any]
+type Rows = slice | Array
 
 # Values. A few such arrays stay in cache, and threads seldom wait for each other between steps.
 BLOCK = 3 << 16
@@ -32,7 +26,7 @@ np.empty(30 * 2**20, np.uint8)
 
 
 @dataclass(frozen=True)
-class Lists(Generic[Values]):
+class Lists[Values]:
     """List i is `values[offsets[i]:offsets[i + 1]]`. Offsets start at 0; NaN is missing."""
 
     values: Values
@@ -117,10 +111,10 @@ def matrix(values: Array, starts: Array, length: int) -> Array:
 
 def cores() -> int:
     """Those that this process may run on."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def run_all(
+def run_all[Job, Done](
     work: Callable[[Job], Done], jobs: Sequence[Job], threads: int, least: int = JOBS_PER_THREAD
 ) -> list[Done]:
     """Do every job, on as many threads as get the `least` number of jobs each.

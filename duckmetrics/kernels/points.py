@@ -1,10 +1,8 @@
 """Reductions over the points of each series or group, block by block."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +18,7 @@ from .quantiles import quantiles
 
 LONG_SERIES = 4 * BLOCK
 # Points, and for each of their series the group that it is a part of.
-Parts: TypeAlias = Callable[[], Iterable[tuple[Points, Array]]]
+type Parts = Callable[[], Iterable[tuple[Points, Array]]]
 
 
 def reduce_series(plan: Plan, models: Sequence[Points], threads: int) -> list[dict[Expr, Array]]:

@@ -1,7 +1,5 @@
 """What a formula in time order needs: derived columns, and sums of products at many lags."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 

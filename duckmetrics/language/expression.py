@@ -1,7 +1,5 @@
 """The expression graph that a formula builds, and the ways to walk and rewrite it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextvars import ContextVar
@@ -10,7 +8,7 @@ from enum import IntEnum
 from functools import partial
 from numbers import Real
 from operator import is_
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from . import operations as ops
 from .mistakes import NOT_A_CONDITION, HasNoValue
@@ -25,8 +23,7 @@ class Per(IntEnum):
     CELL = 2  # within a point: a quantile level, a draw, or a place on a curve's grid
 
 
-Operand: TypeAlias = "Expr | float"
-Traced = TypeVar("Traced")
+type Operand = Expr | float
 _tracing = ContextVar("tracing", default=False)
 
 
@@ -124,7 +121,7 @@ class Expr(HasNoValue):
 _NODES: dict[tuple[object, ...], Expr] = {}
 
 
-def trace(formula: Callable[..., Traced], *arguments: Expr) -> Traced:
+def trace[Traced](formula: Callable[..., Traced], *arguments: Expr) -> Traced:
     """What a formula builds from these arguments."""
     token = _tracing.set(True)
     try:
@@ -230,6 +227,6 @@ def rewrite(root: Expr, rule: Callable[[Expr], Expr]) -> Expr:
     done: dict[Expr, Expr] = {}
     for expr in walk([root]):
         args = [done[arg] for arg in expr.args]
-        unchanged = all(map(is_, args, expr.args))
+        unchanged = all(map(is_, args, expr.args, strict=True))
         done[expr] = rule(expr if unchanged else node(expr.op, *args, detail=expr.detail))
     return done[root]

@@ -1,7 +1,5 @@
 """A metric: its formula, with all that the back ends, the manual and the tests need to know."""
 
-from __future__ import annotations
-
 import inspect
 import math
 from collections.abc import Callable

@@ -81,7 +81,7 @@ class Parameter:
     def complaint(self) -> str:
         return f"{self.name} must be {self.rule}"
 
-    def as_column(self) -> "Parameter":
+    def as_column(self) -> Parameter:
         return replace(self, kind=Kind.POINTS)
 
 

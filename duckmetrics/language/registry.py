@@ -1,12 +1,10 @@
 """Every metric by name, and the bundles in which they are computed."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 from .expression import Per, walk
 from .metric import Dimension as Dimension
@@ -15,8 +13,6 @@ from .metric import Metric as Metric
 from .operations import QUANTILE
 from .parameters import Kind, Parameter, Scale
 from .program import Program, prepare
-
-Formula = TypeVar("Formula", bound=Callable[..., Any])
 
 LOSS = Goal(0, math.inf, best=0)
 SIGNED = Goal(-math.inf, math.inf, best=0)
@@ -34,7 +30,7 @@ class Family:
     aggregates: bool
     builtin: bool = True
 
-    def __call__(
+    def __call__[Formula: Callable[..., Any]](
         self, goal: Goal | None, dimension: Dimension, **traits: Any
     ) -> Callable[[Formula], Formula]:
         """Register a formula. It stays a plain function, for other formulas to call."""

@@ -9,7 +9,7 @@ pure SQL, since a backup or a copy may take it where there are no UDFs.
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import duckdb
 
@@ -18,8 +18,6 @@ from ..quoting import identifier
 from . import callbacks, targets
 from .changes import TEMP, functions_of, to_install, to_uninstall
 from .sessions import Connection, Session, run_whole
-
-Target = TypeVar("Target")
 
 _LOCK = threading.RLock()
 
@@ -36,14 +34,14 @@ def connect(
         raise
 
 
-def install(con: Target, *, engine: Engine = "numpy", persist: bool = False) -> Target:
+def install[Target](con: Target, *, engine: Engine = "numpy", persist: bool = False) -> Target:
     """Make the metrics callable on a connection, a cursor or a SQLAlchemy engine, and return it.
 
     `engine="sql"` needs no Python at query time. `persist=True` also stores the pure SQL macros in
     the database file; without it nothing is written there. A function of the user's that has one of
     our names stays in force.
     """
-    if engine not in get_args(Engine):
+    if engine not in get_args(Engine.__value__):
         raise ValueError(f"engine must be 'numpy' or 'sql', got {engine!r}")
     targets.apply(partial(_install, engine=engine, persist=persist), con)
     return con

@@ -19,7 +19,7 @@ class Session:
     in_transaction: bool
 
     @classmethod
-    def of(cls, con: Connection, database: str | None = None) -> "Session":
+    def of(cls, con: Connection, database: str | None = None) -> Session:
         """The database is the current one unless it is named."""
         name = "current_database()" if database is None else literal(database)
         found = con.execute(

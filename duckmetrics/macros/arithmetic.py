@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import TypeAlias
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from .reuse import worth_naming
 from .scope import Scope
 from .text import PRIVATE, Macro, case, private
 
-Known: TypeAlias = Mapping[Expr, str]  # the SQL for arguments and for reductions
+type Known = Mapping[Expr, str]  # the SQL for arguments and for reductions
 
 _POLE = f"CASE WHEN signbit(y) THEN -{ops.INFINITY} ELSE {ops.INFINITY} END"
 # The body of a private macro of x and y, and what an undefined operand must be. Some settings make

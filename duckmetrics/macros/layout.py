@@ -5,7 +5,6 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias
 
 from ..quoting import literal
 from .text import Macro
@@ -17,7 +16,7 @@ _TOKEN = re.compile(rf"""{_TEXT.pattern}|"[^"]*"|\w+|\s+|.""")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "CASE": "END"}
 _BEFORE_VALUE = re.compile(r"\s*((lambda [\w, ]+|'\w+'): )?")
 
-Items: TypeAlias = "list[str | _Group]"
+type Items = list[str | _Group]
 
 
 @dataclass

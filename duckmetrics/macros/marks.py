@@ -1,8 +1,8 @@
 """The names that the macros and the loader share. It imports nothing, so loading starts quickly."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
-Engine: TypeAlias = Literal["numpy", "sql"]
+type Engine = Literal["numpy", "sql"]
 
 AGGREGATE = "_agg"
 ANOFOX_PREFIX = "anofox_fcst_"

@@ -3,14 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
-from typing import TypeAlias, TypeVar
 
 from ..language import operations as ops
 from ..language.expression import Expr, node
 
-Key = TypeVar("Key")
-Step: TypeAlias = Callable[[dict[Key, str]], Mapping[Key, str]]  # values made from earlier ones
-Body: TypeAlias = Callable[[dict[Key, str]], str]
+type Step[Key] = Callable[[dict[Key, str]], Mapping[Key, str]]  # values made from earlier ones
+type Body[Key] = Callable[[dict[Key, str]], str]
 
 _SLOT = ops.Operation("slot")
 CHECKED = "checked"  # names a value that nothing reads, and that is worked out for its error
@@ -32,13 +30,15 @@ class Scope:
         first, second = next(self._names), next(self._names)
         return f"{verb}({values}, lambda {first}, {second}: {body(first, second)})"
 
-    def let(
+    def let[Key](
         self, values: Mapping[Key, str], body: Body[Key], steps: Sequence[Step[Key]] = ()
     ) -> str:
         """Work out each value once, however often the steps and the body name it."""
         return self.single(values, steps, body) + "[1]"
 
-    def single(self, values: Mapping[Key, str], steps: Sequence[Step[Key]], body: Body[Key]) -> str:
+    def single[Key](
+        self, values: Mapping[Key, str], steps: Sequence[Step[Key]], body: Body[Key]
+    ) -> str:
         """The same in a list of one, for a chain to go on from."""
         if len(values) == 1:
             [(key, value)] = values.items()
@@ -47,7 +47,7 @@ class Scope:
         (_, start), *lambdas = self._lambdas(lambda _: {}, [lambda _: fields, *steps], body)
         return _transformed(f"[{start}]", lambdas)
 
-    def chain(
+    def chain[Key](
         self,
         elements: str,
         unpack: Callable[..., dict[Key, str]],
@@ -66,7 +66,7 @@ class Scope:
         (name, first), *later = self._lambdas(lambda name: unpack(name, *place), steps, body)
         return _transformed(elements, [(", ".join([name, *place]), first), *later])
 
-    def _lambdas(
+    def _lambdas[Key](
         self, unpack: Callable[[str], dict[Key, str]], steps: Sequence[Step[Key]], body: Body[Key]
     ) -> list[tuple[str, str]]:
         """A variable and a body for each. One hands the next a struct of what is still needed."""
@@ -100,7 +100,7 @@ def as_field(value: str) -> str:
     return value if is_safe else f"CASE WHEN true THEN {value} END"
 
 
-def labels(keys: Iterable[Key]) -> dict[Key, str]:
+def labels[Key](keys: Iterable[Key]) -> dict[Key, str]:
     """A name for each, which says what it is."""
     found, seen = {}, Counter[str]()
     for key in keys:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TypeAlias
 
 from ..language import operations as ops
 from ..language.expression import Expr, node
@@ -21,7 +20,7 @@ from .text import CALLER, case, first_of, helper, raised
 from .weights import program_of, weights_check
 from .zipping import by_point, counted_points, fields
 
-Texts: TypeAlias = Mapping[Parameter, str]  # the SQL for each argument
+type Texts = Mapping[Parameter, str]  # the SQL for each argument
 
 _ORDER = slot("order")
 _SETTINGS = slot("settings")

@@ -4,12 +4,11 @@ import json
 import re
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
 
 from .marks import ANOFOX_PREFIX, CREATE, SKIPPED, Engine
 
 # By its name, the statements that make each TEMP macro, in an order in which they can run.
-Statements: TypeAlias = dict[str, str]
+type Statements = dict[str, str]
 
 _PACKAGE = Path(__file__).parents[1]
 _SCRIPTS = _PACKAGE / "duckmetrics.sql", _PACKAGE.parent / "sql/duckmetrics.sql"  # wheel, checkout

@@ -111,7 +111,9 @@ def test_series_at_the_edge_of_a_real_block_and_one_in_pieces(con, call):
     columns = [pa.LargeListArray.from_arrays(offsets, each) for each in (y, f)]
     series = pa.table(columns, ["y", "f"])  # noqa: F841
     found = con.execute(f"SELECT {call} FROM series").fetchall()
-    wanted = map(IN_NUMPY[call], np.split(y, offsets[1:-1]), np.split(f, offsets[1:-1]))
+    wanted = map(
+        IN_NUMPY[call], np.split(y, offsets[1:-1]), np.split(f, offsets[1:-1]), strict=True
+    )
     assert [score for [score] in found] == pytest.approx(list(wanted), rel=1e-9)
 
 

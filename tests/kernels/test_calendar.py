@@ -21,14 +21,14 @@ EVEN = {
     "weekdays": WEEKDAYS,
     "daylight saving": DAYS.tz_localize("America/New_York"),
     **{zone: WEEKDAYS.tz_localize(zone) for zone in ("Asia/Tokyo", "Europe/London")},
-    "late on weekdays": (WEEKDAYS + pd.Timedelta(hours=22)).tz_localize("America/Los_Angeles"),
+    "late on weekdays": (WEEKDAYS + pd.Timedelta(22, "h")).tz_localize("America/Los_Angeles"),
 }
 # The times, and the gap that is named.
 UNEVEN = {
     "an absent day": (DAYS.delete(5), "2024-03-05.* to 2024-03-07"),
     "a midweek holiday": (WEEKDAYS.delete(8), "2024-03-12.* to 2024-03-14"),
     "one Saturday": (WEEKDAYS.insert(1, pd.Timestamp("2024-03-02")), "2024-03-02.* to 2024-03-04"),
-    "Sunday to Thursday": (WEEKDAYS - pd.Timedelta(days=1), "2024-02-29.* to 2024-03-03"),
+    "Sunday to Thursday": (WEEKDAYS - pd.Timedelta(1, "D"), "2024-02-29.* to 2024-03-03"),
     "an absent month": (EVEN["MS"].delete(1), "2024-01-01.* to 2024-03-01"),
 }
 

@@ -160,7 +160,7 @@ def test_array_missing_values(actual):
 @pytest.mark.parametrize(
     "time",
     [
-        lambda day: np.datetime64("2020-01-01") + day,
+        lambda day: np.datetime64(f"2020-01-{day:02}"),
         lambda day: datetime.date(2020, 1, day),
         lambda day: datetime.datetime(2020, 1, day, tzinfo=datetime.UTC),
         lambda day: 2**62 + day,

@@ -81,7 +81,7 @@ def test_units(metric, factor):
     obeys = [
         unit
         for unit, power in POWER_OF_UNIT.items()
-        if all(map(same, [score / factor**power for score in after], before))
+        if all(map(same, [score / factor**power for score in after], before, strict=True))
     ]
     assert metric.dimension in (obeys or ["other"])
 

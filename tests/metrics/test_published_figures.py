@@ -32,7 +32,7 @@ COLUMNS = {
 def test_five_models(con, model, names):
     query = f"SELECT {COLUMNS[names]} FROM (SELECT {TARGETS} AS y, {MODELS[model]} AS f)"
     [row] = con.execute(query).fetchall()
-    assert tuple(map(round, row, DIGITS)) == TABLE[model]
+    assert tuple(map(round, row, DIGITS, strict=True)) == TABLE[model]
 
 
 def test_the_same_errors_explain_less_of_a_narrower_target(con):

@@ -11,7 +11,13 @@ from support.forms import array_form, assert_scores, list_form
 from support.samples import clean_calls
 
 LEVELS = [0.05, 0.25, 0.5, 0.75, 0.95]
-ON_NUMPY = {"backend": "numpy"}
+
+
+@pytest.fixture(autouse=True)
+def without_numba():
+    """Compiling would take longer than the tests."""
+    with scoringrules.config_context(numba=False):
+        yield
 
 
 def _wis(actual, predicted, quantiles):
@@ -19,29 +25,25 @@ def _wis(actual, predicted, quantiles):
     parts = [abs(actual - predicted[2]) / 2]
     for at in (0, 1):
         alpha, bounds = 2 * quantiles[at], (predicted[at], predicted[-1 - at])
-        parts.append(alpha / 2 * scoringrules.interval_score(actual, *bounds, alpha, **ON_NUMPY))
+        parts.append(alpha / 2 * scoringrules.interval_score(actual, *bounds, alpha))
     return sum(parts) / 2.5
 
 
 PER_POINT = {
-    "ts_crps": lambda actual, samples: scoringrules.crps_ensemble(
-        actual, samples, estimator="nrg", **ON_NUMPY
-    ),
+    "ts_crps": lambda actual, samples: scoringrules.crps_ensemble(actual, samples, estimator="nrg"),
     "ts_quantile_loss": lambda actual, predicted, quantile: scoringrules.quantile_score(
-        actual, predicted, quantile, **ON_NUMPY
+        actual, predicted, quantile
     ),
     "ts_interval_score": lambda actual, lower, upper, level: scoringrules.interval_score(
-        actual, lower, upper, 1 - level, **ON_NUMPY
+        actual, lower, upper, 1 - level
     ),
     "ts_mqloss": lambda actual, predicted, quantiles: (
-        scoringrules.crps_quantile(actual, predicted.T, quantiles, **ON_NUMPY) / 2
+        scoringrules.crps_quantile(actual, predicted.T, quantiles) / 2
     ),
     "ts_wis": _wis,
-    "ts_crps_normal": lambda actual, mean, sd: scoringrules.crps_normal(
-        actual, mean, sd, **ON_NUMPY
-    ),
+    "ts_crps_normal": lambda actual, mean, sd: scoringrules.crps_normal(actual, mean, sd),
     "ts_crps_lognormal": lambda actual, meanlog, sdlog: scoringrules.crps_lognormal(
-        actual, meanlog, sdlog, **ON_NUMPY
+        actual, meanlog, sdlog
     ),
     "ts_log_score_normal": lambda actual, mean, sd: -stats.norm.logpdf(actual, mean, sd),
     "ts_log_score_lognormal": lambda actual, meanlog, sdlog: (
@@ -75,14 +77,5 @@ def test_random_series(con, name, options):
 def test_the_fair_crps():
     rng = np.random.default_rng(0)
     actual, samples = rng.normal(size=20), rng.normal(size=(20, 7))
-    theirs = scoringrules.crps_ensemble(actual, samples, estimator="fair", **ON_NUMPY)
+    theirs = scoringrules.crps_ensemble(actual, samples, estimator="fair")
     assert duckmetrics.ts_crps(actual, samples, fair=True) == pytest.approx(theirs.mean(), 1e-9)
-
-
-def test_its_numpy_weighted_interval_score_is_wrong():
-    """The median misses by 2 and the 80% interval scores 13: (2/2 + 0.1 * 13) / 1.5."""
-    by_hand = 2.3 / 1.5
-    assert duckmetrics.ts_wis([10], [[6], [8], [9]], [0.1, 0.5, 0.9]) == pytest.approx(by_hand)
-    arguments = map(np.array, ([10.0], [8.0], [[6.0]], [[9.0]], [0.2]))
-    theirs = scoringrules.weighted_interval_score(*arguments, **ON_NUMPY)
-    assert theirs.item() != pytest.approx(by_hand)

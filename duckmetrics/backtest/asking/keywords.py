@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, TypedDict
 
 import duckdb
 
-Absent: TypeAlias = Literal["missing", "zero", "closed"]
-Grain: TypeAlias = Literal["week", "month", "quarter", "year"]
-Names: TypeAlias = str | Sequence[str]
+type Absent = Literal["missing", "zero", "closed"]
+type Grain = Literal["week", "month", "quarter", "year"]
+type Names = str | Sequence[str]
 
 
 class Keywords(TypedDict, total=False):

@@ -1,7 +1,5 @@
 """What a caller says about a table: the keywords that every interface shares."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -186,9 +184,9 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "by": _several,
     "period": _period,
     "interval": _interval,
-    "absent": _one_of("absent", get_args(Absent)),
+    "absent": _one_of("absent", get_args(Absent.__value__)),
     "step": _step,
     "trim_zeros": _trim_zeros,
     "hierarchy": _hierarchy,
-    "grain": _one_of("grain", get_args(Grain)),
+    "grain": _one_of("grain", get_args(Grain.__value__)),
 }

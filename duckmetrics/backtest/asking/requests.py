@@ -6,13 +6,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 
 from ...language.metric import Metric
 from ...language.parameters import Kind, Parameter, Part
 from ...metrics import METRICS
 
-MetricSpecs: TypeAlias = str | Sequence[str] | Mapping[str, Mapping[str, Any]]
+type MetricSpecs = str | Sequence[str] | Mapping[str, Mapping[str, Any]]
 
 # The options that pick among a model's intervals or quantiles, whatever the formula calls them.
 LEVEL, QUANTILE = "level", "quantile"
@@ -45,7 +45,7 @@ class Request:
         name = parameter and self.given(parameter)
         return None if name is None else str(name)
 
-    def against(self, baseline: str) -> "Request":
+    def against(self, baseline: str) -> Request:
         """With this baseline, if the metric takes one and has none yet."""
         parameter = self.metric.parameter(Part.BASELINE)
         return Request(self.name, {parameter.name: baseline, **self.options}) if parameter else self
@@ -97,7 +97,7 @@ def _parse(text: str) -> list[Request]:
                 calls.append((str(value(item.func)), options))
             else:
                 calls.append((str(value(item)), {}))
-    except (SyntaxError, ValueError, AttributeError):
+    except SyntaxError, ValueError, AttributeError:
         raise ValueError(f"write metrics like 'mae, huber(delta=2)', not {text!r}") from None
     return [_request(*call) for call in calls]
 

@@ -1,7 +1,5 @@
 """The forecasts, the actuals and the history of some whole series, on one clock."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property

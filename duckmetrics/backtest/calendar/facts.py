@@ -1,7 +1,5 @@
 """What is true of the whole input. Each part of it finds its own facts, and `+` combines them."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """A table of actual values, beside the units that were forecast."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property

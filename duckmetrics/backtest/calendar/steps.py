@@ -1,7 +1,5 @@
 """The step from one row of a series to the next, and distances that are counted in it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 

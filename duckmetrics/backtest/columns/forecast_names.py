@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from enum import Enum
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from ...inputs.usual_names import plain
 
@@ -23,7 +23,7 @@ class Holds(Enum):
 
 
 # A number is the level of a quantile, in percent. Text is another argument of a metric.
-Holding: TypeAlias = Holds | float | str
+type Holding = Holds | float | str
 
 
 class Role(NamedTuple):

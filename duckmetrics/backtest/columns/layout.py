@@ -1,7 +1,5 @@
 """What the columns of a table of forecasts hold."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 

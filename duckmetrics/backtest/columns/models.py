@@ -1,10 +1,7 @@
 """Which columns hold the forecasts of each model."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,7 +13,7 @@ from .forecast_names import Holding, Holds, Role, bound_levels, in_words, percen
 
 UNNAMED = "forecast"  # the model of bare quantiles in a table with no point forecast
 
-Held: TypeAlias = list[tuple[Holding, str]]  # what each of a model's columns holds
+type Held = list[tuple[Holding, str]]  # what each of a model's columns holds
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """Which column plays which part."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Literal, NoReturn, TypeAlias
+from typing import Literal, NoReturn
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,7 @@ from .grouping import group_in_time_order, group_rows
 from .key_codes import codes_of
 from .timelines import Timelines, described
 
-Order: TypeAlias = Literal["needed", "useful", "unused"]  # what time order is to the scores
+type Order = Literal["needed", "useful", "unused"]  # what time order is to the scores
 
 
 def timelines_of(

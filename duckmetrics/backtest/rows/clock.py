@@ -1,7 +1,5 @@
 """Times as plain numbers, called ticks, on a scale that all of a backtest's tables share."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import product

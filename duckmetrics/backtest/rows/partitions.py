@@ -18,7 +18,7 @@ import pyarrow as pa
 
 from ...inputs.databases import connect
 from ...inputs.parquet import written
-from ...inputs.pieces import Piece, Stored, joined, pieces_of, size_of
+from ...inputs.pieces import Piece, Stored, joined, pieces_of
 from ...inputs.source import Folder, Source
 from ...kernels.lists import Array, cores, run_all
 from ...progress import progress
@@ -59,8 +59,8 @@ def partition(inputs: Sequence[Input | None], folder: Folder) -> Parts:
         progress.info("reading the %s", each.name)
         tables.append(rows := each.source.fetch(each.columns, room, folder))
         if each.source.memory_limit < math.inf:  # a frame takes no more memory than it did
-            size += size_of(rows)
-            room -= 0 if isinstance(rows, Stored) else size_of(rows)
+            size += rows.nbytes
+            room -= 0 if isinstance(rows, Stored) else rows.nbytes
 
     def in_place(found: Sequence[pa.Table]) -> Partition:
         rest = iter(found)
@@ -69,18 +69,18 @@ def partition(inputs: Sequence[Input | None], folder: Folder) -> Parts:
     part_bytes = min(PARTITION_BYTES, SHARE_OF_LIMIT * limit)
     if not can_split or size <= HELD_PARTITIONS * part_bytes:
         return Parts([partial(in_place, list(map(_in_memory, tables)))])
-    count = min(math.ceil(sum(map(size_of, tables)) / part_bytes), MOST_PARTS)
+    count = min(math.ceil(sum(rows.nbytes for rows in tables) / part_bytes), MOST_PARTS)
     with connect() as con:
         shares, room = _split(given, tables, count, room, folder, con)
     schemas = [rows.schema for rows in tables]
 
     def read(part: int) -> Partition:
         pieces = ([share() for share in each[part]] for each in shares)
-        return in_place(list(map(joined, schemas, pieces)))
+        return in_place(list(map(joined, schemas, pieces, strict=True)))
 
     filled = [part for part in range(count) if any(each[part] for each in shares)]
     parts = Parts(partial(read, part) for part in filled)
-    parts.has_room = size_of(tables[0]) <= room
+    parts.has_room = tables[0].nbytes <= room
     return parts
 
 
@@ -103,7 +103,7 @@ def _split(
         _long_runs(rows.pieces, find) if isinstance(rows, Stored) else None
         for rows, find in zip(tables, finders, strict=True)
     ]
-    largest = max(range(len(tables)), key=lambda at: size_of(tables[at]) * bool(stretches[at]))
+    largest = max(range(len(tables)), key=lambda at: tables[at].nbytes * bool(stretches[at]))
     places = Places(count, stretches[largest] or [])
 
     def parts_of(find: Callable[[Piece], Runs], piece: Piece) -> Array:

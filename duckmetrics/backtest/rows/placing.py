@@ -24,7 +24,7 @@ class Runs:
     lengths: Array
 
     @classmethod
-    def of(cls, piece: Piece, series: Sequence[str], con: duckdb.DuckDBPyConnection) -> "Runs":
+    def of(cls, piece: Piece, series: Sequence[str], con: duckdb.DuckDBPyConnection) -> Runs:
         keys = [whole(piece.column(name)) for name in series]
         keys = [key.cast(pa.string()) if pa.types.is_null(key.type) else key for key in keys]
         changes = (rows_where(pc.not_equal, key, threads=1) for key in keys)

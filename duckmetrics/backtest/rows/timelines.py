@@ -1,7 +1,5 @@
 """A table's rows, series by series and in time order."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property

@@ -33,7 +33,7 @@ class Inputs:
     draws: str | None = None
 
     @property
-    def forecasts(self) -> "Inputs":
+    def forecasts(self) -> Inputs:
         """Those that are the model's own."""
         given = ("actual", "weights", "baseline")
         return replace(self, columns=tuple(pair for pair in self.columns if pair[0] not in given))

@@ -1,7 +1,5 @@
 """A panel's points, group by group, with all that scoring them needs from their own series."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Forecasts for some whole series, in memory and in order, with their actuals and history."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """Rows summed over time, to whole weeks, months, quarters or years."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TypeVar
 
 import duckdb
 import pyarrow as pa
@@ -17,7 +16,6 @@ from .cells import Header, find_header, text_query
 from .samples import Sample
 from .types import Reading, typed
 
-Done = TypeVar("Done")
 SHARE_OF_LIMIT = 0.2  # files up to this size are sure to fit, and may be read as they are opened
 
 
@@ -56,11 +54,11 @@ class CsvFiles(Source):
             lambda text: fetch(text.project(self._select), columns, room, folder)
         )
 
-    def _with_text(self, work: Callable[[duckdb.DuckDBPyRelation], Done]) -> Done:
+    def _with_text[Done](self, work: Callable[[duckdb.DuckDBPyRelation], Done]) -> Done:
         """DuckDB reads cells with line breaks only on one thread, and then holds the file whole."""
         try:
             return work(self._text(parallel=True))
-        except (duckdb.Error, ValueError):
+        except duckdb.Error, ValueError:
             if not self._is_small:
                 raise
         return work(self._text(parallel=False))

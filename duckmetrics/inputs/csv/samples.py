@@ -19,7 +19,7 @@ class Sample:
     unsettled: tuple[str, ...] = ()  # whole numbers, or nothing, may give way to anything
 
     @classmethod
-    def of(cls, text: duckdb.DuckDBPyRelation) -> "Sample":
+    def of(cls, text: duckdb.DuckDBPyRelation) -> Sample:
         head = pa.table(text.limit(SAMPLE_ROWS))
         values = {name: _present(head.column(name)) for name in head.column_names}
         if len(head) < SAMPLE_ROWS:
@@ -32,7 +32,7 @@ class Sample:
         found = [self.values[name] for name in self.unsettled]
         return bool(found) and all(len(each) and all_match(each, INTEGER) for each in found)
 
-    def settled(self, text: duckdb.DuckDBPyRelation) -> "Sample":
+    def settled(self, text: duckdb.DuckDBPyRelation) -> Sample:
         """With the odd values that the unsettled columns have further down."""
         if not self.unsettled:
             return self

@@ -28,7 +28,7 @@ BY_MONTH = rows("2024-04-01", "2024-06-30", "MS", ets=[61, 60, 63])  # off by 1,
     ("forecasts", "actuals", "grain", "mae"),
     [
         (BY_MONTH, DAYS, "month", 2),
-        (BY_MONTH.assign(cutoff=BY_MONTH["date"] - pd.Timedelta(days=1)), DAYS, "month", 2),
+        (BY_MONTH.assign(cutoff=BY_MONTH["date"] - pd.Timedelta(1, "D")), DAYS, "month", 2),
         (rows("2024-04-01", "2024-04-22", "W-MON", ets=10), DAYS, "week", 4),
         (rows("2024-05-01", "2024-06-30", "D", ets=3), MONTHS, "month", 30.5),
         (rows("2023", "2023-12", "QS", ets=4), rows("2023", "2024", "MS", y=1), "quarter", 1),
@@ -61,7 +61,7 @@ def test_months_that_are_dated_by_their_other_end_are_not_absent(absent):
 
 
 def test_days_that_start_an_hour_apart_are_not_absent():
-    later = DAYS.assign(date=DAYS["date"] + pd.Timedelta(hours=1))
+    later = DAYS.assign(date=DAYS["date"] + pd.Timedelta(1, "h"))
     with pytest.raises(ValueError, match="there is one at 2024-05-01 01:00"):
         scores(rows("2024-05-01", "2024-05-03", "D", ets=2), actuals=later, absent="zero")
 

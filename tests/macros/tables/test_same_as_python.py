@@ -10,7 +10,7 @@ import pytest
 import duckmetrics
 from support.backtests import assert_same
 
-HOUR = pd.Timedelta(hours=1)
+HOUR = pd.Timedelta(1, "h")
 CALENDARS = {
     "daily": pd.date_range("2024-02-20", periods=40).date,
     "weekday": pd.bdate_range("2024-02-20", periods=40).date,
