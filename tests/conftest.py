@@ -11,6 +11,11 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+def pytest_unconfigure():
+    """DuckDB 1.x aborts the process at its exit, unless its module is collected."""
+    gc.unfreeze()
+
+
 @pytest.fixture(scope="session", params=["numpy", "sql"])
 def engine(request):
     return request.param
