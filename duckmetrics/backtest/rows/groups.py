@@ -1,5 +1,6 @@
 """An arrangement of a table's rows into groups, and a way to find one without sorting."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -77,7 +78,9 @@ def place(numbers: Array, count: int, ticks: Array, threads: int) -> tuple[Group
         return None
     gaps = np.diff(distinct(ticks[:: size // 4093 + 1]).astype(np.int64))
     step = max(int(gaps.min()) if len(gaps) else 1, 1)
-    first, last = _ends(numbers, count, ticks)
+    parts, kind = blocks(size), ticks.dtype
+    first = _extreme(np.minimum, np.full(count, np.iinfo(kind).max, kind), numbers, ticks, parts)
+    last = _extreme(np.maximum, np.full(count, empty, kind), numbers, ticks, parts[::-1])
     used = first <= last
     first_step = first.astype(np.int64) // step
     lengths = np.where(used, last.astype(np.int64) // step - first_step + 1, 0)
@@ -96,7 +99,7 @@ def place(numbers: Array, count: int, ticks: Array, threads: int) -> tuple[Group
         rows = np.flatnonzero(first.take(groups, mode="clip") == times)
         firsts[groups[rows]] = rows + part.start
 
-    run_all(fill, blocks(size), threads)
+    run_all(fill, parts, threads)
     offsets = np.append(offsets[:-1][used], offsets[-1])
     if len(placed) == size:
         return (Placed(offsets, slots, firsts[used]), placed) if placed.min() > empty else None
@@ -104,17 +107,16 @@ def place(numbers: Array, count: int, ticks: Array, threads: int) -> tuple[Group
     if (before := np.cumsum(filled, dtype=np.int32))[-1] < size:
         return None
     before -= 1
-    run_all(lambda part: before.take(slots[part], out=slots[part]), blocks(size), threads)
+    run_all(lambda part: before.take(slots[part], out=slots[part]), parts, threads)
     offsets = np.append(before[offsets[:-1]], np.int64(size))
     return Placed(offsets, slots, firsts[used]), placed[filled]
 
 
-def _ends(numbers: Array, count: int, ticks: Array) -> tuple[Array, Array]:
-    """Each group's first and last time. These steps hold the GIL, so threads would not help."""
-    limits = np.iinfo(ticks.dtype)
-    first, last = (np.full(count, limit, ticks.dtype) for limit in (limits.max, limits.min))
-    for part in blocks(len(numbers)):
-        groups = numbers[part].astype(np.intp)
-        np.minimum.at(first, groups, ticks[part])
-        np.maximum.at(last, groups, ticks[part])
-    return first, last
+def _extreme(
+    choose: np.ufunc, found: Array, numbers: Array, ticks: Array, parts: Sequence[slice]
+) -> Array:
+    """Each group's first or last time. In a table stored by date, most parts can change none."""
+    for part in parts:
+        if len(found) > BLOCK or (choose(found, choose.reduce(ticks[part])) != found).any():
+            choose.at(found, numbers[part].astype(np.intp), ticks[part])
+    return found
