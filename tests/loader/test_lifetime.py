@@ -108,6 +108,7 @@ def test_ctrl_c_inside_the_udf_stops_the_query_and_leaves_the_connection_usable(
         con = duckmetrics.connect(config={{"threads": {threads}}})
         is_interrupted(con)
         works(con)
+        con.close()  # left open with worker threads, DuckDB 1.5 now and then hangs as Python exits
     """)
 
 
