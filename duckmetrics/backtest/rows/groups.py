@@ -11,6 +11,14 @@ from ...kernels.lists import BLOCK, Array, blocks, distinct, offsets_of, run_all
 SLOTS_PER_ROW = 4  # a calendar that is emptier than this is sorted instead
 
 
+def taken(values: Array, places: Array, threads: int, out: Array | None = None) -> Array:
+    """`values[places]` on several threads. `out` may be `places` itself."""
+    found = allocate(len(places), values.dtype) if out is None else out
+    parts = blocks(len(places))
+    run_all(lambda part: values.take(places[part], out=found[part], mode="wrap"), parts, threads)
+    return found
+
+
 class Groups:
     """`order` has the rows group by group, and is None if that is how they stand already."""
 
@@ -34,12 +42,7 @@ class Groups:
 
     def arranged(self, values: Array, threads: int) -> Array:
         """A column's values, group by group."""
-        if (order := self.order) is None:
-            return values
-        found = allocate(len(order), values.dtype)
-        parts = blocks(len(order))
-        run_all(lambda part: values.take(order[part], out=found[part], mode="wrap"), parts, threads)
-        return found
+        return values if self.order is None else taken(values, self.order, threads)
 
 
 class Placed(Groups):
@@ -107,7 +110,7 @@ def place(numbers: Array, count: int, ticks: Array, threads: int) -> tuple[Group
     if (before := np.cumsum(filled, dtype=np.int32))[-1] < size:
         return None
     before -= 1
-    run_all(lambda part: before.take(slots[part], out=slots[part]), parts, threads)
+    taken(before, slots, threads, out=slots)
     offsets = np.append(before[offsets[:-1]], np.int64(size))
     return Placed(offsets, slots, firsts[used]), placed[filled]
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 from ...inputs.arrow_types import allocate, pick
 from ...inputs.chunks import encode, renumber
 from ...kernels.lists import BLOCK, Array, blocks, run_all
+from .groups import taken
 from .repeats import find_repeats
 
 TABLE_PER_ROW = 4  # numbers in a wider range than this are hashed
@@ -95,20 +96,14 @@ def _compacted(numbers: Array, count: int, threads: int) -> tuple[Array, int]:
     if used.all():
         return numbers.astype(np.int32, copy=False), count
     table = used.cumsum(dtype=np.int32) - 1
-    return _looked_up(table, numbers, allocate(len(numbers), np.int32), threads), int(table[-1]) + 1
+    return taken(table, numbers, threads), int(table[-1]) + 1
 
 
 def _hashed(key: pa.Array, threads: int) -> Array:
     if (repeats := find_repeats(key, threads)) is None:
         return _by_arrow(key, threads)
     rows, places = repeats
-    return _looked_up(_by_arrow(pick(key, rows), threads), places, places, threads)
-
-
-def _looked_up(table: Array, places: Array, found: Array, threads: int) -> Array:
-    parts = blocks(len(places))
-    run_all(lambda part: table.take(places[part], out=found[part], mode="wrap"), parts, threads)
-    return found
+    return taken(_by_arrow(pick(key, rows), threads), places, threads, out=places)
 
 
 def _by_arrow(key: pa.Array, threads: int) -> Array:
