@@ -79,3 +79,12 @@ def test_the_fair_crps():
     actual, samples = rng.normal(size=20), rng.normal(size=(20, 7))
     theirs = scoringrules.crps_ensemble(actual, samples, estimator="fair")
     assert duckmetrics.ts_crps(actual, samples, fair=True) == pytest.approx(theirs.mean(), 1e-9)
+
+
+def test_its_numpy_weighted_interval_score_is_wrong():
+    """The median misses by 2 and the 80% interval scores 13: (2/2 + 0.1 * 13) / 1.5."""
+    by_hand = 2.3 / 1.5
+    assert duckmetrics.ts_wis([10], [[6], [8], [9]], [0.1, 0.5, 0.9]) == pytest.approx(by_hand)
+    arguments = map(np.array, ([10.0], [8.0], [[6.0]], [[9.0]], [0.2]))
+    theirs = scoringrules.weighted_interval_score(*arguments)
+    assert theirs.item() != pytest.approx(by_hand)
